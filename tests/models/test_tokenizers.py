@@ -42,7 +42,7 @@ def test_words(text, tokens):
     ],
 )
 def test_words_spell_back_to_prose(prose):
-    assert "".join(WORDS.spell(WORDS.split(prose), "<s>")) == prose
+    assert "".join(WORDS.detokenize(WORDS.split(prose), "<s>")) == prose
 
 
 def test_whitespace_splits_as_kenlm_does():
@@ -52,7 +52,7 @@ def test_whitespace_splits_as_kenlm_does():
 def test_characters_keep_spaces_and_lines():
     tokens = CHARACTERS.split("a b\nc")
     assert tokens == ["a", " ", "b", "</s>", "c"]
-    assert "".join(CHARACTERS.spell(tokens, "<s>")) == "a b\nc"
+    assert "".join(CHARACTERS.detokenize(tokens, "<s>")) == "a b\nc"
 
 
 @pytest.mark.parametrize("tokenizer", TOKENIZERS.values(), ids=TOKENIZERS)
@@ -67,5 +67,7 @@ def test_a_document_is_the_same_in_any_blocks_and_with_typed_markers(tokenizer, 
 @pytest.mark.parametrize("tokenizer", TOKENIZERS.values(), ids=TOKENIZERS)
 def test_spelling_does_not_depend_on_batches(tokenizer):
     tokens = ["(", "</s>", "猫", "</s>", "犬", ",", "a", "</s>", "b"]
-    singly = [tokenizer.spell([b], a)[0] for a, b in zip(["<s>", *tokens], tokens, strict=False)]
-    assert singly == tokenizer.spell(tokens, "<s>")
+    singly = [
+        tokenizer.detokenize([b], a)[0] for a, b in zip(["<s>", *tokens], tokens, strict=False)
+    ]
+    assert singly == tokenizer.detokenize(tokens, "<s>")

@@ -21,7 +21,7 @@ from nextword.loop.prompt import read_prompt
 from nextword.loop.result import describe
 from nextword.loop.settings import DEFAULT_MAX_TOKENS, Settings
 from nextword.loop.trace import TraceEntry, trace
-from nextword.loop.vocabulary import END
+from nextword.models.vocabulary import END
 
 COUNT = click.IntRange(0)
 BATCH = 1024

@@ -12,10 +12,10 @@ from nextword.cli.common import FILE, INPUT_FILE, encoding_option
 from nextword.cli.numbers import Number
 from nextword.cli.output import check_output, report_saved
 from nextword.files import STANDARD_INPUT, blaming, read_text
-from nextword.loop.vocabulary import END
 from nextword.models.formats import AnyModel, save_model
 from nextword.models.ngram.training import DEFAULT_ORDER, MAX_ORDER, SMOOTHINGS, train, train_table
 from nextword.models.tokenizers import DEFAULT_TOKENIZER, TOKENIZERS
+from nextword.models.vocabulary import END
 
 
 class Progress:

@@ -1,6 +1,6 @@
 """Stage 4: add the chosen token to the context, so that it steers the next step."""
 
-from nextword.loop.vocabulary import END
+from nextword.models.vocabulary import END
 
 
 def append(context: list[str], token: str) -> bool:

@@ -9,7 +9,7 @@ from nextword.loop.model import Model, Row
 from nextword.loop.prompt import Prompt
 from nextword.loop.settings import Settings
 from nextword.loop.stop_strings import StopStrings
-from nextword.loop.vocabulary import END
+from nextword.models.vocabulary import END
 
 FinishReason = Literal["stop", "length"]
 # As `generate` yields. A token that was given and not drawn has no draw, and may have no row.
@@ -96,7 +96,7 @@ class Speller:
         self._previous = previous
 
     def __call__(self, tokens: Sequence[str]) -> list[str]:
-        pieces = self._tokenizer.spell(tokens, self._previous)
+        pieces = self._tokenizer.detokenize(tokens, self._previous)
         self._previous = tokens[-1]
         return pieces
 

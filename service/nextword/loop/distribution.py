@@ -2,7 +2,7 @@
 
 from nextword.errors import NextwordError, quote
 from nextword.loop.model import Model, Row
-from nextword.loop.vocabulary import END
+from nextword.models.vocabulary import END
 
 
 def distribution(model: Model, context: list[str]) -> Row:

@@ -10,7 +10,7 @@ import numpy as np
 
 from nextword.loop.cache import Cache
 from nextword.loop.model import Floats, Ints, Row
-from nextword.loop.vocabulary import END
+from nextword.models.vocabulary import END
 
 ROUNDING = 1e-12  # so that 0.5 + 0.3 reaches a top-p of 0.8
 

@@ -10,7 +10,7 @@ from nextword.loop.model import Model, Row
 from nextword.loop.sampler import Sampler
 from nextword.loop.settings import Settings
 from nextword.loop.tokenize import tokenize
-from nextword.loop.vocabulary import START
+from nextword.models.vocabulary import START
 
 # The row the model gave, the number drawn, the token it chose, and that token's log-probability.
 Step = tuple[Row, float, str, float]

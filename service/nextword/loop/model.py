@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.loop.vocabulary import Vocabulary
+from nextword.models.vocabulary import Vocabulary
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -19,7 +19,7 @@ class Tokenizer(Protocol):
     def split(self, text: str) -> list[str]:
         """Text to tokens, with `</s>` after every sentence that is followed by a break."""
 
-    def spell(self, tokens: Sequence[str], previous: str) -> list[str]:
+    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
         """Tokens to the text each one adds, with any space it needs after `previous`."""
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextword.loop.model import Floats, Row
-from nextword.loop.vocabulary import END, Vocabulary
+from nextword.models.vocabulary import END, Vocabulary
 
 
 class Penalties(NamedTuple):

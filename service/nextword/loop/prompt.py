@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from nextword.loop.model import Model
-from nextword.loop.vocabulary import END, START
+from nextword.models.vocabulary import END, START
 
 
 class Prompt(NamedTuple):
@@ -29,4 +29,4 @@ def spell_out(model: Model, tokens: list[str]) -> list[str]:
     """The text of each token, from the start of a line. Markers have none."""
     first = next((at for at, token in enumerate(tokens) if token not in (START, END)), len(tokens))
     rest = [END if token == START else token for token in tokens[first:]]
-    return [""] * first + model.tokenizer.spell(rest, START)
+    return [""] * first + model.tokenizer.detokenize(rest, START)

@@ -3,8 +3,6 @@
 The result looks like any other completion, and its log-probabilities are the model's real ones.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,10 +11,8 @@ from nextword.loop.completion import AnyStep, Completion
 from nextword.loop.model import Model
 from nextword.loop.score import score_after
 from nextword.loop.settings import Settings
-from nextword.loop.vocabulary import END, START
-
-SPACE = re.compile(r"\s*")
-TYPED_MARKERS = {marker: re.compile(rf"(?:\s*{marker})*") for marker in (START, END)}
+from nextword.models.tokenizers.alignment import align
+from nextword.models.vocabulary import END, START
 
 
 def recite(model: Model, prompt: list[str], text: str, settings: Settings) -> Completion:
@@ -51,38 +47,3 @@ def _follow(model: Model, prompt: list[str], tokens: list[str]) -> Iterator[AnyS
         yield model.row(context), None, token, logprob
         if token == START or append(context, token):
             context = [START]
-
-
-def align(text: str, tokens: list[str]) -> list[str]:
-    """Cut the text into one piece for each of its tokens, so that the pieces join to the text.
-
-    "Hi,  you" with ["Hi", ",", "you"] gives ["Hi", ",", "  you"].
-    """
-    pieces = []
-    start = 0
-    for token in tokens:
-        end = _end_of(token, text, start)
-        pieces.append(text[start:end])
-        start = end
-    if pieces:
-        pieces[-1] += text[start:]
-    return pieces
-
-
-def _end_of(token: str, text: str, start: int) -> int:
-    if token not in TYPED_MARKERS and text.startswith(token, start):
-        return start + len(token)
-    skipped = TYPED_MARKERS.get(token, SPACE).match(text, start)
-    after = skipped.end() if skipped else start
-    if token in TYPED_MARKERS:
-        return after
-    found = text.find(token, start, after + len(token))
-    if found >= 0:
-        return found + len(token)
-    # The tokenizer respelled it: it curled a quote, or joined an accent to its letter.
-    end = after + len(token)
-    while end < len(text) and len(unicodedata.normalize("NFC", text[after : end + 1])) <= len(
-        token
-    ):
-        end += 1
-    return end

@@ -9,7 +9,7 @@ from itertools import accumulate, count
 import numpy as np
 
 from nextword.loop.model import Floats, Ints
-from nextword.loop.vocabulary import Vocabulary
+from nextword.models.vocabulary import Vocabulary
 
 serials = count()
 

@@ -4,7 +4,7 @@ from nextword.loop.filters import NO_FILTERS, cached_ruler, filtered_ruler
 from nextword.loop.model import Row
 from nextword.loop.penalties import NO_PENALTIES, Tally
 from nextword.loop.settings import Settings
-from nextword.loop.vocabulary import Vocabulary
+from nextword.models.vocabulary import Vocabulary
 
 
 class Sampler:

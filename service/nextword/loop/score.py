@@ -13,7 +13,7 @@ import numpy as np
 
 from nextword.errors import quote
 from nextword.loop.model import Floats, Ints, Model
-from nextword.loop.vocabulary import END, START, START_ID, UNKNOWN_ID
+from nextword.models.vocabulary import END, START, START_ID, UNKNOWN_ID
 
 PROMPT_TAIL = 64  # enough of a prompt's characters to tell whether it ends a sentence
 LONGEST_SHOWN = 200  # a prompt's last word is repeated for each text that cannot follow it

@@ -1,7 +1,7 @@
 """Stage 1: turn a prompt into the tokens that the model continues from."""
 
 from nextword.loop.model import Model
-from nextword.loop.vocabulary import END, START
+from nextword.models.vocabulary import END, START
 
 
 def tokenize(model: Model, prompt: str | list[str]) -> list[str]:

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import nextword
 from nextword.background import Lane
 from nextword.errors import NextwordError, did_you_mean, quote
-from nextword.loop.vocabulary import START
 from nextword.models.formats import MODEL_FILE, AnyModel, load_model
 from nextword.models.report import refusal_report
 from nextword.models.validation import InvalidModelError, finding
+from nextword.models.vocabulary import START
 
 RESCAN_SECONDS = 0.5
 DEFAULT_MODEL = "toy"

@@ -2,9 +2,9 @@
 
 from typing import TypedDict
 
-from nextword.loop.vocabulary import MARKERS
 from nextword.models.ngram.model import NgramModel
 from nextword.models.table import Table
+from nextword.models.vocabulary import MARKERS
 
 
 class Facts(TypedDict):

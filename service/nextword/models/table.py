@@ -9,9 +9,9 @@ import numpy as np
 
 from nextword.loop.model import Floats, Ints, Row, Tokenizer
 from nextword.loop.row import ListedRow, log
-from nextword.loop.vocabulary import END, START, Vocabulary
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.validation import TOKENIZER_KEY, InvalidModelError, Rows, check_table
+from nextword.models.vocabulary import END, START, Vocabulary
 
 PROSE_MARKS = frozenset(".,!?;:。、")
 

@@ -7,8 +7,8 @@ from typing import Any, TypedDict
 
 from nextword.errors import NextwordError, quote
 from nextword.json_text import RepeatedKeys
-from nextword.loop.vocabulary import END, START
 from nextword.models.tokenizers import TOKENIZERS
+from nextword.models.vocabulary import END, START
 
 Rows = dict[str, dict[str, float]]
 

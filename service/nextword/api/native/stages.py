@@ -29,8 +29,8 @@ from nextword.loop.row import ListedRow
 from nextword.loop.sampler import Sampler
 from nextword.loop.settings import Settings
 from nextword.loop.tokenize import tokenize
-from nextword.loop.vocabulary import START, Vocabulary
 from nextword.models.validation import MOST_FINDINGS, row_faults
+from nextword.models.vocabulary import START, Vocabulary
 
 routes = Routes("The four stages")
 

@@ -28,7 +28,7 @@ from nextword.loop.completion import Batch
 from nextword.loop.model import Model
 from nextword.loop.prompt import NO_PROMPT, Prompt, read_prompt, spell_out
 from nextword.loop.recite import align, replay
-from nextword.loop.vocabulary import START
+from nextword.models.vocabulary import START
 from nextword.simulation.rules import Call
 
 routes = Routes("OpenAI")

@@ -34,7 +34,7 @@ class Scorer:
     """Follows one choice, so that each alternative is spelled as it would have been there."""
 
     def __init__(self, model: Model, previous: str, count: int) -> None:
-        self._spell = model.tokenizer.spell
+        self._spell = model.tokenizer.detokenize
         self._previous = previous
         self._count = count
 

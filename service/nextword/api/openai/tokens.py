@@ -12,7 +12,7 @@ from nextword.errors import NextwordError
 from nextword.fields import flag, list_of, parsed, text
 from nextword.loop.model import Model
 from nextword.loop.prompt import Prompt, spell_out
-from nextword.loop.vocabulary import END, START, UNKNOWN
+from nextword.models.vocabulary import END, START, UNKNOWN
 
 routes = Routes("vLLM")
 

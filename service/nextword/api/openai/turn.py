@@ -18,7 +18,7 @@ from nextword.loop.completion import complete
 from nextword.loop.model import Model
 from nextword.loop.prompt import NO_PROMPT
 from nextword.loop.settings import Settings
-from nextword.loop.vocabulary import START
+from nextword.models.vocabulary import START
 from nextword.simulation.rules import Call, Script
 
 LONGEST_SENTENCE = 48  # tokens, for a string inside JSON

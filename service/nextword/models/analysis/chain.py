@@ -6,10 +6,10 @@ import numpy as np
 
 from nextword.errors import NextwordError, quote
 from nextword.loop.model import Floats, Ints
-from nextword.loop.vocabulary import END
 from nextword.models.formats import AnyModel
 from nextword.models.table import Table
 from nextword.models.validation import Rows
+from nextword.models.vocabulary import END
 from nextword.models.walks import able_to_stop, as_drawn, reachable
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from nextword.loop.vocabulary import END, START
 from nextword.models.validation import Rows
+from nextword.models.vocabulary import END, START
 from nextword.models.walks import greedy_path
 
 GREEDY_COLOUR = "#d55e00"

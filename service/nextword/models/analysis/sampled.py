@@ -9,7 +9,7 @@ from nextword.errors import NextwordError
 from nextword.loop.generate import generate
 from nextword.loop.model import Model
 from nextword.loop.settings import Settings
-from nextword.loop.vocabulary import END
+from nextword.models.vocabulary import END
 
 MOST_STEPS = 2_000_000  # over all runs
 

@@ -7,7 +7,6 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from nextword.errors import NextwordError, quote
-from nextword.loop.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 from nextword.models.formats import arpa
 from nextword.models.formats.arpa_lines import Lines
 from nextword.models.ngram.assembly import Listing, assemble
@@ -17,6 +16,7 @@ from nextword.models.table import Table, table_document
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.tokenizers.lines import split_at_spaces
 from nextword.models.validation import Rows
+from nextword.models.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 
 COUNT = re.compile(r"\s*+ngram\s++(\d{1,9})\s*+=\s*+(\d{1,12})\s*+")
 

@@ -9,12 +9,12 @@ import safetensors.numpy
 
 from nextword.errors import NextwordError
 from nextword.loop.model import Ints
-from nextword.loop.vocabulary import Vocabulary
 from nextword.models.formats.table_file import format_table, parse_table
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes
 from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
 from nextword.models.table import Table
 from nextword.models.tokenizers import TOKENIZERS
+from nextword.models.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 Tensors = dict[str, np.ndarray]

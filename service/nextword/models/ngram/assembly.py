@@ -7,8 +7,8 @@ import numpy as np
 
 from nextword.errors import NextwordError, quote
 from nextword.loop.model import Floats, Ints
-from nextword.loop.vocabulary import Vocabulary
 from nextword.models.ngram.level import Level, number_keys, pack, prefixes, starts_of, suffixes
+from nextword.models.vocabulary import Vocabulary
 
 
 class Listing(NamedTuple):

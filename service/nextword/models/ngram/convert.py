@@ -4,11 +4,11 @@ import numpy as np
 
 from nextword.errors import NextwordError
 from nextword.loop.model import Floats, Ints
-from nextword.loop.vocabulary import Vocabulary
 from nextword.models.ngram.level import prefixes, suffixes
 from nextword.models.ngram.model import NgramModel
 from nextword.models.table import Table, table_document
 from nextword.models.validation import Rows
+from nextword.models.vocabulary import Vocabulary
 
 
 def rows_from_ids(

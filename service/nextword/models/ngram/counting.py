@@ -7,9 +7,9 @@ import numpy as np
 
 from nextword.errors import NextwordError
 from nextword.loop.model import Ints
-from nextword.loop.vocabulary import START_ID, Vocabulary, growing_ids
 from nextword.models.ngram.level import ABSENT, number_keys, pack
 from nextword.models.ngram.model import as_contexts
+from nextword.models.vocabulary import START_ID, Vocabulary, growing_ids
 
 
 class Counts(NamedTuple):

@@ -12,10 +12,10 @@ import numpy as np
 
 from nextword.loop.cache import Cache
 from nextword.loop.model import Floats, Ints, Row, Tokenizer
-from nextword.loop.vocabulary import END, END_ID, START, START_ID, UNKNOWN, Vocabulary
 from nextword.models.ngram.level import ABSENT, Level, pack, prefixes, suffixes
 from nextword.models.ngram.row import BackoffRow
 from nextword.models.ngram.rulers import Rulers, lay_out
+from nextword.models.vocabulary import END, END_ID, START, START_ID, UNKNOWN, Vocabulary
 
 MAX_LOADED_ORDER = 10
 LARGEST_BACKOFF = 12 * math.log(10)  # rounding at a larger weight would swamp other rows

@@ -12,9 +12,9 @@ import numpy as np
 
 from nextword.loop.model import Floats
 from nextword.loop.row import serials
-from nextword.loop.vocabulary import START_ID, Vocabulary
 from nextword.models.ngram.level import SUFFIX_MASK
 from nextword.models.ngram.rulers import Rulers
+from nextword.models.vocabulary import START_ID, Vocabulary
 
 
 class BackoffRow:

@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from nextword.loop.model import Floats, Ints
-from nextword.loop.vocabulary import START_ID
 from nextword.models.ngram.level import Level, shorter_contexts, suffixes
+from nextword.models.vocabulary import START_ID
 
 BLOCK = 2**15
 

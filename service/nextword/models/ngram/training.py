@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from nextword.loop.vocabulary import START_ID, Vocabulary
 from nextword.models.ngram.convert import bigram_rows
 from nextword.models.ngram.counting import Counts, count_ngrams, number_tokens
 from nextword.models.ngram.level import Level, starts_of
@@ -12,6 +11,7 @@ from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.smoothing import add_k, kneser_ney
 from nextword.models.table import Table, table_document
 from nextword.models.tokenizers import DEFAULT_TOKENIZER, TOKENIZERS
+from nextword.models.vocabulary import START_ID, Vocabulary
 
 SMOOTHINGS = ("kneser-ney", "add-k", "none")
 DEFAULT_ORDER = 3

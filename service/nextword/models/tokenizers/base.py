@@ -1,10 +1,11 @@
 """What the tokenizers share: line endings, sentence breaks, and markers typed in the text."""
 
 import re
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from nextword.loop.vocabulary import END, START
+from nextword.models.vocabulary import END, START
 
 TYPED_MARKER = re.compile(f" ?({START}|{END}) ?")
 BLOCK = 2**18  # characters; a block's tokens then stay in the processor's cache
@@ -20,10 +21,13 @@ class SentenceTokenizer(ABC):
         """The tokens of a stretch of text that has no break and no typed marker in it."""
 
     @abstractmethod
-    def spell(self, tokens: Sequence[str], previous: str) -> list[str]: ...
+    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]: ...
 
-    def split(self, text: str) -> list[str]:
-        """Text to tokens. The last sentence stays open unless a break follows it."""
+    def split(self, text: str, limit: int = sys.maxsize) -> list[str]:
+        """Text to tokens. The last sentence stays open unless a break follows it.
+
+        Once there are more than `limit` tokens, the rest of the text may be left unread.
+        """
         tokens: list[str] = []
         for part in TYPED_MARKER.split(text) if "s>" in text else [text]:
             if part == START:
@@ -40,6 +44,17 @@ class SentenceTokenizer(ABC):
                         tokens.append(END)
                 tokens += self.split_passage(last)
         return tokens
+
+    def split_after(self, prompt: str) -> Callable[[str, int], list[str]]:
+        """A function like `split`, for texts that each come right after this prompt."""
+        known = len(self.split(prompt))
+
+        def split(text: str, limit: int) -> list[str]:
+            is_apart = not prompt or prompt[-1].isspace() or text[:1].isspace()
+            gap = "" if is_apart else self.separator
+            return self.split(prompt + gap + text, known + limit)[known:]
+
+        return split
 
     def split_document(self, text: str) -> Iterator[list[str]]:
         """A whole text as blocks of finished sentences, without `<s>` or an empty sentence."""

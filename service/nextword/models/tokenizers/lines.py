@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from nextword.loop.vocabulary import END, START
 from nextword.models.tokenizers.base import SentenceTokenizer
+from nextword.models.vocabulary import END, START
 
 LINE_BREAK = re.compile("\n")
 ASCII_FIELD = re.compile(r"[^ \t\n\r\f\v]+")
@@ -23,7 +23,7 @@ class Whitespace(SentenceTokenizer):
     sentence_break = LINE_BREAK
     split_passage = staticmethod(split_at_spaces)  # type: ignore[assignment]
 
-    def spell(self, tokens: Sequence[str], previous: str) -> list[str]:
+    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
         pieces = ["" if token == END else " " + token for token in tokens]
         if pieces and previous == START:
             pieces[0] = pieces[0][1:]
@@ -40,7 +40,7 @@ class Characters(SentenceTokenizer):
     def split_passage(self, passage: str) -> list[str]:
         return list(unicodedata.normalize("NFC", passage))
 
-    def spell(self, tokens: Sequence[str], previous: str) -> list[str]:
+    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
         return [
             "" if token == END else "\n" + token if before == END else token
             for before, token in zip((previous, *tokens), tokens, strict=False)

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from nextword.loop.vocabulary import END, START
 from nextword.models.tokenizers.base import BLOCK, SentenceTokenizer
+from nextword.models.vocabulary import END, START
 
 OPENING = "([{“‘«¿¡「『（《【"
 CLOSING = ")]}”’»」』）》】"
@@ -31,7 +31,7 @@ TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-# Quotes are curled as they are read. That is what lets `spell` put the space back on the
+# Quotes are curled as they are read. That is what lets `detokenize` put the space back on the
 # right side of each.
 QUOTE = re.compile(r"""["'’]""")
 SPACE_BEFORE_NONE = frozenset([*CLOSING, *STOPS, *PAUSES, *DASHES, "_", "--", "..", "...", "...."])
@@ -63,7 +63,7 @@ class Words(SentenceTokenizer):
                 start = end
         return tokens + words[start:]
 
-    def spell(self, tokens: Sequence[str], previous: str) -> list[str]:
+    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
         pieces = []
         for token in tokens:
             if token == END:
