@@ -17,22 +17,23 @@ from nextword_client.errors import (
 from nextword_client.results import (
     Analysis,
     Appended,
+    Decoded,
     Finding,
     Generation,
     Greedy,
     Impossible,
     ModelInfo,
-    Pairs,
     Report,
     Sampled,
     Score,
     Scores,
     Step,
-    Table,
     Token,
+    Trace,
     Usage,
 )
 from nextword_client.stream import Stream
+from nextword_client.tables import Distribution, Pairs, Table
 
 __all__ = [
     "APIError",
@@ -40,6 +41,8 @@ __all__ = [
     "Appended",
     "BadRequestError",
     "Client",
+    "Decoded",
+    "Distribution",
     "Finding",
     "Generation",
     "Greedy",
@@ -58,6 +61,7 @@ __all__ = [
     "Stream",
     "Table",
     "Token",
+    "Trace",
     "UnreachableError",
     "Usage",
 ]

@@ -3,26 +3,25 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, TypedDict, Unpack, overload
 from urllib.parse import quote
 
 import requests
 
 from nextword_client.errors import refusal, translated
+from nextword_client.parsing import build
 from nextword_client.results import (
     Analysis,
     Appended,
+    Decoded,
     Generation,
     ModelInfo,
-    Pairs,
     Report,
-    Row,
     Score,
     Scores,
-    Table,
-    build,
 )
 from nextword_client.stream import Stream
+from nextword_client.tables import Distribution, RowLike, Table, TableLike, table_from_dataframe
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 DEFAULT_TIMEOUT = 60.0
@@ -32,7 +31,7 @@ class Source(TypedDict, total=False):
     """Which model: one that the server has, or a table sent along."""
 
     model: str | None
-    table: Table | None
+    table: TableLike | None
 
 
 class Filters(TypedDict, total=False):
@@ -40,9 +39,18 @@ class Filters(TypedDict, total=False):
     temperature: float | None
     top_k: int | None
     top_p: float | None
+    min_p: float | None
+
+
+class DecodeOptions(Filters, total=False):
+    logits: RowLike | None  # in place of a distribution
 
 
 class GenerateOptions(Source, Filters, total=False):
+    messages: Sequence[Mapping[str, str]] | None  # a chat, in place of a prompt
+    frequency_penalty: float | None
+    presence_penalty: float | None
+    repetition_penalty: float | None
     seed: int | None
     max_tokens: int | None
     min_tokens: int | None
@@ -85,11 +93,12 @@ class Client:
         session.trust_env = False
 
     def generate(self, prompt: str = "", **options: Unpack[GenerateOptions]) -> Generation:
-        return build(Generation, self._call("/generate", {"prompt": prompt, **options}))
+        return build(Generation, self._call("/generate", {"prompt": prompt or None, **options}))
 
     def stream(self, prompt: str = "", **options: Unpack[GenerateOptions]) -> Stream:
         """Generate, and get each token as it is made. A bad request raises here, at once."""
-        return Stream(self._send("/generate", {"prompt": prompt, **options, "stream": True}))
+        body = {"prompt": prompt or None, **options, "stream": True}
+        return Stream(self._send("/generate", body))
 
     def score(
         self,
@@ -103,17 +112,17 @@ class Client:
     def score_many(self, texts: Sequence[str], **options: Unpack[ScoreOptions]) -> Scores:
         return build(Scores, self._call("/score", {"texts": texts, **options}))
 
-    def validate(self, table: Table | None = None, *, model: str | None = None) -> Report:
+    def validate(self, table: TableLike | None = None, *, model: str | None = None) -> Report:
         return build(Report, self._call("/validate", {"table": table, "model": model}))
 
     def analyze(self, **options: Unpack[AnalyzeOptions]) -> Analysis:
         """Exactly how long a table's texts are, beside the same figures from seeded runs."""
         return build(Analysis, self._call("/analyze", options))
 
-    def train(self, text: str, *, tokenizer: str | None = None) -> dict[str, Any]:
+    def train(self, text: str, *, tokenizer: str | None = None) -> Table:
         """The bigram table of a text, to pass as `table=` to the other methods."""
         reply = self._call("/train", {"text": text, "tokenizer": tokenizer})
-        return build(dict[str, Any], reply["table"])
+        return Table(reply["table"])
 
     def models(self) -> list[ModelInfo]:
         return build(list[ModelInfo], self._call("/models")["models"])
@@ -129,19 +138,57 @@ class Client:
         reply = self._call("/stages/tokenize", {"prompt": prompt, **source})
         return build(list[str], reply["context"])
 
-    def distribution(self, context: Sequence[str], **source: Unpack[Source]) -> Pairs:
-        """Stage 2: what may follow, as (token, probability) in ruler order."""
-        reply = self._call("/stages/distribution", {"context": context, **source})
-        return build(Pairs, reply["distribution"])
+    def distribution(
+        self, context: Sequence[str], *, top: int | None = None, **source: Unpack[Source]
+    ) -> Distribution:
+        """Stage 2: what may follow, in ruler order. `top` asks for only the likeliest few."""
+        body = {"context": context, **source} | ({} if top is None else {"top": top})
+        reply = self._call("/stages/distribution", body)
+        row = Distribution(reply["distribution"])
+        row.context, row.withheld = reply["context"], reply.get("withheld", 0.0)
+        row.logits = dict(reply["logits"]) if reply.get("logits") else None
+        return row
 
-    def decode(self, distribution: Row, u: float | None = None, **filters: Unpack[Filters]) -> str:
-        """Stage 3: the token that the draw `u` lands on."""
-        reply = self._call("/stages/decode", {"distribution": distribution, "u": u, **filters})
-        return build(str, reply["token"])
+    @overload
+    def decode(
+        self,
+        distribution: RowLike | None = None,
+        u: float | None = None,
+        *,
+        trace: Literal[False] = False,
+        **options: Unpack[DecodeOptions],
+    ) -> str: ...
 
-    def append(self, context: Sequence[str], token: str) -> Appended:
-        """Stage 4: the longer context, and whether the text is done."""
-        return build(Appended, self._call("/stages/append", {"context": context, "token": token}))
+    @overload
+    def decode(
+        self,
+        distribution: RowLike | None = None,
+        u: float | None = None,
+        *,
+        trace: Literal[True],
+        **options: Unpack[DecodeOptions],
+    ) -> Decoded: ...
+
+    def decode(
+        self,
+        distribution: RowLike | None = None,
+        u: float | None = None,
+        *,
+        trace: bool = False,
+        **options: Unpack[DecodeOptions],
+    ) -> str | Decoded:
+        """Stage 3: the token that the draw `u` lands on. `trace` adds the reshaped row."""
+        body: dict[str, Any] = {"distribution": distribution, "u": u, **options}
+        for name in ("distribution", "logits"):
+            if hasattr(body.get(name), "items"):  # a dict, or a pandas Series
+                body[name] = list(body[name].items())
+        decoded = build(Decoded, self._call("/stages/decode", body))
+        return decoded if trace else decoded.token
+
+    def append(self, context: Sequence[str], token: str, **source: Unpack[Source]) -> Appended:
+        """Stage 4: the longer context, and whether the token is one that stops this model."""
+        reply = self._call("/stages/append", {"context": context, "token": token, **source})
+        return build(Appended, reply)
 
     def close(self) -> None:
         self._session.close()
@@ -179,7 +226,9 @@ class Client:
 
 
 def _plain(value: Any) -> object:
-    """Let NumPy's numbers and arrays through, as labs are full of them."""
+    """Let NumPy's numbers and arrays through, as labs are full of them, and DataFrames too."""
+    if hasattr(value, "itertuples"):
+        return table_from_dataframe(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")

@@ -1,16 +1,14 @@
 """The server's replies as typed objects. As in the API, None is the log of zero."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass
-from functools import cache
-from types import UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from itertools import zip_longest
+from typing import Any, Literal
 
-T = TypeVar("T")
-
-Pairs = list[tuple[str, float]]
-Table = Mapping[str, Any]  # each word's row, as a dict or as a list of pairs
-Row = Mapping[str, float] | Sequence[Sequence[str | float]]
+from nextword_client import views
+from nextword_client.notebook import Brief, Columns, Tabular, brief, columns_of
+from nextword_client.tables import Distribution, Table
 
 
 @dataclass
@@ -20,14 +18,34 @@ class Usage:
     total_tokens: int
 
 
-@dataclass
-class Step:
+@dataclass(repr=False)
+class Step(Brief):
+    """One turn of the loop. `slices` has (token, start, end) for what `u` could land on."""
+
     step: int
-    context: list[str]
-    distribution: Pairs
+    context: list[str] = field(repr=False)
+    distribution: Distribution = field(repr=False)
     u: float | None
     token: str
     logprob: float | None
+    slices: list[tuple[str, float, float]] = field(default_factory=list, repr=False)
+
+    def _repr_html_(self) -> str:
+        return views.view(_trace_view([self]), views.bars(self.distribution, self.token))
+
+
+class Trace(list[Step], Tabular):
+    """The steps of one generation."""
+
+    def __repr__(self) -> str:
+        return brief(list(self))
+
+    def _repr_html_(self) -> str:
+        return views.view(_trace_view(self))
+
+    def to_columns(self) -> Columns:
+        logprobs = [step.logprob for step in self]
+        return columns_of(self, "step", "context", "u", "token") | _logprob_columns(logprobs)
 
 
 @dataclass
@@ -40,17 +58,47 @@ class Token:
     trace: Step | None = None
 
 
-@dataclass
-class Generation:
+@dataclass(repr=False)
+class Generation(Brief, Tabular):
     model: str
     text: str
-    tokens: list[str]
-    logprobs: list[float | None]
+    tokens: list[str] = field(repr=False)
+    logprobs: list[float | None] = field(repr=False)
     logprob: float | None
     finish_reason: Literal["stop", "length"]
     seed: int
-    usage: Usage
-    trace: list[Step] = field(default_factory=list)
+    usage: Usage = field(repr=False)
+    trace: Trace = field(default_factory=Trace, repr=False)
+    token_ids: list[int] = field(default_factory=list, repr=False)
+
+    def _repr_html_(self) -> str:
+        facts = (
+            f"{self.model}, seed {self.seed}, {len(self.tokens):,} tokens, "
+            f"finish reason {self.finish_reason}"
+        )
+        tokens = views.surprise(self.tokens, _logs(self.logprobs))
+        steps = _trace_view(self.trace) if self.trace else tokens
+        return views.view(views.paragraph(self.text), steps, views.note(facts))
+
+    def to_columns(self) -> Columns:
+        if self.trace:
+            return self.trace.to_columns()
+        return {"token": self.tokens} | _logprob_columns(self.logprobs)
+
+
+@dataclass(repr=False)
+class Decoded(Brief, Tabular):
+    """`ruler` is the row after the temperature and the filters, and `logprob` is from before."""
+
+    token: str
+    logprob: float | None
+    ruler: Distribution
+
+    def _repr_html_(self) -> str:
+        return views.view(views.bars(self.ruler, self.token))
+
+    def to_columns(self) -> Columns:
+        return self.ruler.to_columns()
 
 
 @dataclass
@@ -61,30 +109,63 @@ class Impossible:
     message: str
 
 
-@dataclass
-class Summary:
+@dataclass(repr=False)
+class Summary(Brief):
     logprob: float | None
     perplexity: float | None
-    perplexity_without_unknown: float | None
-    bits_per_token: float | None
+    perplexity_without_unknown: float | None = field(repr=False)
+    bits_per_token: float | None = field(repr=False)
     token_count: int
     unknown_count: int
 
+    def _figures(self) -> str:
+        if not self.token_count:
+            return views.note("There are no tokens to score.")
+        return views.note(
+            f"{self.token_count:,} tokens ({self.unknown_count:,} unknown), "
+            f"perplexity {views.number(self.perplexity)}, "
+            f"{views.number(self.bits_per_token)} bits a token. Darker is more surprising."
+        )
 
-@dataclass
-class Score(Summary):
-    tokens: list[str]
-    logprobs: list[float | None]
+
+@dataclass(repr=False)
+class Score(Summary, Tabular):
+    tokens: list[str] = field(repr=False)
+    logprobs: list[float | None] = field(repr=False)
     probability: float
-    unknown: list[str]
-    impossible: Impossible | None
+    unknown: list[str] = field(repr=False)
+    impossible: Impossible | None = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        why = views.note(self.impossible.message) if self.impossible else ""
+        return views.view(views.surprise(self.tokens, _logs(self.logprobs)), self._figures(), why)
+
+    def to_columns(self) -> Columns:
+        return {"token": self.tokens} | _logprob_columns(self.logprobs)
 
 
-@dataclass
-class Scores(Summary):
+@dataclass(repr=False)
+class Scores(Summary, Tabular):
     """Several texts: each one's score, and the figures of all of them pooled."""
 
-    results: list[Score]
+    results: list[Score] = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        lines = [
+            (views.surprise(each.tokens, _logs(each.logprobs)), views.number(each.perplexity))
+            for each in self.results[: views.MOST_LINES]
+        ]
+        more = views.left_out(len(self.results) - len(lines), "texts")
+        return views.view(views.grid(("Text", "Perplexity"), lines), more, self._figures())
+
+    def to_columns(self) -> Columns:
+        """A line for each text."""
+        columns = columns_of(self.results, "tokens", *(each.name for each in fields(Summary)))
+        for name, values in columns.items():
+            # pandas would read None as a missing value, and leave it out of a sum or a mean.
+            infinity = -math.inf if name == "logprob" else math.inf
+            columns[name] = [infinity if value is None else value for value in values]
+        return columns
 
 
 @dataclass
@@ -94,35 +175,47 @@ class Finding:
     message: str
 
 
-@dataclass
-class Report:
+@dataclass(repr=False)
+class Report(Brief, Tabular):
     valid: bool
     errors: list[Finding]
     warnings: list[Finding]
 
+    def _repr_html_(self) -> str:
+        columns = self.to_columns()
+        findings = list(zip(columns["level"], columns["code"], columns["message"], strict=True))
+        lines = [list(map(views.text, each)) for each in findings[: views.MOST_LINES]]
+        verdict = views.paragraph("Valid." if self.valid else "Not valid.")
+        more = views.left_out(len(findings) - len(lines), "findings")
+        return views.view(verdict, views.grid((), lines), more)
 
-@dataclass
-class ModelInfo:
+    def to_columns(self) -> Columns:
+        levels = ["error"] * len(self.errors) + ["warning"] * len(self.warnings)
+        return {"level": levels} | columns_of(self.errors + self.warnings, "code", "row", "message")
+
+
+@dataclass(repr=False)
+class ModelInfo(Brief):
     name: str
     status: Literal["ready", "loading", "invalid"]
-    kind: Literal["table", "ngram"] | None = None
+    kind: str | None = None
     order: int | None = None
     tokenizer: str | None = None
     smoothing: str | None = None
     vocabulary_size: int | None = None
     ngrams: list[int] = field(default_factory=list)
     errors: list[Finding] = field(default_factory=list)
-    table: dict[str, Any] | None = None
+    table: Table | None = field(default=None, repr=False)
 
 
-@dataclass
-class Appended:
+@dataclass(repr=False)
+class Appended(Brief):
     context: list[str]
     done: bool
 
 
-@dataclass
-class Greedy:
+@dataclass(repr=False)
+class Greedy(Brief):
     stops: bool
     cycle: list[str]
     words: list[str]
@@ -141,46 +234,53 @@ class Sampled:
     histogram: list[int] = field(repr=False)
 
 
-@dataclass
-class Analysis:
+@dataclass(repr=False)
+class Analysis(Brief, Tabular):
     """Lengths are in words, without `</s>`. `expected_length` is None if it is infinite."""
 
     model: str
-    greedy: Greedy
+    greedy: Greedy = field(repr=False)
     stops: Literal["always", "sometimes", "never"]
     stop_probability: float
     expected_length: float | None
-    expected_length_if_stops: float | None
+    expected_length_if_stops: float | None = field(repr=False)
     cap_probability: float
     length_distribution: list[float] = field(repr=False)
-    longer_probability: float
-    sampled: Sampled
+    longer_probability: float = field(repr=False)
+    sampled: Sampled = field(repr=False)
+
+    def to_columns(self) -> Columns:
+        """A line for each length: its exact probability, and how many of the runs had it."""
+        lines = list(zip_longest(self.length_distribution, self.sampled.histogram))
+        return {
+            "length": list(range(len(lines))),
+            "probability": [probability for probability, _ in lines],
+            "runs": [runs or 0 for _, runs in lines],
+        }
 
 
-def build(kind: type[T], data: Any) -> T:
-    """Make `kind` from JSON, following its annotations. Fields of a newer server are left out."""
-    make = _maker(kind)  # type: ignore[arg-type]
-    built: T = make(data) if make else data
-    return built
+def _logs(logprobs: Iterable[float | None]) -> list[float]:
+    return [-math.inf if logprob is None else logprob for logprob in logprobs]
 
 
-@cache
-def _maker(kind: Any) -> Callable[[Any], Any] | None:
-    """The function that builds this type from JSON, or None if the JSON is right as it is."""
-    if is_dataclass(kind) and isinstance(kind, type):
-        makers = {name: _maker(hint) for name, hint in get_type_hints(kind).items()}
-        return lambda data: kind(
-            **{
-                name: make(data[name]) if make else data[name]
-                for name, make in makers.items()
-                if name in data
-            }
+def _logprob_columns(logprobs: Iterable[float | None]) -> dict[str, list[Any]]:
+    logs = _logs(logprobs)
+    return {
+        "logprob": logs,
+        "probability": [math.exp(log) for log in logs],
+        "bits": [abs(log) / math.log(2) for log in logs],
+    }
+
+
+def _trace_view(steps: list[Step]) -> str:
+    lines = [
+        (
+            " ".join(map(views.token, step.context[-3:])),
+            views.ruler(step.slices, step.u, step.token),
+            "" if step.u is None else f"{step.u:.3f}",
+            views.surprise([step.token], _logs([step.logprob])),
         )
-    origin = get_origin(kind)
-    if origin is tuple:
-        return tuple
-    if origin in (list, UnionType) and (inner := _maker(get_args(kind)[0])):
-        if origin is list:
-            return lambda items: list(map(inner, items))
-        return lambda data: None if data is None else inner(data)
-    return None
+        for step in steps[: views.MOST_LINES]
+    ]
+    header = ("After", "What may follow, from 0 to 1", "u", "Token")
+    return views.grid(header, lines) + views.left_out(len(steps) - len(lines), "steps")

@@ -7,7 +7,8 @@ from typing import Any, Self
 import requests
 
 from nextword_client.errors import NextwordError, UnreachableError, refusal, translated
-from nextword_client.results import Generation, Token, build
+from nextword_client.parsing import build
+from nextword_client.results import Generation, Token
 
 
 class Stream:

@@ -84,7 +84,7 @@ def check_generate(generate, client, toy):
                     f"On {case}, you part at step {number}, after {step.context[-1]!r}: "
                     f"you {'have ended' if token is None else f'have {token!r}'}; "
                     f"the server draws u = {step.u:.3f} and picks {step.token!r}.\n"
-                    + describe_ruler(step.distribution)
+                    + describe_ruler(step.distribution.items())
                 )
 
 

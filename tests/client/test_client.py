@@ -23,7 +23,7 @@ def faulty(server, fault, **options):
 def test_results_are_typed_all_the_way_down(client):
     result = client.generate(seed=np.int64(0), trace=True)
     assert (result.text, result.usage.completion_tokens) == (SEED_0, 10)
-    assert result.trace[0].distribution == [("the", 0.6), ("a", 0.4)]
+    assert result.trace[0].distribution == {"the": 0.6, "a": 0.4}
     assert client.score("the cat").impossible is None
     assert client.score("the yak").impossible.token == "yak"
     assert client.score(tokens=["the"]).probability == pytest.approx(0.6)
