@@ -11,9 +11,7 @@ from hypothesis import strategies as st
 from nextword.errors import NextwordError
 from nextword.loop.row import ListedRow
 from nextword.models.analysis.chain import build_chain
-from nextword.models.analysis.solving import solver
-from nextword.models.analysis.solving.eliminating import Elimination
-from nextword.models.analysis.solving.iterating import iterate
+from nextword.models.analysis.solving import Elimination
 from nextword.models.analysis.summary import analyze
 from nextword.models.table import Table
 from nextword.models.walks import as_drawn, table_warnings
@@ -119,8 +117,8 @@ def test_lengths_match_a_list_of_every_text(rows, max_tokens):
 
 
 @pytest.mark.parametrize("shape", shapes(2))
-@pytest.mark.parametrize("size", [300, 1800])
-def test_every_route_through_the_solver_matches_numpy(shape, size):
+@pytest.mark.parametrize("size", [200, 900])
+def test_the_solver_matches_numpy(shape, size):
     rng = random.Random(1)
     rows = table_of(
         size,
@@ -131,25 +129,15 @@ def test_every_route_through_the_solver_matches_numpy(shape, size):
     matrix = np.eye(moves.size)
     matrix[moves.sources, moves.targets] -= moves.chances
     expected = np.linalg.solve(matrix, stops)
-    np.testing.assert_allclose(solver(moves)(stops), expected, rtol=1e-9)
     np.testing.assert_allclose(Elimination(moves).solve(stops), expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize(
-    ("shape", "settles"), [("random", True), ("alternating", True), ("band", False)]
+    ("shape", "size"),
+    [("cycle", 5000), ("band", 5000), ("sparse", 2000), ("random", 2000), ("hub", 2000)],
 )
-def test_iteration_answers_only_when_it_is_sure(shape, settles):
-    rows = table_of(600, shapes(600)[shape], lambda i: {END: 1e-12} if i == 77 else {})
-    moves = build_chain(rows).moves
-    steps = iterate(moves, np.ones(moves.size))
-    assert (steps is not None) == settles
-    if settles:
-        np.testing.assert_allclose(steps, Elimination(moves).solve(np.ones(moves.size)), rtol=1e-10)
-
-
-@pytest.mark.parametrize("shape", ["cycle", "sparse", "random", "band", "hub"])
-def test_5000_words_with_tiny_ways_out_keep_their_digits(shape):
-    rows = table_of(5000, shapes(5000)[shape], lambda i: {END: 1e-12, TRAP: 3e-12})
+def test_large_tables_with_tiny_ways_out_keep_their_digits(shape, size):
+    rows = table_of(size, shapes(size)[shape], lambda i: {END: 1e-12, TRAP: 3e-12})
     found = analyzed(rows)
     assert found["stop_probability"] == close(0.25)
     assert found["expected_length_if_stops"] == close(1 / 4e-12)

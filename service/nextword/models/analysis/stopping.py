@@ -7,7 +7,7 @@ import numpy as np
 
 from nextword.errors import NextwordError
 from nextword.models.analysis.chain import Chain
-from nextword.models.analysis.solving import solver
+from nextword.models.analysis.solving import Elimination
 
 
 class Stopping(TypedDict):
@@ -28,7 +28,7 @@ def stopping(chain: Chain) -> Stopping:
     always = not chain.traps.any()
     # A table can expect 2**5000 words. What overflows is dealt with below.
     with np.errstate(all="ignore"):
-        collect = solver(chain.moves)
+        collect = Elimination(chain.moves).solve
         will_stop = np.ones(chain.moves.size) if always else collect(chain.stops)
         if not math.isfinite(will_stop[0]):
             message = "Runs of this table last too long to tell how they end: over 1e300 words."

@@ -1,7 +1,10 @@
-"""Gaussian elimination in square tiles, which skips the tiles that hold no move.
+"""Solving x = b + Qx: if a visit to state i pays b[i], a run from i expects x[i] in all.
 
-Where the textbook divides by 1 - Q[i, i], this divides by the sum of the other ways out of i.
-That is the same number without a subtraction, as in the Grassmann-Taksar-Heyman algorithm.
+With b the chance of stopping at once, x is the chance of ever stopping. With b = 1, x is the
+number of steps. A general solver starts from I - Q, and 1 - 0.999999999 has lost half its digits
+already. This is Gaussian elimination, but where the textbook divides by 1 - Q[i, i], it divides by
+the sum of the other ways out of i. That is the same number without a subtraction, as in the
+Grassmann-Taksar-Heyman algorithm, so small chances keep their digits.
 """
 
 import numpy as np
@@ -13,7 +16,10 @@ TILE = 256
 
 
 class Elimination:
-    """Removes a group of TILE states at a time, the farthest from `<s>` first."""
+    """Removes a group of TILE states at a time, the farthest from `<s>` first.
+
+    Q is kept in square tiles, and a tile that holds no move costs nothing.
+    """
 
     def __init__(self, moves: Moves) -> None:
         self._cuts = range(TILE, moves.size, TILE)
