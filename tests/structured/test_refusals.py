@@ -1,8 +1,10 @@
 """A refusal has a code, and names the keyword and its place."""
 
+import orjson
 import pytest
 
 from nextword.errors import NextwordError
+from nextword.structured import check_schema
 
 
 def field(**schema):
@@ -34,6 +36,8 @@ REFUSALS = {
         (field(format="uuid", maxLength=5), f"'format' {A}"),
         (field(enum=[]), f"'enum' {A}"),
         (field(const=2**70), f"'const' {A}"),
+        (field(const=orjson.loads(str(2**70 + 1))), f"'const' {A}"),
+        (field(enum=[{"n": [orjson.loads(str(-(2**63) - 1))]}]), f"'enum' {A}"),
         (field(const="\ud800"), f"'const' {A}"),
         (field(items={"type": "boolean"}, minItems=3, uniqueItems=True), f"'uniqueItems' {A}"),
         (field(oneOf=[{"type": "null"}, {"type": "null"}]), f"'oneOf' {A}"),
@@ -85,3 +89,15 @@ def test_the_refusal_says_why(build, code, schema, words):
     error = caught.value
     assert (error.code, error.param, error.status) == (code, "response_format", 400)
     assert words in error.message
+
+
+@pytest.mark.parametrize(("code", "schema", "words"), CASES, ids=range(len(CASES)))
+def test_the_quick_check_refuses_invalid_schemas_alone(code, schema, words):
+    for param in ("tools[0]", "tools[1]"):  # the second answer comes from the cache
+        if code != "invalid_schema":
+            assert check_schema(schema, param) is None
+            continue
+        with pytest.raises(NextwordError) as caught:
+            check_schema(schema, param)
+        assert (caught.value.code, caught.value.param) == (code, param)
+        assert words in caught.value.message

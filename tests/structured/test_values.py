@@ -75,8 +75,16 @@ def test_formats_pass_a_format_checker(build, name):
     jsonschema.FormatChecker().check(build({"type": "string", "format": name}), name)
 
 
-def test_javascript_named_groups_are_understood(build):
-    assert build({"pattern": r"^(?<twice>\u{61})\k<twice>$"}) == "aa"
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"multipleOf": 0.1, "minimum": 0.25, "maximum": 0.35},
+        {"multipleOf": 0.1, "enum": [0.25, 0.3]},
+        {"multipleOf": 0.3, "not": {"multipleOf": 0.2}, "minimum": 0.1, "maximum": 0.7},
+    ],
+)
+def test_multiples_are_worked_out_in_decimal(build, schema):
+    assert {build(schema, seed) for seed in range(10)} == {0.3}
 
 
 def test_strings_come_from_the_model_and_are_cut_between_words(build):

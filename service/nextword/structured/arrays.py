@@ -1,26 +1,21 @@
 """Arrays: lists, tuples and sets."""
 
-from typing import TYPE_CHECKING
-
 from nextword.structured.budget import MAX_MEMBERS
 from nextword.structured.checker import fingerprint
-from nextword.structured.demands import Demands, Place
+from nextword.structured.demands import Builder, Demands, Place
 from nextword.structured.node import Node
 from nextword.structured.refusals import UnmetError
-
-if TYPE_CHECKING:
-    from nextword.structured.builder import Builder
 
 USUAL_MEMBERS = (1, 3)
 EXHAUSTED = object()
 
 
-def build_array(builder: "Builder", demands: Demands, place: Place) -> list[object]:
+def build_array(builder: Builder, demands: Demands, place: Place) -> list[object]:
     least, most = demands.size_range("Items", MAX_MEMBERS)
     wanted = builder.rng.randint(*USUAL_MEMBERS)
     if "prefixItems" in demands:
         wanted = max(map(len, demands.each("prefixItems")))
-    if builder.is_lean(place):
+    if place.is_lean(builder.budget):
         wanted = 0
     owed = _owed_matches(demands, most)
     unique = any(demands.each("uniqueItems"))
@@ -57,7 +52,7 @@ def build_array(builder: "Builder", demands: Demands, place: Place) -> list[obje
 
 
 def build_unseen(
-    builder: "Builder", nodes: list[Node], place: Place, seen: set[object], needed: bool
+    builder: Builder, nodes: list[Node], place: Place, seen: set[object], needed: bool
 ) -> object:
     """A value that is not in `seen` yet and is added to it, or else EXHAUSTED."""
     # The last of n possible values turns up once in n draws, so patience grows with n.

@@ -1,7 +1,7 @@
 """Check a value with `jsonschema`, within the budget.
 
 Left alone, `jsonschema` follows any fan-out to its end and runs patterns with no timeout. Here
-every keyword pays for its work, and those that could run away are replaced.
+every keyword pays for its work, and those that could run away or round wrongly are replaced.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +13,7 @@ from referencing import Registry
 
 from nextword.structured.budget import MAX_CHECK_DEPTH, current_budget
 from nextword.structured.node import Node
+from nextword.structured.numbers import is_multiple
 from nextword.structured.patterns import matches
 from nextword.structured.refusals import TooComplexError, UnmetError
 
@@ -51,6 +52,11 @@ def property_schemas(node: Node, name: str) -> list[Node]:
 
 def _ref(validator: Any, target: Node, value: object, node: Node) -> Errors:
     yield from validator.descend(value, target)
+
+
+def _multiple_of(validator: Any, step: float, value: Any, node: Node) -> Errors:
+    if validator.is_type(value, "number") and not is_multiple(value, step):
+        yield ValidationError("is not a multiple")
 
 
 def _pattern(validator: Any, pattern: str, value: object, node: Node) -> Errors:
@@ -93,6 +99,7 @@ def _metered(keyword: str, check: Keyword) -> Keyword:
 _STANDARD: dict[str, Keyword] = dict(Draft202012Validator.VALIDATORS)
 _KEYWORDS: dict[str, Keyword] = _STANDARD | {
     "$ref": _ref,
+    "multipleOf": _multiple_of,
     "pattern": _pattern,
     "patternProperties": _pattern_properties,
     "additionalProperties": _additional_properties,

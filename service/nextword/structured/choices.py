@@ -1,16 +1,27 @@
-"""Flatten `$ref`, `allOf` and the keywords that offer a choice into plain lists of demands."""
+"""The choices that a schema leaves open, in the order to try them: its branches, then its types."""
 
 from collections.abc import Iterator
 from random import Random
 
 from nextword.structured.budget import Budget
 from nextword.structured.demands import Demands
+from nextword.structured.keywords import TYPES
 from nextword.structured.node import Node
 
 Option = list[Node]
 Choice = tuple[str, Node, list[Option]]  # the keyword, the Node that has it, and its options
 
 CHANCE_OF_NULL = 0.15
+# With no `type`, the other keywords show what the author had in mind.
+HINTS = {
+    "object": (
+        *("properties", "required", "additionalProperties", "patternProperties"),
+        *("propertyNames", "minProperties", "maxProperties"),
+    ),
+    "array": ("items", "prefixItems", "contains", "minItems", "maxItems", "uniqueItems"),
+    "string": ("pattern", "format", "minLength", "maxLength"),
+    "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+}
 
 
 def alternatives(nodes: list[Node], rng: Random, budget: Budget, lean: bool) -> Iterator[Demands]:
@@ -27,6 +38,27 @@ def alternatives(nodes: list[Node], rng: Random, budget: Budget, lean: bool) -> 
             stack += [(settled, later, option) for option in reversed(options)]
         else:
             yield Demands(settled)
+
+
+def possible_types(demands: Demands, rng: Random, lean: bool) -> list[str]:
+    if "type" not in demands:
+        hinted = [kind for kind, hints in HINTS.items() if any(hint in demands for hint in hints)]
+        return hinted or list(TYPES)
+    kinds = list(TYPES)
+    for named in demands.each("type"):
+        allowed = [named] if isinstance(named, str) else named
+        if "number" in allowed:
+            allowed = [*allowed, "integer"]
+        kinds = [kind for kind in kinds if kind in allowed]
+    if not kinds:
+        raise demands.unmet("type", "it conflicts with another 'type' for the same value")
+    if "number" in kinds:
+        kinds.remove("integer")
+    if len(kinds) > 1:
+        rng.shuffle(kinds)
+        null_first = _wants_null(rng, lean)
+        kinds.sort(key=lambda kind: (kind == "null") != null_first)
+    return kinds
 
 
 def _reachable(option: Option, settled: list[Node], budget: Budget) -> list[Node]:
@@ -58,14 +90,14 @@ def _choices(node: Node, rng: Random, lean: bool) -> Iterator[Choice]:
         yield "dependentSchemas", node, [[dependent], []]
 
 
-def wants_null(rng: Random, lean: bool) -> bool:
+def _wants_null(rng: Random, lean: bool) -> bool:
     """Whether to try null before the other things that a value may be."""
     return lean or rng.random() < CHANCE_OF_NULL
 
 
 def _union_options(branches: list[Node], rng: Random, lean: bool) -> list[Option]:
     branches = rng.sample(branches, len(branches))
-    null_first = wants_null(rng, lean)
+    null_first = _wants_null(rng, lean)
     branches.sort(key=lambda branch: (branch.get("type") == "null") != null_first)
     if lean:
         branches.sort(key=lambda branch: branch.height)

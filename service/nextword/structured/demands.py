@@ -1,10 +1,19 @@
-"""Everything that is asked of one value, and where in the whole that value sits."""
+"""What a value is built from: all that is asked of it, its place in the whole, and its builder."""
 
 from dataclasses import dataclass
-from typing import Any
+from random import Random
+from typing import Any, Protocol
 
+from nextword.structured.budget import Budget
 from nextword.structured.node import Node
+from nextword.structured.prose import Prose
 from nextword.structured.refusals import TooComplexError, UnmetError
+
+# Past any of these a value turns lean: it holds only what its schema requires.
+LEAN_RECURSIONS = 2
+LEAN_DEPTH = 10
+LEAN_CHARACTERS = 8_000
+LEAN_STEPS = 5_000
 
 
 class Demands:
@@ -55,6 +64,20 @@ class Place:
     def retried(self, times: int) -> "Place":
         return Place(self.path, self.attempt + times) if times else self
 
-    @property
-    def recursions(self) -> int:
-        return len(self.path) - len(set(self.path))
+    def is_lean(self, budget: Budget) -> bool:
+        return (
+            len(self.path) - len(set(self.path)) >= LEAN_RECURSIONS
+            or len(self.path) > LEAN_DEPTH
+            or budget.characters > LEAN_CHARACTERS
+            or budget.steps > LEAN_STEPS
+        )
+
+
+class Builder(Protocol):
+    """An array, an object or a string calls back here for the values inside it."""
+
+    rng: Random
+    prose: Prose
+    budget: Budget
+
+    def build(self, nodes: list[Node], place: Place) -> object: ...

@@ -6,6 +6,8 @@ on one reaches nobody.
 
 import base64
 import datetime
+import ipaddress
+import re
 import uuid
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +16,6 @@ from random import Random
 from nextword.structured.prose import Prose
 
 Format = Callable[[Random, Prose], str]
-
 
 DOMAINS = ("example.com", "example.org", "example.net")
 IPV4_NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
@@ -103,3 +104,59 @@ FORMATS: dict[str, Format] = {
     "color": lambda rng, prose: f"#{rng.getrandbits(24):06x}",
     "regex": lambda rng, prose: f"^{prose.word()}$",
 }
+
+
+_HOST = r"[^\W_]++(?:-++[^\W_]++)*+(?:\.[^\W_]++(?:-++[^\W_]++)*+)*+"
+_EMAIL = rf"[\w!#$%&'*+/=?^`{{|}}~-]++(?:\.[\w!#$%&'*+/=?^`{{|}}~-]++)*+@(?=.*\.){_HOST}"
+_REFERENCE = r"(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[0-9a-fA-F]{2})*+"
+_DATE = r"(?!0000)\d{4}-\d\d-\d\d"
+# zod calls a time without seconds or an offset by the same name, and pydantic accepts one.
+_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?"
+_POINTER = r"(?:/(?:[^~/]|~[01])*+)*+"
+
+# What a string must look like, and what must parse it. Any string will do for the other formats.
+_SHAPES = {
+    "date": _DATE,
+    "time": _TIME,
+    "date-time": f"{_DATE}T{_TIME}",
+    "duration": r"P(?=.)(?:[\d.,]++[YMWD])*+(?:T(?:[\d.,]++[HMS])++)?",
+    **dict.fromkeys(("email", "idn-email"), _EMAIL),
+    "name-email": f"{_EMAIL}|[^<>]*+<{_EMAIL}>",
+    **dict.fromkeys(("hostname", "idn-hostname"), _HOST),
+    **dict.fromkeys(
+        ("uri", "url", "iri", "multi-host-uri"),
+        rf"[a-zA-Z][a-zA-Z\d+.-]*+:(?://[\w\[/]|(?<!http:)(?<!https:)(?!//)){_REFERENCE}",
+    ),
+    **dict.fromkeys(("uri-reference", "iri-reference"), _REFERENCE),
+    **{
+        name: rf"(?i)[\da-f]{{8}}-(?=....-{name[4:]})(?:[\da-f]{{4}}-){{3}}[\da-f]{{12}}"
+        for name in FORMATS
+        if name.startswith("uuid")
+    },
+    "json-pointer": _POINTER,
+    "relative-json-pointer": rf"\d+(?:#|{_POINTER})",
+    **dict.fromkeys(("base64", "byte"), r"(?=(?:....)*+$)[a-zA-Z\d+/]*+={0,2}"),
+    "base64url": r"(?!(?:....)*+.$)[a-zA-Z\d_-]*+={0,2}",
+    "fraction": r"[+-]?\d+(?:/0*+\d+|\.\d+)?",
+}
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "date": datetime.date.fromisoformat,
+    "date-time": datetime.datetime.fromisoformat,
+    **{
+        f"ip{family}{kind}": getattr(ipaddress, f"IP{family}{kind.title() or 'Address'}")
+        for family in ("v4", "v6")
+        for kind in ("", "network", "interface")
+    },
+    "ipvanyaddress": ipaddress.ip_address,
+    "ipvanynetwork": ipaddress.ip_network,
+    "ipvanyinterface": ipaddress.ip_interface,
+}
+
+
+def is_in_format(text: str, names: list[str]) -> bool:
+    try:
+        for name in names:
+            _PARSERS.get(name, str)(text)
+    except ValueError:
+        return False
+    return all(re.fullmatch(_SHAPES[name], text) for name in names if name in _SHAPES)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from random import Random
 
@@ -26,6 +27,33 @@ def build_number(demands: Demands, rng: Random, attempt: int, *, whole: bool) ->
         noun = "64-bit integer" if whole else "number"
         raise demands.unmet(keyword, f"no {noun} meets it and the other bounds")
     return number
+
+
+def is_multiple(number: float, step: float) -> bool:
+    """As written, 0.3 is a multiple of 0.1. Past 17 digits, the nearest float has to do."""
+    return _divides_as_floats(number, step) or _as_written(number) % _as_written(step) == 0
+
+
+def safest_multiples_first(values: Iterable[object], demands: Demands) -> Iterator[object]:
+    """Many validators find that 0.3 / 0.1 is 2.9999999999999996, so such numbers come last."""
+    steps, doubtful = demands.each("multipleOf"), []
+    for value in values:
+        if isinstance(value, int | float) and not all(_divides_as_floats(value, s) for s in steps):
+            doubtful.append(value)
+        else:
+            yield value
+    yield from doubtful
+
+
+def is_past_64_bits(value: object) -> bool:
+    """Whether `value` holds a number that may be a long integer, rounded as the JSON was parsed."""
+    if isinstance(value, dict | list):
+        return any(map(is_past_64_bits, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, float) and not SMALLEST_INTEGER < value <= LARGEST_INTEGER
+
+
+def _divides_as_floats(number: float, step: float) -> bool:
+    return number % step == 0 if isinstance(step, int) else (number / step).is_integer()
 
 
 def _window(low: float, high: float, floor: int, span: int) -> tuple[float, float]:

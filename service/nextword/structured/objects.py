@@ -1,33 +1,28 @@
 """Objects: records with declared properties, and dictionaries whose keys we make up."""
 
-from typing import TYPE_CHECKING
-
 from nextword.errors import quote
 from nextword.structured.arrays import EXHAUSTED, USUAL_MEMBERS, build_unseen
 from nextword.structured.budget import MAX_MEMBERS
 from nextword.structured.checker import first_fault, property_schemas
-from nextword.structured.demands import Demands, Place
+from nextword.structured.demands import Builder, Demands, Place
 from nextword.structured.node import Node
 from nextword.structured.prose import without_surrogates
 from nextword.structured.refusals import UnmetError
 from nextword.structured.strings import NUMERAL, WORD
-
-if TYPE_CHECKING:
-    from nextword.structured.builder import Builder
 
 CHANCE_OF_OPTIONAL = 0.9
 CHANCE_OF_OPTIONAL_ON_RETRY = 0.5
 FAILED_KEYS = 10
 
 
-def build_object(builder: "Builder", demands: Demands, place: Place) -> dict[str, object]:
+def build_object(builder: Builder, demands: Demands, place: Place) -> dict[str, object]:
     return _Draft(builder, demands, place).build()
 
 
 class _Draft:
     """An object in the making."""
 
-    def __init__(self, builder: "Builder", demands: Demands, place: Place) -> None:
+    def __init__(self, builder: Builder, demands: Demands, place: Place) -> None:
         self.builder = builder
         self.demands = demands
         self.place = place
@@ -54,7 +49,7 @@ class _Draft:
             schemas = [each[name] for each in self.demands.each("properties") if name in each]
             if any("const" in schema or "enum" in schema for schema in schemas):
                 return True
-            chance = 0 if self.builder.is_lean(self.place) else CHANCE_OF_OPTIONAL
+            chance = 0 if self.place.is_lean(self.builder.budget) else CHANCE_OF_OPTIONAL
         return self.builder.rng.random() < chance
 
     def add(self, names: list[str]) -> None:
@@ -103,7 +98,7 @@ class _Draft:
     def invent_members(self) -> None:
         wanted = self.least
         is_dictionary = not self.members and "properties" not in self.demands
-        if is_dictionary and not self.builder.is_lean(self.place):
+        if is_dictionary and not self.place.is_lean(self.builder.budget):
             wanted = min(self.most, max(wanted, self.builder.rng.randint(*USUAL_MEMBERS)))
         seen: set[object] = set(self.members)
         failures = 0

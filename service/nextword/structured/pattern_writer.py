@@ -3,15 +3,31 @@
 Anchors and negative look-arounds are passed over, so the caller must test the result.
 """
 
+import string
+from functools import lru_cache
 from random import Random
 from typing import Any
 
+import regex
+
 from nextword.structured.budget import current_budget
-from nextword.structured.character_sets import members
 from nextword.structured.patterns import Pattern
 
 USUAL_SPARE = 10
 CHARACTERS_PER_STEP = 8
+
+PLAIN = string.ascii_letters + string.digits
+# Tried in turn for a set that is defined by exclusion or by name, the most readable first.
+ALPHABETS = (" ", string.punctuation, "éßñÉαβΩжяЖאبक中文あア한٣€©😀\u0301", "\t\n")
+CATEGORIES = {
+    "CATEGORY_DIGIT": r"\d",
+    "CATEGORY_NOT_DIGIT": r"\D",
+    "CATEGORY_SPACE": r"\s",
+    "CATEGORY_NOT_SPACE": r"\S",
+    "CATEGORY_WORD": r"\w",
+    "CATEGORY_NOT_WORD": r"\W",
+}
+LONGEST_RANGE = 96
 
 
 def write_match(pattern: Pattern, rng: Random, least: int, most: int, location: str) -> str:
@@ -77,3 +93,42 @@ class _Writer:
             extra = self.rng.randint(0, extra)
         self.spare -= extra * width
         return "".join([self.write(body) for _ in range(least + extra)])
+
+
+def members(operation: str, argument: Any, named_classes: dict[int, str]) -> str:
+    """Some characters that one position accepts, such as `[a-f]` or `.`."""
+    if operation == "ANY":
+        return PLAIN
+    if operation == "LITERAL" and argument not in named_classes:
+        return chr(argument)
+    if operation == "IN":
+        parts = [(kind.name, value) for kind, value in argument]
+    else:
+        parts = [("NEGATE", None)] * (operation == "NOT_LITERAL") + [("LITERAL", argument)]
+    return _members(tuple(parts), tuple(named_classes.items()))
+
+
+@lru_cache(maxsize=256)
+def _members(parts: tuple[tuple[str, Any], ...], named: tuple[tuple[int, str], ...]) -> str:
+    named_classes = dict(named)
+    listed, source = "", ""
+    for kind, value in parts:
+        if kind == "NEGATE":
+            source += "^"
+        elif kind == "CATEGORY":
+            source += CATEGORIES[value.name]
+        elif kind == "LITERAL" and value in named_classes:
+            source += named_classes[value]
+        else:
+            first, last = value if kind == "RANGE" else (value, value)
+            source += f"\\U{first:08x}-\\U{last:08x}"
+            listed += "".join(map(chr, range(first, last + 1)[:LONGEST_RANGE]))
+    try:
+        accepted = regex.compile(f"[{source}]", cache_pattern=False).findall
+    except regex.error:  # what looked like a named class was plain text
+        return PLAIN
+    printable = "".join(filter(str.isprintable, listed))
+    for alphabet in (PLAIN + printable, *ALPHABETS, listed):
+        if found := accepted(alphabet):
+            return "".join(dict.fromkeys(found))
+    return PLAIN

@@ -7,7 +7,6 @@ which pattern_writer.py follows to write a match.
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 import regex
@@ -18,15 +17,12 @@ from nextword.structured.budget import (
     MAX_UNROLLED_PATTERN,
     current_budget,
 )
+from nextword.structured.javascript import respell
 from nextword.structured.refusals import TooComplexError, UnsupportedError
 
 MAX_GROUP_DEPTH = 30
 FIRST_PLACEHOLDER = 0xF0000  # private-use characters
 
-# Syntax of JavaScript and Rust that Python spells otherwise. Any other escape is matched as well,
-# so that its second character is never taken for the start of something.
-_FOREIGN = re.compile(r"\\u\{([0-9a-fA-F]{1,6})\}|\\k<(\w+)>|\\.|\(\?<(?![=!])|\[\^\]", re.DOTALL)
-_RESPELLED = {"(?<": "(?P<", "[^]": r"[\s\S]", r"\z": r"\Z"}
 _NAMED_CLASS = re.compile(r"(\\[pP](?:\{[^}]*\}|\w)|\[:[^\]]*:\])|\\.", re.DOTALL)
 
 
@@ -63,7 +59,7 @@ def read_pattern(source: str, keyword: str, location: str) -> Pattern:
 def _read(source: str) -> Pattern:
     if len(source) > MAX_PATTERN_CHARACTERS:
         raise OverflowError
-    source = _FOREIGN.sub(_respell, source)
+    source = respell(source)
     named_classes: dict[int, str] = {}
 
     def placeholder(match: re.Match[str]) -> str:
@@ -73,17 +69,16 @@ def _read(source: str) -> Pattern:
         named_classes[code] = match[1]
         return chr(code)
 
-    tree = _parser.parse(_NAMED_CLASS.sub(placeholder, source))
+    tree = parse_tree(_NAMED_CLASS.sub(placeholder, source))
     _refuse_verbose(tree.state.flags)
     if _unrolled_size(tree, 0) > MAX_UNROLLED_PATTERN:
         raise OverflowError
     return Pattern(regex.compile(source, cache_pattern=False), tree, named_classes)
 
 
-def _respell(match: re.Match[str]) -> str:
-    if match[1]:
-        return f"\\U{int(match[1], 16):08x}"
-    return f"(?P={match[2]})" if match[2] else _RESPELLED.get(match[0], match[0])
+def parse_tree(source: str) -> Any:
+    """A pattern as (operation, argument) pairs. Python's parser is private, so a test pins it."""
+    return re._parser.parse(source)  # type: ignore[attr-defined]
 
 
 def _refuse_verbose(flags: int) -> None:
@@ -103,7 +98,7 @@ def _unrolled_size(tree: Any, depth: int) -> int:
             parts = argument[1]
         if operation.name == "SUBPATTERN":
             _refuse_verbose(argument[1])
-        subtrees = [part for part in parts if isinstance(part, _parser.SubPattern)]
+        subtrees = [part for part in parts if isinstance(part, type(tree))]
         inner = sum(_unrolled_size(subtree, depth + 1) for subtree in subtrees)
         copies = argument[0] + 1 if operation.name.endswith("_REPEAT") else 1
         size += max(1, inner * copies)

@@ -12,14 +12,13 @@ from nextword.structured.budget import (
     MAX_SUBSCHEMAS,
     current_budget,
 )
-from nextword.structured.heights import measure_heights
 from nextword.structured.keywords import (
     HOLDS_SCHEMA,
     HOLDS_SCHEMA_LIST,
     HOLDS_SCHEMA_MAP,
     known_keywords,
 )
-from nextword.structured.node import Node
+from nextword.structured.node import Node, measure_heights
 from nextword.structured.patterns import read_pattern
 from nextword.structured.refusals import InvalidError, TooComplexError, UnsupportedError
 
@@ -27,8 +26,8 @@ TOO_DEEP = f"is nested more than {MAX_SCHEMA_DEPTH} levels deep"
 TOO_LONG = f"is over {MAX_SCHEMA_CHARACTERS:,} characters long"
 
 
-def read_schema(schema: object) -> Node:
-    """The root Node. It is cached and shared between threads, so nothing may change it."""
+def schema_text(schema: object) -> str:
+    """The schema as compact JSON, by which it is cached."""
     try:
         text = json.dumps(schema, allow_nan=False, separators=(",", ":"))
         if len(text) > MAX_SCHEMA_CHARACTERS:
@@ -37,11 +36,12 @@ def read_schema(schema: object) -> Node:
         raise TooComplexError("", "#", TOO_DEEP) from None
     except (TypeError, ValueError):
         raise InvalidError("", "#", "holds something that is not JSON") from None
-    return _read_text(text)
+    return text
 
 
 @lru_cache(maxsize=64)
-def _read_text(text: str) -> Node:
+def read_schema(text: str) -> Node:
+    """The root Node. It is shared between threads, so nothing may change it."""
     try:
         document = json.loads(text)
     except RecursionError:

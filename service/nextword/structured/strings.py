@@ -1,20 +1,18 @@
 """Strings: in a format, after a pattern, or else prose from the model."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement, islice
 from random import Random
-from typing import TYPE_CHECKING
 
 import orjson
 
 from nextword.structured.budget import MAX_VALUE_CHARACTERS
-from nextword.structured.demands import Demands, Place
-from nextword.structured.formats import FORMATS
+from nextword.structured.demands import Builder, Demands, Place
+from nextword.structured.formats import FORMATS, is_in_format
 from nextword.structured.pattern_writer import write_match
 from nextword.structured.patterns import matches, read_pattern
 from nextword.structured.prose import without_surrogates
-
-if TYPE_CHECKING:
-    from nextword.structured.builder import Builder
 
 # Styles for the keys of dictionaries. Unlike a real format, they give way to any other demand.
 WORD = "nextword-word"
@@ -22,29 +20,40 @@ NUMERAL = "nextword-numeral"
 
 FORMAT_ATTEMPTS = 20
 PATTERN_ATTEMPTS = 100
+SPLICE_ATTEMPTS = 10
 
 
-def build_string(builder: "Builder", demands: Demands, place: Place) -> str:
+def build_string(builder: Builder, demands: Demands, place: Place) -> str:
     least, most = demands.size_range("Length", MAX_VALUE_CHARACTERS)
     keyword = next((each for each in ("pattern", "format") if each in demands), "minLength")
     location = demands.location(keyword)
-    for text in _candidates(builder, demands, place, least, most):
+    names = demands.each("format") + demands.each("contentEncoding")
+
+    def fits(text: str) -> bool:
         builder.budget.spend(keyword, location)
-        if least <= len(text) <= most and all(
+        return least <= len(text) <= most and all(
             matches(pattern, text, "pattern", location) for pattern in demands.each("pattern")
-        ):
-            builder.budget.write(keyword, location, len(text))
-            return text
-    raise demands.unmet(keyword, "no string of an allowed length was found for it")
+        )
+
+    found = filter(fits, _candidates(builder, demands, names, place, least, most))
+    formats = [name for name in names if name in FORMATS]
+    if formats and "pattern" in demands:
+        text = _also_in_format(builder, found, formats, fits)
+    else:
+        text = next(found, None)
+    if text is None:
+        in_format = f" in the format {formats[0]!r}" if formats and keyword == "pattern" else ""
+        raise demands.unmet(keyword, f"no string of an allowed length{in_format} was found for it")
+    builder.budget.write(keyword, location, len(text))
+    return text
 
 
 def _candidates(
-    builder: "Builder", demands: Demands, place: Place, least: int, most: int
+    builder: Builder, demands: Demands, names: list[str], place: Place, least: int, most: int
 ) -> Iterator[str]:
     rng, prose = builder.rng, builder.prose
     if "contentSchema" in demands:
         yield orjson.dumps(builder.build(demands.each("contentSchema"), place)).decode()
-    names = demands.each("format") + demands.each("contentEncoding")
     formats = [FORMATS[name] for name in names if name in FORMATS]
     if formats:
         yield from (formats[0](rng, prose) for _ in range(FORMAT_ATTEMPTS))
@@ -54,9 +63,26 @@ def _candidates(
         yield from _free(builder, names, place.attempt, least, most)
 
 
-def _free(
-    builder: "Builder", names: list[str], attempt: int, least: int, most: int
-) -> Iterator[str]:
+def _also_in_format(
+    builder: Builder, found: Iterator[str], formats: list[str], fits: Callable[[str], bool]
+) -> str | None:
+    """A pattern's match that is in the format too, or else one spliced with a string that is.
+
+    "@acme.com" and "cat7@example.org" give "cat7@acme.com".
+    """
+    for match in islice(found, SPLICE_ATTEMPTS):
+        if is_in_format(match, formats):
+            return match
+        sample = FORMATS[formats[0]](builder.rng, builder.prose)
+        cuts = [0, *(part.end() for part in re.finditer(r"\d+|[a-zA-Z]+|.", sample))]
+        for i, j in sorted(combinations_with_replacement(cuts, 2), key=lambda cut: cut[1] - cut[0]):
+            for text in (sample[:i] + match + sample[j:], match[:i] + sample[i:j] + match[j:]):
+                if is_in_format(text, formats) and fits(text):
+                    return text
+    return None
+
+
+def _free(builder: Builder, names: list[str], attempt: int, least: int, most: int) -> Iterator[str]:
     rng, prose = builder.rng, builder.prose
     tag = _tag(rng, attempt)
     if NUMERAL in names:
@@ -72,7 +98,7 @@ def _free(
 
 
 def _matching(
-    builder: "Builder", demands: Demands, attempt: int, least: int, most: int
+    builder: Builder, demands: Demands, attempt: int, least: int, most: int
 ) -> Iterator[str]:
     rng, location = builder.rng, demands.location("pattern")
     patterns = [read_pattern(source, "pattern", location) for source in demands.each("pattern")]
