@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,10 +15,22 @@ from xopen import xopen
 from nextword.errors import NextwordError, quote
 
 STANDARD_INPUT = Path("-")
-# Counted after unpacking, since a small compressed file can hold any amount.
-MAX_FILE_BYTES = int(os.environ.get("NEXTWORD_MAX_FILE_BYTES", 2**30))
 READ_SIZE = 2**22
 NAME_THE_ENCODING = ", or name its encoding with --encoding on the command line (latin-1, say)"
+
+
+def _max_file_bytes() -> int:
+    setting = os.environ.get("NEXTWORD_MAX_FILE_BYTES") or str(2**30)
+    with suppress(ValueError):
+        if int(setting) > 0:
+            return int(setting)
+    raise NextwordError(
+        f"NEXTWORD_MAX_FILE_BYTES is {quote(setting)}. Use a number of bytes, such as 2000000000."
+    )
+
+
+# Counted after unpacking, since a small compressed file can hold any amount.
+MAX_FILE_BYTES = _max_file_bytes()
 
 
 @contextmanager
@@ -82,21 +95,42 @@ def _encoding_called(name: str) -> object:
     return webencodings.Encoding(name, codecs.lookup(name))
 
 
+def check_destination(path: Path) -> os.stat_result | None:
+    """Refuse a name that cannot be a plain file's. Returns the status of the file, if it exists."""
+    with _writing(path):
+        try:
+            status = path.stat()
+        except FileNotFoundError:
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError("It is not a plain file")
+        return status
+
+
 def write_whole(path: Path, blocks: Iterable[bytes]) -> None:
     """Write beside the file and then swap, so that a failed run leaves the earlier file whole."""
-    path = path.resolve()
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    earlier = check_destination(path)
+    target = path.resolve()
+    # The name may be as long as a name can be. Only its ending, which picks a compression, is kept.
+    draft = target.with_name(f".nextword-{os.getpid()}{path.suffix}")
+    with _writing(path):
+        try:
+            with xopen(draft, "wb", threads=0) as file:
+                for block in blocks:
+                    file.write(block)
+            with draft.open("ab") as written:
+                os.fsync(written.fileno())
+            if earlier:
+                draft.chmod(earlier.st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
     try:
-        with xopen(draft, "wb", threads=0) as file:
-            for block in blocks:
-                file.write(block)
-        with draft.open("ab") as written:
-            os.fsync(written.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        yield
     except OSError as error:
         message = f"Cannot write {quote(path.name)}: {error.strerror or error}."
         raise NextwordError(message, code="unwritable") from error
-    finally:
-        draft.unlink(missing_ok=True)

@@ -144,7 +144,7 @@ def test_other_safetensors_files_are_told_apart(tmp_path):
     path, weights = tmp_path / "m.safetensors", {"w": np.zeros(2)}
     for metadata, message in [
         (None, "not a nextword model"),
-        ({"nextword": '{"version": 2}'}, "Upgrade"),
+        ({"nextword": '{"version": 99}'}, "Upgrade"),
     ]:
         safetensors.numpy.save_file(weights, path, metadata)
         with pytest.raises(NextwordError, match=message):

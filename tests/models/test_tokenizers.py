@@ -4,7 +4,7 @@ import pytest
 
 from nextword.models.tokenizers import TOKENIZERS, base
 
-WORDS, WHITESPACE, CHARACTERS = TOKENIZERS.values()
+WORDS, LINES, WHITESPACE, CHARACTERS = TOKENIZERS.values()
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,16 @@
 """Before and after a command writes a model."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from nextword.cli.common import printable
+from nextword.files import STANDARD_INPUT, check_destination
 from nextword.models.facts import facts
 from nextword.models.formats import WRITABLE, AnyModel, format_of
 
@@ -15,13 +18,20 @@ from nextword.models.formats import WRITABLE, AnyModel, format_of
 def check_output(output: Path, inputs: Iterable[Path]) -> str:
     """Refuse a bad destination before the work, not after it. Returns its format."""
     kind = format_of(output, WRITABLE)
+    earlier = check_destination(output)
     if not output.parent.is_dir():
         raise click.UsageError(f"There is no folder {str(output.parent)!r} to write in.")
-    if output.resolve() in map(Path.resolve, inputs):
+    if earlier and any(_is_same_file(path, earlier) for path in inputs):
         raise click.UsageError("The output would replace an input. Give it another name.")
     # Leave by an exception, as Ctrl-C does, so that a half-written draft is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     return kind
+
+
+def _is_same_file(path: Path, status: os.stat_result) -> bool:
+    with suppress(OSError):  # an input may be a bundled model's name, and no file at all
+        return os.path.samestat(os.fstat(0) if path == STANDARD_INPUT else path.stat(), status)
+    return False
 
 
 def report_saved(model: AnyModel, output: Path) -> None:

@@ -1,5 +1,6 @@
 """nextword train"""
 
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -12,10 +13,18 @@ from nextword.cli.common import FILE, INPUT_FILE, encoding_option
 from nextword.cli.numbers import Number
 from nextword.cli.output import check_output, report_saved
 from nextword.files import STANDARD_INPUT, blaming, read_text
+from nextword.models.corpus import Corpus, read_corpus
 from nextword.models.formats import AnyModel, save_model
-from nextword.models.ngram.training import DEFAULT_ORDER, MAX_ORDER, SMOOTHINGS, train, train_table
-from nextword.models.tokenizers import DEFAULT_TOKENIZER, TOKENIZERS
-from nextword.models.vocabulary import END
+from nextword.models.ngram.training import (
+    DEFAULT_ORDER,
+    MAX_ORDER,
+    SMOOTHINGS,
+    fit_ngrams,
+    fit_table,
+)
+from nextword.models.tokenizers import TOKENIZERS
+from nextword.models.validation import LONGEST_TOKEN
+from nextword.models.vocabulary import END, UNKNOWN_ID
 
 
 class Progress:
@@ -40,7 +49,16 @@ class Progress:
 @click.option("--order", type=click.IntRange(1, MAX_ORDER), default=DEFAULT_ORDER)
 @click.option("--smoothing", type=click.Choice(SMOOTHINGS), default=SMOOTHINGS[0])
 @click.option("--k", type=Number(1e-9, 1e9), default=1.0, help="What add-k adds to each count.")
-@click.option("--tokenizer", type=click.Choice(list(TOKENIZERS)), default=DEFAULT_TOKENIZER)
+@click.option(
+    "--tokenizer", type=click.Choice(list(TOKENIZERS)), show_default="words, or lines for a list"
+)
+@click.option(
+    "--min-count",
+    type=click.IntRange(1, 10**6),
+    default=1,
+    help="Count a word that occurs fewer times as <unk>.",
+)
+@click.option("--lowercase", is_flag=True, help="Lower-case the text, and later every prompt.")
 @encoding_option
 def command(
     files: tuple[Path, ...],
@@ -48,21 +66,23 @@ def command(
     order: int,
     smoothing: str,
     k: float,
-    tokenizer: str,
+    tokenizer: str | None,
+    min_count: int,
+    lowercase: bool,
     encoding: str,
 ) -> None:
     """Train a model on text files, plain or compressed, or on standard input.
 
     A .json output is a readable table of unsmoothed bigrams.
     """
-    is_table = check_output(output, files) == "json"
+    is_table = check_output(output, files or [STANDARD_INPUT]) == "json"
     if is_table and (
         (_given("order") and order != 2) or (_given("smoothing") and smoothing != "none")
     ):
         raise click.UsageError("A .json table holds unsmoothed bigrams. Use .safetensors or .arpa.")
     if _given("k") and smoothing != "add-k":
         raise click.UsageError("--k goes with --smoothing add-k.")
-    if not files and sys.stdin.isatty():
+    if not files and os.isatty(0):
         raise click.UsageError("Name a text file, or pipe text in.")
     began, progress = time.monotonic(), Progress()
 
@@ -70,14 +90,14 @@ def command(
         for file in files or [STANDARD_INPUT]:
             with blaming(file):
                 yield read_text(file, encoding)
-        progress.show(f"Counting the n-grams of {progress.tokens:,} tokens")
 
     model: AnyModel
     try:
-        if is_table:
-            model = train_table(texts(), tokenizer, progress.read)
-        else:
-            model = train(texts(), tokenizer, order, smoothing, k, progress.read)
+        corpus = read_corpus(
+            texts(), tokenizer, lowercase=lowercase, min_count=min_count, progress=progress.read
+        )
+        progress.show(f"Counting the n-grams of {progress.tokens:,} tokens")
+        model = fit_table(corpus) if is_table else fit_ngrams(corpus, order, smoothing, k)
         progress.show("Writing")
         save_model(model, output)
     finally:
@@ -86,7 +106,24 @@ def command(
     click.echo(
         f"Trained on {progress.tokens:,} tokens in {progress.sentences:,} sentences ({took:.1f} s)."
     )
+    _report_reading(corpus)
     report_saved(model, output)
+
+
+def _report_reading(corpus: Corpus) -> None:
+    """Say what was decided about the text without being asked."""
+    if corpus.tokenizer.kind == "lines" and not _given("tokenizer"):
+        click.echo(
+            "The text has hardly any closing punctuation, so the tokenizer lines was chosen: "
+            "each line is a sentence. For prose, use --tokenizer words."
+        )
+    if unknown := int((corpus.ids == UNKNOWN_ID).sum()):
+        min_count = corpus.tokenizer.min_count
+        rare = f"seen fewer than {min_count} times or " * (min_count > 1)
+        click.echo(
+            f"<unk> stands for {unknown:,} of the tokens. "
+            f"It replaces any word {rare}longer than {LONGEST_TOKEN} characters."
+        )
 
 
 def _given(option: str) -> bool:

@@ -5,7 +5,7 @@ from typing import TypedDict
 from nextword.errors import NextwordError
 from nextword.loop.model import Model
 from nextword.models.table import Table
-from nextword.models.validation import Finding, InvalidModelError, finding
+from nextword.models.validation import Finding, InvalidModelError, finding, long_token
 from nextword.models.walks import table_warnings
 
 
@@ -18,6 +18,8 @@ class Report(TypedDict):
 def report_on(model: Model) -> Report:
     """A model that has loaded is valid, but it may still be odd."""
     warnings = table_warnings(model.rows) if isinstance(model, Table) else []
+    if message := long_token(model.vocabulary.tokens):
+        warnings.append(finding("long_token", None, message))
     return {"valid": True, "errors": [], "warnings": warnings}
 
 

@@ -38,6 +38,22 @@ def finding(code: str, row: str | None, message: str) -> Finding:
     return {"code": code, "row": row[:LONGEST_TOKEN], "message": f"Row {quote(row)} {message}"}
 
 
+def long_token(tokens: Iterable[str]) -> str | None:
+    """A sentence about the longest token, if it is past the limit."""
+    longest = max(tokens, key=len)
+    if len(longest) <= LONGEST_TOKEN:
+        return None
+    return (
+        f"The token {quote(longest)} has {len(longest):,} characters, "
+        f"and the limit is {LONGEST_TOKEN}. Train the model again."
+    )
+
+
+def check_token_lengths(tokens: Iterable[str]) -> None:
+    if message := long_token(tokens):
+        raise NextwordError(message, code="bad_token")
+
+
 def check_table(document: object) -> tuple[Rows, str | None, list[Finding]]:
     """Read parsed JSON as a table: its rows, the tokenizer it names, and all of its faults."""
     if not isinstance(document, dict):
@@ -57,8 +73,9 @@ def _table_faults(document: dict[str, Any], rows: Rows) -> Iterator[Finding]:
     if isinstance(document, RepeatedKeys):
         for word in document.repeated:
             yield finding("duplicate_key", word, "appears more than once. Merge the copies.")
-    if document.get(TOKENIZER_KEY, "words") not in list(TOKENIZERS):
+    if not TOKENIZERS.knows(document.get(TOKENIZER_KEY, "words")):
         message = f"{TOKENIZER_KEY} must be one of: {', '.join(TOKENIZERS)}."
+        message += ' Options follow the name, as in "words+lowercase".'
         yield finding("bad_tokenizer", None, message)
 
     for word, row in document.items():

@@ -9,6 +9,7 @@ import numpy as np
 from nextword.errors import NextwordError, quote
 from nextword.models.formats import arpa
 from nextword.models.formats.arpa_lines import Lines
+from nextword.models.formats.versions import check_vocabulary
 from nextword.models.ngram.assembly import Listing, assemble
 from nextword.models.ngram.convert import rows_from_ids
 from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
@@ -25,7 +26,7 @@ def parse_arpa(text_lines: Iterable[str]) -> Table | NgramModel:
     lines = Lines(text_lines)
     ours = _read_preamble(lines)
     kind, tokenizer, smoothing = ours.groups() if ours else ("ngram", "whitespace", "backoff")
-    if tokenizer not in TOKENIZERS:
+    if not TOKENIZERS.knows(tokenizer):
         raise lines.refusal(f"there is no tokenizer called {quote(tokenizer)}")
     counts = _read_counts(lines)
 
@@ -51,6 +52,7 @@ def parse_arpa(text_lines: Iterable[str]) -> Table | NgramModel:
     vocabulary = Vocabulary(map(arpa.unescape, ids) if ours else ids)
     if len(vocabulary) != len(ids):
         raise lines.refusal("two of the 1-grams spell the same word")
+    check_vocabulary(tokenizer, vocabulary.ids)
     if kind == "table" and len(listings) == 2:
         return Table(table_document(_rows(listings[1], vocabulary), tokenizer))
     if "<UNK>" in ids and UNKNOWN_ID not in listings[0].words:

@@ -10,18 +10,19 @@ import safetensors.numpy
 from nextword.errors import NextwordError
 from nextword.loop.model import Ints
 from nextword.models.formats.table_file import format_table, parse_table
+from nextword.models.formats.versions import NEWEST_VERSION, check_vocabulary, format_version
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes
 from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
 from nextword.models.table import Table
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
 Tensors = dict[str, np.ndarray]
 
 
 def format_safetensors(model: Table | NgramModel) -> bytes:
-    facts: dict[str, object] = {"version": FORMAT_VERSION}
+    version = format_version(model.tokenizer.name, model.vocabulary.ids)
+    facts: dict[str, object] = {"version": version}
     if isinstance(model, Table):
         facts["kind"] = "table"
         tensors = {"table": np.frombuffer(format_table(model), np.uint8)}
@@ -58,7 +59,7 @@ def _read_facts(content: bytes) -> dict[str, Any]:
     if "nextword" not in metadata:
         raise _refusal("It is a safetensors file, but not a nextword model.")
     facts: dict[str, Any] = orjson.loads(metadata["nextword"])
-    if facts["version"] != FORMAT_VERSION:
+    if facts["version"] not in range(1, NEWEST_VERSION + 1):
         raise _refusal(f"It has format version {facts['version']}. Upgrade nextword to read it.")
     for end, name in sorted((entry["data_offsets"][-1], name) for name, entry in header.items()):
         if len(content) < header_end + end:
@@ -86,6 +87,7 @@ def _from_tensors(tensors: Tensors, facts: dict[str, Any]) -> NgramModel:
     tokens = orjson.loads(tensors["vocabulary"].tobytes())
     vocabulary = Vocabulary(tokens)
     _require(vocabulary.tokens == tokens and all(map(str.__len__, tokens)), "vocabulary")
+    check_vocabulary(facts["tokenizer"], vocabulary.ids)
     top = facts["order"]
     _require(1 <= top <= MAX_LOADED_ORDER, "order")
 

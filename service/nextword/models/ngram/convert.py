@@ -7,7 +7,7 @@ from nextword.loop.model import Floats, Ints
 from nextword.models.ngram.level import prefixes, suffixes
 from nextword.models.ngram.model import NgramModel
 from nextword.models.table import Table, table_document
-from nextword.models.validation import Rows
+from nextword.models.validation import TOKENIZER_KEY, Rows
 from nextword.models.vocabulary import Vocabulary
 
 
@@ -15,6 +15,12 @@ def rows_from_ids(
     vocabulary: Vocabulary, firsts: np.ndarray, seconds: np.ndarray, probabilities: list[float]
 ) -> Rows:
     """Bigrams as rows, in the order given."""
+    if TOKENIZER_KEY in vocabulary.ids:
+        raise NextwordError(
+            f"A table cannot hold the word {TOKENIZER_KEY!r}, since that key names its tokenizer. "
+            "Reword the text, or make an n-gram model (.safetensors or .arpa).",
+            code="reserved_word",
+        )
     rows: Rows = {}
     tokens = vocabulary.tokens
     for word, token, p in zip(firsts.tolist(), seconds.tolist(), probabilities, strict=True):

@@ -1,15 +1,12 @@
 """Counting the n-grams of a corpus."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from nextword.errors import NextwordError
 from nextword.loop.model import Ints
 from nextword.models.ngram.level import ABSENT, number_keys, pack
 from nextword.models.ngram.model import as_contexts
-from nextword.models.vocabulary import START_ID, Vocabulary, growing_ids
 
 
 class Counts(NamedTuple):
@@ -17,16 +14,6 @@ class Counts(NamedTuple):
 
     keys: Ints
     counts: Ints
-
-
-def number_tokens(blocks: Iterable[list[str]]) -> tuple[Vocabulary, np.ndarray]:
-    """Give each new word the next id. Returns the vocabulary, and `<s>` and the corpus as ids."""
-    ids = growing_ids()
-    parts = [np.fromiter(map(ids.__getitem__, block), np.int32, len(block)) for block in blocks]
-    corpus = np.concatenate([np.array([START_ID], np.int32), *parts])
-    if len(corpus) == 1:
-        raise NextwordError("There are no words to train on.", code="empty_corpus", param="text")
-    return Vocabulary(ids), corpus
 
 
 def count_ngrams(corpus: np.ndarray, vocabulary_size: int, top_order: int) -> list[Counts]:

@@ -1,35 +1,42 @@
 """Training: tokenize the texts, count their n-grams, and smooth the counts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
+from nextword.models.corpus import Corpus, Progress, read_corpus
 from nextword.models.ngram.convert import bigram_rows
-from nextword.models.ngram.counting import Counts, count_ngrams, number_tokens
+from nextword.models.ngram.counting import count_ngrams
 from nextword.models.ngram.level import Level, starts_of
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.smoothing import add_k, kneser_ney
 from nextword.models.table import Table, table_document
-from nextword.models.tokenizers import DEFAULT_TOKENIZER, TOKENIZERS
-from nextword.models.vocabulary import START_ID, Vocabulary
+from nextword.models.vocabulary import START_ID
 
 SMOOTHINGS = ("kneser-ney", "add-k", "none")
 DEFAULT_ORDER = 3
 MAX_ORDER = 5
 
-# Told of each block of tokens as it is read.
-Progress = Callable[[list[str]], None]
-
 
 def train(
     texts: Iterable[str],
-    tokenizer: str = DEFAULT_TOKENIZER,
+    tokenizer: str | None = None,
     order: int = DEFAULT_ORDER,
     smoothing: str = SMOOTHINGS[0],
     k: float = 1.0,
     progress: Progress | None = None,
 ) -> NgramModel:
-    vocabulary, orders = _count(texts, tokenizer, order, progress)
+    return fit_ngrams(read_corpus(texts, tokenizer, progress=progress), order, smoothing, k)
+
+
+def train_table(
+    texts: Iterable[str], tokenizer: str | None = None, progress: Progress | None = None
+) -> Table:
+    return fit_table(read_corpus(texts, tokenizer, progress=progress))
+
+
+def fit_ngrams(corpus: Corpus, order: int, smoothing: str, k: float = 1.0) -> NgramModel:
+    orders = count_ngrams(corpus.ids, len(corpus.vocabulary), order)
     if smoothing == "kneser-ney":
         estimates = kneser_ney(orders)
     else:
@@ -42,30 +49,15 @@ def train(
         starts = starts_of(keys, len(weights))
         levels.append(Level(keys, starts, _logs(probabilities), np.zeros(0, np.float32)))
     levels[0].logprobs[START_ID] = 0.0
-    return NgramModel(vocabulary, levels, TOKENIZERS[tokenizer], smoothing)
+    return NgramModel(corpus.vocabulary, levels, corpus.tokenizer, smoothing)
 
 
-def train_table(
-    texts: Iterable[str], tokenizer: str = DEFAULT_TOKENIZER, progress: Progress | None = None
-) -> Table:
+def fit_table(corpus: Corpus) -> Table:
     """The unsmoothed bigram table: each count over its row's total."""
-    vocabulary, orders = _count(texts, tokenizer, 2, progress)
+    orders = count_ngrams(corpus.ids, len(corpus.vocabulary), 2)
     _, (probabilities, _) = add_k(orders, 0.0)
-    return Table(table_document(bigram_rows(vocabulary, orders[1].keys, probabilities), tokenizer))
-
-
-def _count(
-    texts: Iterable[str], tokenizer: str, order: int, progress: Progress | None
-) -> tuple[Vocabulary, list[Counts]]:
-    def blocks() -> Iterator[list[str]]:
-        for text in texts:
-            for block in TOKENIZERS[tokenizer].split_document(text):
-                if progress:
-                    progress(block)
-                yield block
-
-    vocabulary, corpus = number_tokens(blocks())
-    return vocabulary, count_ngrams(corpus, len(vocabulary), order)
+    rows = bigram_rows(corpus.vocabulary, orders[1].keys, probabilities)
+    return Table(table_document(rows, corpus.tokenizer.name))
 
 
 def _logs(values: np.ndarray) -> np.ndarray:

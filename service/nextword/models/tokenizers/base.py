@@ -4,6 +4,7 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from typing import Self
 
 from nextword.models.vocabulary import END, START
 
@@ -12,9 +13,21 @@ BLOCK = 2**18  # characters; a block's tokens then stay in the processor's cache
 
 
 class SentenceTokenizer(ABC):
-    name: str
+    kind: str
     separator = " "
     sentence_break: re.Pattern[str]  # ends a sentence, whatever comes before or after it
+
+    def __init__(self, lowercase: bool = False, min_count: int = 1) -> None:
+        self.lowercase = lowercase
+        self.min_count = min_count  # training left rarer words out of the vocabulary
+        # Every model format records this name, and with it the options.
+        self.name = self.kind + "+lowercase" * lowercase
+        if min_count > 1:
+            self.name += f"+min_count={min_count}"
+
+    def with_options(self, lowercase: bool, min_count: int) -> Self:
+        options = (lowercase or self.lowercase, max(min_count, self.min_count))
+        return self if options == (self.lowercase, self.min_count) else type(self)(*options)
 
     @abstractmethod
     def split_passage(self, passage: str) -> list[str]:
@@ -28,6 +41,8 @@ class SentenceTokenizer(ABC):
 
         Once there are more than `limit` tokens, the rest of the text may be left unread.
         """
+        if self.lowercase:
+            text = text.lower()
         tokens: list[str] = []
         for part in TYPED_MARKER.split(text) if "s>" in text else [text]:
             if part == START:
@@ -66,7 +81,7 @@ class SentenceTokenizer(ABC):
             block, start = text[start:end], end
             tokens = self.split(block)
             _close(tokens)
-            yield _drop_typed_markers(tokens) if "s>" in block else tokens
+            yield _drop_typed_markers(tokens) if "s>" in block or "S>" in block else tokens
 
 
 def _unix_newlines(text: str) -> str:

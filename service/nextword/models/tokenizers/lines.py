@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from nextword.models.tokenizers.base import SentenceTokenizer
+from nextword.models.tokenizers.words import Words
 from nextword.models.vocabulary import END, START
 
 LINE_BREAK = re.compile("\n")
@@ -16,10 +17,27 @@ def split_at_spaces(line: str) -> list[str]:
     return line.split() if line.isascii() or line.isprintable() else ASCII_FIELD.findall(line)
 
 
+class Lines(Words):
+    """For lists: the tokens of `words`, with a sentence on each line whatever its punctuation."""
+
+    kind = "lines"
+    sentence_break = LINE_BREAK
+
+    def split_passage(self, passage: str) -> list[str]:
+        return self.split_words(passage)
+
+    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
+        pieces = super().detokenize(tokens, previous)
+        return [
+            "\n" + piece.removeprefix(" ") if before == END and piece else piece
+            for before, piece in zip((previous, *tokens), pieces, strict=False)
+        ]
+
+
 class Whitespace(SentenceTokenizer):
     """For text that is already tokenized: "the cat , sat" gives the, cat, ",", sat."""
 
-    name = "whitespace"
+    kind = "whitespace"
     sentence_break = LINE_BREAK
     split_passage = staticmethod(split_at_spaces)  # type: ignore[assignment]
 
@@ -33,7 +51,7 @@ class Whitespace(SentenceTokenizer):
 class Characters(SentenceTokenizer):
     """Every character is a token, the space included."""
 
-    name = "characters"
+    kind = "characters"
     separator = ""
     sentence_break = LINE_BREAK
 

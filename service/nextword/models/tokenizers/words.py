@@ -31,6 +31,9 @@ TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+LOWERCASE_TOKEN = re.compile(
+    TOKEN.pattern.replace(ABBREVIATIONS, ABBREVIATIONS.lower()), re.VERBOSE
+)
 # Quotes are curled as they are read. That is what lets `detokenize` put the space back on the
 # right side of each.
 QUOTE = re.compile(r"""["'’]""")
@@ -45,19 +48,23 @@ TRAILING = frozenset([*CLOSING, *SENTENCE_ENDS, "_"])  # plain text marks _itali
 class Words(SentenceTokenizer):
     """Cuts `Mr. Lee won't go. Why?` into `Mr.` `Lee` `won't` `go` `.` `</s>` `Why` `?`."""
 
-    name = "words"
+    kind = "words"
     sentence_break = re.compile(r"\n[ \t]*+\n")  # a blank line; a wrapped line is no break
 
-    def split_passage(self, passage: str) -> list[str]:
+    def split_words(self, passage: str) -> list[str]:
         passage = QUOTE.sub(_curl, unicodedata.normalize("NFC", passage))
+        pattern = LOWERCASE_TOKEN if self.lowercase else TOKEN
         if len(passage) <= BLOCK:
-            words = TOKEN.findall(passage)
-        else:  # findall would let no other thread run until it had finished
-            words = [found[0] for found in TOKEN.finditer(passage)]
+            return pattern.findall(passage)
+        # findall would let no other thread run until it had finished.
+        return [found[0] for found in pattern.finditer(passage)]
+
+    def split_passage(self, passage: str) -> list[str]:
+        words = self.split_words(passage)
         tokens: list[str] = []
         start = 0
         for stop in [at for at, word in enumerate(words) if word in SENTENCE_ENDS]:
-            if stop >= start and (end := _sentence_end(words, start, stop)):
+            if stop >= start and (end := _sentence_end(words, start, stop, self.lowercase)):
                 tokens += words[start:end]
                 tokens.append(END)
                 start = end
@@ -97,7 +104,7 @@ def _curl(quote: re.Match[str]) -> str:
     return ("“" if opens else "”") if mark == '"' else ("‘" if opens else "’")
 
 
-def _sentence_end(words: list[str], start: int, stop: int) -> int | None:
+def _sentence_end(words: list[str], start: int, stop: int, lowercase: bool) -> int | None:
     """Where the sentence ends, if the stop at `stop` ends it and another follows."""
     if stop > start and words[stop - 1] in SENTENCE_ENDS:
         return None  # the first stop of "?!" has decided for both
@@ -107,6 +114,6 @@ def _sentence_end(words: list[str], start: int, stop: int) -> int | None:
     if end == len(words) or words[end] in PAUSES:
         return None
     # In `"Why?" she asked.` the small letter carries on, unless the writer uses no capitals.
-    if words[end][0].islower() and not words[start][0].islower():
+    if words[end][0].islower() and not (lowercase or words[start][0].islower()):
         return None
     return end

@@ -1,0 +1,43 @@
+import json
+import os
+
+from tests.corpora import SAM
+from tests.helpers import nextword
+
+
+def test_the_summary_says_how_the_text_was_read(tmp_path):
+    options = ["--lowercase", "--min-count=2"]
+    summary = nextword("train", "-o", "m.arpa", *options, input=SAM, cwd=tmp_path).stdout
+    assert "17 tokens in 3 sentences" in summary
+    assert "the tokenizer lines was chosen" in summary
+    assert "<unk> stands for 7 of the tokens" in summary
+    scored = nextword("score", "I AM SAM", "--model=m.arpa", "--json", cwd=tmp_path).stdout
+    assert json.loads(scored)["tokens"] == ["i", "am", "sam", "</s>"]
+
+
+def test_the_output_never_replaces_standard_input(tmp_path):
+    own = tmp_path / "own.json"
+    own.write_text(SAM)
+    with own.open() as text:
+        assert "would replace an input" in nextword("train", "-o", own, stdin=text).stderr
+    assert own.read_text() == SAM
+
+
+def test_the_longest_name_is_written(tmp_path):
+    name = "n" * 250 + ".json"
+    assert nextword("train", "-o", name, input=SAM, cwd=tmp_path).returncode == 0
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_an_output_that_cannot_be_a_file_gets_a_message(tmp_path):
+    (tmp_path / "loop.json").symlink_to("loop.json")
+    os.mkfifo(tmp_path / "pipe.json")
+    for name in ("loop.json", "pipe.json", "n" * 300 + ".json"):
+        refusal = nextword("train", "-o", name, input=SAM, cwd=tmp_path).stderr
+        assert refusal.startswith("Error: Cannot write")
+    assert (tmp_path / "loop.json").is_symlink()
+
+
+def test_a_bad_size_limit_gets_a_message():
+    refusal = nextword("generate", env=os.environ | {"NEXTWORD_MAX_FILE_BYTES": "2GB"}).stderr
+    assert refusal.startswith("Error: NEXTWORD_MAX_FILE_BYTES is '2GB'.")
