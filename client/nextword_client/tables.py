@@ -102,9 +102,10 @@ def table_from_dataframe(frame: Any) -> dict[str, Any]:
 
 def _matrix_entries(frame: Any) -> Iterable[tuple[object, object, float]]:
     # DataFrame(table) makes a column of each row. Nothing leads to <s>, so that is easy to tell.
-    if START in frame.columns and (START not in frame.index or frame[START].fillna(0).any()):
+    frame = frame.fillna(0)
+    if START in frame.columns and not frame[frame.index == START].to_numpy(object).any():
         frame = frame.T
-    for word, *cells in frame.fillna(0).itertuples(name=None):
+    for word, *cells in frame.itertuples(name=None):
         yield from ((word, token, p) for token, p in zip(frame.columns, cells, strict=True) if p)
 
 

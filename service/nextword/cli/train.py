@@ -14,7 +14,7 @@ from nextword.cli.numbers import Number
 from nextword.cli.output import check_output, report_saved
 from nextword.files import STANDARD_INPUT, blaming, read_text
 from nextword.models.corpus import Corpus, read_corpus
-from nextword.models.formats import AnyModel, save_model
+from nextword.models.formats import TABLES, AnyModel, save_model
 from nextword.models.ngram.training import (
     DEFAULT_ORDER,
     MAX_ORDER,
@@ -73,13 +73,13 @@ def command(
 ) -> None:
     """Train a model on text files, plain or compressed, or on standard input.
 
-    A .json output is a readable table of unsmoothed bigrams.
+    A .json or .csv output is a readable table of unsmoothed bigrams.
     """
-    is_table = check_output(output, files or [STANDARD_INPUT]) == "json"
+    is_table = check_output(output, files or [STANDARD_INPUT]) in TABLES
     if is_table and (
         (_given("order") and order != 2) or (_given("smoothing") and smoothing != "none")
     ):
-        raise click.UsageError("A .json table holds unsmoothed bigrams. Use .safetensors or .arpa.")
+        raise click.UsageError("A table holds unsmoothed bigrams. Use .safetensors or .arpa.")
     if _given("k") and smoothing != "add-k":
         raise click.UsageError("--k goes with --smoothing add-k.")
     if not files and os.isatty(0):

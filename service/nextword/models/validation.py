@@ -16,6 +16,7 @@ SUM_TOLERANCE = 1e-6
 LONGEST_TOKEN = 200  # characters; with max_tokens, this bounds the size of a reply
 MOST_FINDINGS = 1000
 TOKENIZER_KEY = "<tokenizer>"  # the one key of a table that is not a row
+HOW_TO_NORMALIZE = "`nextword convert IN OUT --normalize` divides each row by its sum."
 
 
 class Finding(TypedDict):
@@ -93,12 +94,8 @@ def _table_faults(document: dict[str, Any], rows: Rows) -> Iterator[Finding]:
 
 def row_faults(word: str, row: object, entries: dict[str, float]) -> Iterator[Finding]:
     """The faults of one row. Its sound entries are added to `entries` on the way."""
-    pairs: Iterable[Sequence[Any]]
-    if isinstance(row, dict):
-        pairs = row.pairs if isinstance(row, RepeatedKeys) else row.items()
-    elif isinstance(row, list) and all(map(_is_pair, row)):
-        pairs = row
-    else:
+    pairs = pairs_of(row)
+    if pairs is None:
         message = 'must be an object such as {"cat": 1}, or a list of pairs such as [["cat", 1]].'
         yield finding("bad_row", word, message)
         return
@@ -117,6 +114,8 @@ def row_faults(word: str, row: object, entries: dict[str, float]) -> Iterator[Fi
         if type(probability) not in (float, int) or not 0 <= probability <= 1 + SUM_TOLERANCE:
             can_sum = False
             message = f"gives {quote(token)} {_show(probability)}. Use a number from 0 to 1."
+            if type(probability) is int and probability > 1:
+                message += f" If it is a count, {HOW_TO_NORMALIZE}"
             yield finding("bad_probability", word, message)
             probability = 1
         entries[token] = probability
@@ -126,6 +125,13 @@ def row_faults(word: str, row: object, entries: dict[str, float]) -> Iterator[Fi
     if can_sum and round(abs(total - 1), 12) > SUM_TOLERANCE:
         change = f"Add {1 - total:.7g}" if total < 1 else f"Take away {total - 1:.7g}"
         yield finding("row_sum", word, f"sums to {total:.7g}, not 1. {change}, or rescale the row.")
+
+
+def pairs_of(row: object) -> Iterable[Sequence[Any]] | None:
+    """A row's entries, whichever way it was written; None if it is not a row."""
+    if isinstance(row, dict):
+        return row.pairs if isinstance(row, RepeatedKeys) else row.items()
+    return row if isinstance(row, list) and all(map(_is_pair, row)) else None
 
 
 def _missing_rows(rows: Rows) -> Iterator[Finding]:

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from nextword.errors import NextwordError
 from nextword.files import blaming, read_bytes, read_lines, read_text, write_whole
+from nextword.models.counts import normalized, table_from_sheet
 from nextword.models.formats.arpa_reader import parse_arpa
 from nextword.models.formats.arpa_writer import format_arpa
+from nextword.models.formats.csv_reader import read_csv
+from nextword.models.formats.csv_writer import format_csv
 from nextword.models.formats.safetensors_file import format_safetensors, parse_safetensors
-from nextword.models.formats.table_file import format_table, parse_table
+from nextword.models.formats.table_file import format_table, parse_table, read_json
 from nextword.models.ngram.convert import as_table
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.training import train
@@ -17,8 +20,12 @@ from nextword.models.table import Table
 
 AnyModel = Table | NgramModel
 
-MODEL_FILE = re.compile(r"(.+?)\.(json|safetensors|arpa|lm|corpus\.txt)(?:\.gz)?", re.IGNORECASE)
-WRITABLE = ("json", "safetensors", "arpa", "lm")
+MODEL_FILE = re.compile(
+    r"(.+?)\.(json|csv|tsv|safetensors|arpa|lm|corpus\.txt)(?:\.gz)?", re.IGNORECASE
+)
+SPREADSHEETS = ("csv", "tsv")
+TABLES = ("json", *SPREADSHEETS)
+WRITABLE = (*TABLES, "safetensors", "arpa", "lm")
 
 
 def load_model(path: Path, encoding: str = "utf-8") -> AnyModel:
@@ -29,19 +36,37 @@ def load_model(path: Path, encoding: str = "utf-8") -> AnyModel:
         if kind in ("arpa", "lm"):
             return parse_arpa(read_lines(path, encoding))
         text = read_text(path, encoding)
+        if kind in SPREADSHEETS:
+            return table_from_sheet(read_csv(text))
         return parse_table(text) if kind == "json" else train([text])
 
 
-def save_model(model: AnyModel, path: Path) -> None:
+def load_counts(path: Path, encoding: str = "utf-8") -> Table:
+    """A table's file, with each row divided by its sum."""
+    read = read_json if format_of(path, TABLES) == "json" else read_csv
+    with blaming(path):
+        return Table(normalized(read(read_text(path, encoding))))
+
+
+def save_model(model: AnyModel, path: Path, **layout: bool) -> None:
+    """`layout` is for a spreadsheet: see `format_csv`."""
     blocks: Iterable[bytes]
     match format_of(path, WRITABLE):
         case "json":
-            blocks = [format_table(model if isinstance(model, Table) else as_table(model))]
+            blocks = [format_table(_table_of(model))]
+        case "csv" | "tsv" as kind:
+            blocks = [
+                format_csv(_table_of(model).to_document(), tabs=kind == "tsv", **layout).encode()
+            ]
         case "safetensors":
             blocks = [format_safetensors(model)]
         case _:
             blocks = format_arpa(model)
     write_whole(path, blocks)
+
+
+def _table_of(model: AnyModel) -> Table:
+    return model if isinstance(model, Table) else as_table(model)
 
 
 def format_of(path: Path, allowed: tuple[str, ...]) -> str:

@@ -6,9 +6,13 @@ from nextword.json_text import parse_json, reparse_noting_repeats
 from nextword.models.table import Table
 
 
-def parse_table(text: str) -> Table:
+def read_json(text: str) -> object:
     parse_json(text)
-    return Table(reparse_noting_repeats(text))
+    return reparse_noting_repeats(text)
+
+
+def parse_table(text: str) -> Table:
+    return Table(read_json(text))
 
 
 def format_table(table: Table) -> bytes:

@@ -36,7 +36,7 @@ def bigram_rows(vocabulary: Vocabulary, keys: Ints, probabilities: Floats) -> Ro
 def as_table(model: NgramModel) -> Table:
     if (model.order, model.smoothing) != (2, "none"):
         raise NextwordError(
-            f"A .json table holds only unsmoothed bigrams, and this model has order {model.order} "
+            f"A table holds only unsmoothed bigrams, and this model has order {model.order} "
             f"with {model.smoothing} smoothing. Use .safetensors or .arpa, which lose nothing.",
             code="lossy_conversion",
         )
