@@ -94,6 +94,11 @@ def test_a_file_gets_the_lowest_version_that_holds_it(tmp_path, make, tokenizer,
     assert version_of(tmp_path / "m.safetensors") == version
 
 
+def test_a_quote_with_a_joiner_needs_version_2(tmp_path):
+    save_model(train(["„Guten Tag“, sagte er."]), tmp_path / "m.safetensors")
+    assert version_of(tmp_path / "m.safetensors") == 2
+
+
 def test_a_version_2_file_opens():
     """Never write this file again: it stands for what users have on disk."""
     model = load_model(FILES / "lines-v2.safetensors")

@@ -2,7 +2,7 @@ from itertools import chain
 
 import pytest
 
-from nextword.models.tokenizers import TOKENIZERS, base
+from nextword.models.tokenizers import TOKENIZERS, blocks
 
 WORDS, LINES, WHITESPACE, CHARACTERS = TOKENIZERS.values()
 
@@ -21,7 +21,7 @@ WORDS, LINES, WHITESPACE, CHARACTERS = TOKENIZERS.values()
         ("the cat sat. the dog ran.", "the cat sat . </s> the dog ran ."),
         ("Ask J. Smith. So did I. Then", "Ask J. Smith . </s> So did I . </s> Then"),
         ("Hello?... Yes", "Hello ? ... </s> Yes"),
-        ("It was _good._ She sat.The end", "It was _good . _ </s> She sat . </s> The end"),
+        ("It was _good._ She sat.The end", "It was good . </s> She sat . </s> The end"),
         ('He said, "', "He said , “"),
         ("Well... no--never", "Well ... no -- never"),
         ("猫だ。犬", "猫 だ 。 </s> 犬"),
@@ -37,12 +37,67 @@ def test_words(text, tokens):
     [
         "Well, I don't know (yet); do you? “No,” she said—twice.",
         "猫だ。「犬」も｜鳥――だ…［注］。",
-        "Oui, dit-il. --Non, _jamais._",
+        "Oui, dit-il. --Non, jamais.",
         "¿Qué? It's $5, or 50%.",
+        "„Guten Tag“, sagte er. „Sie rief: ‚Halt!‘“ Dann ging er.",
+        "»Guten Tag«, sagte er. »Sie rief ›Halt‹«, und »›Nein‹ auch.«",
+        "„Dzień dobry”, ”hej” och ”då”.",
+        "Il dit: «Elle a crié ‹non› deux fois.» Puis rien.",
+        "他说：“你好。”",
+        "It fell to -5 degrees (-2.5 by day), cost -$3, and rose .5 in 3-4 days.",
+        "'Tis rock 'n’ roll, and 'twas so in the '90s.",
+        "Call __init__ or snake_case, ^_^.",
     ],
 )
 def test_words_spell_back_to_prose(prose):
     assert "".join(WORDS.detokenize(WORDS.split(prose), "<s>")) == prose
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See Fig. 3 and No. 5. | It came on Jan. 5. | Then vol. II, pp. 3-9.",
+        "I said no. | Then I ate a fig. | So did Jan. | We left.",
+        "Lt. Kay met Gov. Roe in Roe v. Wade. | It was 3 mm. | The end.",
+        "É. Zola et MM. Roy et Lee. | А. С. Пушкин. | J. A. Smith had plan B. | The end.",
+        "Am 3. Oktober kam er, z. B. mit dem Zug. | Im 19. Jahrhundert nicht.",
+        "Er aß u. a. Äpfel bzw. Birnen, d. h. Obst, ca. 5 Stück. | Vgl. Abb. 2 auf S. 14.",
+        "Es war der 2. Versuch. | Er wurde 12. | I am 12. | My turn.",
+        "„Kommst du?“, fragte sie. | „Ja.“ | »Gut!« rief er. | »Nein.« | Aus.",
+        "a b. | c d. | see fig. 3. | done",
+    ],
+)
+def test_where_sentences_end(text):
+    pieces = WORDS.detokenize(tokens := WORDS.split(text.replace(" |", "")), "<s>")
+    marked = [" |" if token == "</s>" else each for token, each in zip(tokens, pieces, strict=True)]
+    assert "".join(marked) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("„Guten Tag“, »Tag«", "„￭ Guten Tag ￭“ , »￭ Tag ￭«"),
+        ("-5 degrees, - 5, a-5", "-5 degrees , - 5 , a-5"),
+        ("'Tis ’tis 'This' 'cause'", "'Tis 'tis ‘ This ’ ‘ cause ’"),
+        ("_very_ “_so_ _Mr._ Lee_'s_”", "very “ so Mr. Lee's ”"),
+        ("_a good day_, (_no!_)", "a good day , ( no ! )"),
+    ],
+)
+def test_marks_are_read_by_where_they_stand(text, tokens):
+    assert WORDS.split(text) == tokens.split()
+
+
+def test_lines_end_a_sentence_with_each_line_and_nowhere_else():
+    tokens = LINES.split("Oh! Hi, Sam\n\n (again)")
+    assert tokens == ["Oh", "!", "Hi", ",", "Sam", "</s>", "(", "again", ")"]
+    assert "".join(LINES.detokenize(tokens, "<s>")) == "Oh! Hi, Sam\n(again)"
+
+
+def test_lowercase_reads_every_spelling_alike():
+    split = TOKENIZERS["words+lowercase"].split
+    text = '"Mr. Lee met J. Roe. He LEFT."'
+    assert split(text) == split(text.lower()) == split(text.upper())
+    assert " ".join(split(text)) == "“ mr. lee met j . roe . </s> he left . ”"
 
 
 def test_whitespace_splits_as_kenlm_does():
@@ -58,7 +113,7 @@ def test_characters_keep_spaces_and_lines():
 @pytest.mark.parametrize("tokenizer", TOKENIZERS.values(), ids=TOKENIZERS)
 def test_a_document_is_the_same_in_any_blocks_and_with_typed_markers(tokenizer, monkeypatch):
     plain = list(chain(*tokenizer.split_document("One two.\n\nThree\n\n" * 9)))
-    monkeypatch.setattr(base, "BLOCK", 5)
+    monkeypatch.setattr(blocks, "BLOCK", 9)
     marked = "<s> One two. </s>\r\n\r\n</s>\r\n\r\n<s> Three </s>\r\n\r\n" * 9
     assert list(chain(*tokenizer.split_document(marked))) == plain
     assert plain.count("</s>") == 18

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from nextword.errors import NextwordError
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.tokenizers.base import SentenceTokenizer
-from nextword.models.tokenizers.words import SENTENCE_ENDS
+from nextword.models.tokenizers.sentence_ends import SENTENCE_ENDS
 from nextword.models.validation import LONGEST_TOKEN
 from nextword.models.vocabulary import MARKERS, START_ID, UNKNOWN_ID, Vocabulary, growing_ids
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from nextword.models.tokenizers.punctuation import JOINED
 from nextword.models.validation import check_token_lengths
 
 NEWEST_VERSION = 2
@@ -9,7 +10,9 @@ VERSION_1_TOKENIZERS = ("words", "whitespace", "characters")
 
 
 def format_version(tokenizer: str, tokens: Collection[str]) -> int:
-    return 1 if tokenizer in VERSION_1_TOKENIZERS else 2
+    # A reader of version 1 would print the joiner of a quote such as the German closing one.
+    has_joiners = tokenizer == "words" and any(quote in tokens for quote in JOINED)
+    return 1 if tokenizer in VERSION_1_TOKENIZERS and not has_joiners else 2
 
 
 def check_vocabulary(tokenizer: str, tokens: Collection[str]) -> None:

@@ -1,12 +1,22 @@
-"""Finding the part of a text that each of its tokens came from."""
+"""Finding the part of a text that each of its tokens came from.
+
+A tokenizer may respell a token: it curls a quote, joins an accent to its letter, lowers a capital
+or drops an underscore. None of that changes the token's size, which is its number of characters
+once accents are taken apart and spaces and underscores are left out.
+"""
 
 import re
 import unicodedata
+from functools import lru_cache
 
-from nextword.models.vocabulary import END, START
+from nextword.models.tokenizers.blocks import BLOCK
+from nextword.models.tokenizers.punctuation import JOINER
+from nextword.models.vocabulary import END
 
-SPACE = re.compile(r"\s*")
-TYPED_MARKERS = {marker: re.compile(rf"(?:\s*{marker})*") for marker in (START, END)}
+# What may lie between two tokens. A typed `</s>` gives no token if a sentence has just ended.
+GAP = re.compile(rf"(?:[\s_]{{1,64}}+|(?i:{END})){{1,{BLOCK // 64}}}+")
+LINE_ENDS = re.compile(rf"[\r\n]{{1,{BLOCK}}}+")
+TYPED_END = re.compile(rf"\s{{0,2}}+{END}", re.IGNORECASE)
 
 
 def align(text: str, tokens: list[str]) -> list[str]:
@@ -16,8 +26,17 @@ def align(text: str, tokens: list[str]) -> list[str]:
     """
     pieces = []
     start = 0
+    ahead = 0  # the size already taken for later tokens, since one character may give several
     for token in tokens:
-        end = _end_of(token, text, start)
+        if token == END:
+            typed = TYPED_END.match(text, start)
+            end = typed.end() if typed else start
+        elif not ahead and text.startswith(token, start):
+            end = start + len(token)
+        elif not ahead and text.startswith(" " + token, start):
+            end = start + len(token) + 1
+        else:
+            end, ahead = _measure(token, text, start, ahead)
         pieces.append(text[start:end])
         start = end
     if pieces:
@@ -25,20 +44,28 @@ def align(text: str, tokens: list[str]) -> list[str]:
     return pieces
 
 
-def _end_of(token: str, text: str, start: int) -> int:
-    if token not in TYPED_MARKERS and text.startswith(token, start):
-        return start + len(token)
-    skipped = TYPED_MARKERS.get(token, SPACE).match(text, start)
-    after = skipped.end() if skipped else start
-    if token in TYPED_MARKERS:
-        return after
-    found = text.find(token, start, after + len(token))
-    if found >= 0:
-        return found + len(token)
-    # The tokenizer respelled it: it curled a quote, or joined an accent to its letter.
-    end = after + len(token)
-    while end < len(text) and len(unicodedata.normalize("NFC", text[after : end + 1])) <= len(
-        token
-    ):
-        end += 1
-    return end
+def _measure(token: str, text: str, at: int, ahead: int) -> tuple[int, int]:
+    """Take text of the token's size. Returns where that ends, and how much too much it was."""
+    size = sum(map(_size, token))
+    if size == 0:
+        at = _skip(LINE_ENDS, text, at)
+        return at + (at < len(text) and _size(text[at]) == 0), ahead
+    if ahead < size:
+        at = _skip(GAP, text, at)
+    while ahead < size and at < len(text):
+        ahead += _size(text[at])
+        at += 1
+    return at, max(ahead - size, 0)
+
+
+@lru_cache(maxsize=4096)
+def _size(character: str) -> int:
+    if character.isspace() or character in ("_", JOINER):
+        return 0
+    return len(unicodedata.normalize("NFD", character))
+
+
+def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
+    while found := pattern.match(text, at):
+        at = found.end()
+    return at

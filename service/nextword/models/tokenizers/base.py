@@ -4,12 +4,22 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
+from nextword.models.tokenizers import blocks
 from nextword.models.vocabulary import END, START
 
 TYPED_MARKER = re.compile(f" ?({START}|{END}) ?")
-BLOCK = 2**18  # characters; a block's tokens then stay in the processor's cache
+
+
+class State(NamedTuple):
+    """The little that is needed of the text read so far, to split what comes after it."""
+
+    tokens: Sequence[str] = ()
+    text: str = ""  # its last few characters
+
+
+AT_START = State()
 
 
 class SentenceTokenizer(ABC):
@@ -34,70 +44,93 @@ class SentenceTokenizer(ABC):
         """The tokens of a stretch of text that has no break and no typed marker in it."""
 
     @abstractmethod
-    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]: ...
+    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
+        """The text that each token adds, with any space that it needs after the one before."""
 
     def split(self, text: str, limit: int = sys.maxsize) -> list[str]:
         """Text to tokens. The last sentence stays open unless a break follows it.
 
         Once there are more than `limit` tokens, the rest of the text may be left unread.
         """
-        if self.lowercase:
-            text = text.lower()
+        return self._split(text, limit, AT_START)
+
+    def split_after(self, prompt: str) -> Callable[[str, int], list[str]]:
+        """A function like `split`, for texts that each come right after this prompt.
+
+        It gives the tokens that the text has when it is joined to the prompt, by `separator` if
+        neither has a space there. The first is `</s>` if the text starts a new sentence.
+        """
+        state = AT_START
+        for _, state in self._read(prompt, AT_START):  # noqa: B007
+            pass
+        return lambda text, limit: self._split(text, limit, state)
+
+    def split_document(self, text: str) -> Iterator[list[str]]:
+        """A whole text's tokens in blocks. Each sentence has words and `</s>`, and no `<s>`."""
+        state = AT_START
+        for tokens, state in self._read(text, AT_START, keep_markers=False):  # noqa: B007
+            yield tokens
+        if _is_open(state.tokens):
+            yield [END]
+
+    def _split(self, text: str, limit: int, state: State) -> list[str]:
+        if len(text) <= blocks.BLOCK:
+            return self._split_block(self._resume(state.text, text), state.tokens, True)
         tokens: list[str] = []
-        for part in TYPED_MARKER.split(text) if "s>" in text else [text]:
-            if part == START:
-                _close(tokens)
-                tokens.append(START)
-            elif part == END:
-                if tokens[-1:] != [END]:
+        for more, _ in self._read(text, state):
+            tokens += more
+            if len(tokens) > limit:
+                break
+        return tokens
+
+    def _read(
+        self, text: str, state: State, keep_markers: bool = True
+    ) -> Iterator[tuple[list[str], State]]:
+        for block in blocks.blocks(text):
+            block = self._resume(state.text, block)
+            tokens = self._split_block(block, state.tokens, keep_markers)
+            solid = block.rstrip(" \t")
+            ending = solid[-len(END) :] + " " * (len(solid) < len(block))
+            state = State(self._context([*state.tokens, *tokens]), ending)
+            yield tokens, state
+
+    def _split_block(self, block: str, context: Sequence[str], keep_markers: bool) -> list[str]:
+        if self.lowercase:
+            block = block.lower()
+        if "\r" in block:
+            block = block.replace("\r\n", "\n").replace("\r", "\n")
+        tokens = list(context)
+        for part in TYPED_MARKER.split(block) if "s>" in block else [block]:
+            if part in (START, END):
+                if _is_open(tokens):
                     tokens.append(END)
-            else:
-                *closed, last = self.sentence_break.split(_unix_newlines(part))
+                if keep_markers and (part == START or tokens[-1:] != [END]):
+                    tokens.append(part)
+            elif part:
+                *closed, last = self.sentence_break.split(part)
                 for words in map(self.split_passage, closed):
-                    if words:
+                    if words or _is_open(tokens):
                         tokens += words
                         tokens.append(END)
                 tokens += self.split_passage(last)
+        tokens = self._end_sentences(tokens, len(context))
+        del tokens[: len(context)]
         return tokens
 
-    def split_after(self, prompt: str) -> Callable[[str, int], list[str]]:
-        """A function like `split`, for texts that each come right after this prompt."""
-        known = len(self.split(prompt))
+    # A tokenizer whose sentences simply end with their lines needs none of these three.
 
-        def split(text: str, limit: int) -> list[str]:
-            is_apart = not prompt or prompt[-1].isspace() or text[:1].isspace()
-            gap = "" if is_apart else self.separator
-            return self.split(prompt + gap + text, known + limit)[known:]
+    def _end_sentences(self, tokens: list[str], known: int) -> list[str]:
+        """Add `</s>` where punctuation ends a sentence, after the first `known` tokens."""
+        return tokens
 
-        return split
+    def _context(self, tokens: list[str]) -> list[str]:
+        """A few tokens that have the same effect on what follows as all of these have."""
+        return tokens[-1:]
 
-    def split_document(self, text: str) -> Iterator[list[str]]:
-        """A whole text as blocks of finished sentences, without `<s>` or an empty sentence."""
-        text = _unix_newlines(text)
-        start = 0
-        while start < len(text):
-            boundary = self.sentence_break.search(text, start + BLOCK)
-            end = boundary.end() if boundary else len(text)
-            block, start = text[start:end], end
-            tokens = self.split(block)
-            _close(tokens)
-            yield _drop_typed_markers(tokens) if "s>" in block or "S>" in block else tokens
+    def _resume(self, ending: str, block: str) -> str:
+        """The block as it reads after a text with this ending."""
+        return block
 
 
-def _unix_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _close(tokens: list[str]) -> None:
-    if tokens and tokens[-1] not in (START, END):
-        tokens.append(END)
-
-
-def _drop_typed_markers(tokens: list[str]) -> list[str]:
-    kept: list[str] = []
-    for token in tokens:
-        if token == END:
-            _close(kept)
-        elif token != START:
-            kept.append(token)
-    return kept
+def _is_open(tokens: Sequence[str]) -> bool:
+    return bool(tokens) and tokens[-1] not in (START, END)

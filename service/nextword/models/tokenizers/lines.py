@@ -1,15 +1,14 @@
 """The tokenizers that take each line as a sentence."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from nextword.models.tokenizers.base import SentenceTokenizer
+from nextword.models.tokenizers.blocks import normalize
 from nextword.models.tokenizers.words import Words
 from nextword.models.vocabulary import END, START
 
-LINE_BREAK = re.compile("\n")
-ASCII_FIELD = re.compile(r"[^ \t\n\r\f\v]+")
+ASCII_FIELD = re.compile(r"[^\t-\r\x1c-\x20]+")
 
 
 def split_at_spaces(line: str) -> list[str]:
@@ -21,10 +20,10 @@ class Lines(Words):
     """For lists: the tokens of `words`, with a sentence on each line whatever its punctuation."""
 
     kind = "lines"
-    sentence_break = LINE_BREAK
+    sentence_break = re.compile(r"\n\s*+")
 
-    def split_passage(self, passage: str) -> list[str]:
-        return self.split_words(passage)
+    def _end_sentences(self, tokens: list[str], known: int) -> list[str]:
+        return tokens
 
     def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
         pieces = super().detokenize(tokens, previous)
@@ -38,7 +37,7 @@ class Whitespace(SentenceTokenizer):
     """For text that is already tokenized: "the cat , sat" gives the, cat, ",", sat."""
 
     kind = "whitespace"
-    sentence_break = LINE_BREAK
+    sentence_break = re.compile(r"\n\s*+", re.ASCII)
     split_passage = staticmethod(split_at_spaces)  # type: ignore[assignment]
 
     def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
@@ -53,13 +52,18 @@ class Characters(SentenceTokenizer):
 
     kind = "characters"
     separator = ""
-    sentence_break = LINE_BREAK
+    sentence_break = re.compile(r"\n\n*+")
 
     def split_passage(self, passage: str) -> list[str]:
-        return list(unicodedata.normalize("NFC", passage))
+        return list(normalize(passage))
 
     def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
         return [
             "" if token == END else "\n" + token if before == END else token
             for before, token in zip((previous, *tokens), tokens, strict=False)
         ]
+
+    def _resume(self, ending: str, block: str) -> str:
+        """One space after a typed marker belongs to the marker."""
+        ending = ending.lower() if self.lowercase else ending
+        return block.removeprefix(" ") if ending.endswith((START, END)) else block
