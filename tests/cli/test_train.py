@@ -1,6 +1,8 @@
 import json
 import os
 
+import pytest
+
 from tests.corpora import SAM
 from tests.helpers import nextword
 
@@ -13,6 +15,15 @@ def test_the_summary_says_how_the_text_was_read(tmp_path):
     assert "<unk> stands for 7 of the tokens" in summary
     scored = nextword("score", "I AM SAM", "--model=m.arpa", "--json", cwd=tmp_path).stdout
     assert json.loads(scored)["tokens"] == ["i", "am", "sam", "</s>"]
+
+
+def test_the_summary_gives_the_v_that_add_k_uses(tmp_path):
+    options = ["--order=2", "--smoothing=add-k"]
+    summary = nextword("train", "-o", "m.arpa", *options, input=SAM, cwd=tmp_path).stdout
+    assert "10 words and 3 markers; 13 1-grams" in summary
+    assert "V = 12:" in summary
+    scored = nextword("score", "I", "--no-eos", "--model=m.arpa", "--json", cwd=tmp_path).stdout
+    assert json.loads(scored)["probability"] == pytest.approx((2 + 1) / (3 + 12))
 
 
 def test_the_output_never_replaces_standard_input(tmp_path):

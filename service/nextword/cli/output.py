@@ -13,6 +13,7 @@ from nextword.cli.common import printable
 from nextword.files import STANDARD_INPUT, check_destination
 from nextword.models.facts import facts
 from nextword.models.formats import WRITABLE, AnyModel, format_of
+from nextword.models.vocabulary import MARKERS
 
 
 def check_output(output: Path, inputs: Iterable[Path]) -> str:
@@ -37,7 +38,11 @@ def _is_same_file(path: Path, status: os.stat_result) -> bool:
 def report_saved(model: AnyModel, output: Path) -> None:
     about = facts(model)
     sizes = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(about["ngrams"], 1))
+    words, smoothing = about["vocabulary_size"], printable(about["smoothing"])
+    if smoothing == "add-k":
+        smoothing += f" (V = {words + 2:,}: the words, </s> and <unk>)"
     click.echo(
-        f"Wrote {printable(str(output))} ({output.stat().st_size:,} bytes): {sizes}; "
-        f"smoothing {printable(about['smoothing'])}, tokenizer {about['tokenizer']}."
+        f"Wrote {printable(str(output))} ({output.stat().st_size:,} bytes): "
+        f"{words:,} words and {len(MARKERS)} markers; {sizes}; "
+        f"smoothing {smoothing}, tokenizer {about['tokenizer']}."
     )
