@@ -19,7 +19,7 @@ lint: $(VENV)/has-test $(VENV)/has-lint ## ruff, strict mypy, and the direction 
 	$(BIN)/lint-imports --no-cache
 
 openapi: $(VENV)/has-server ## Write openapi.yaml again
-	$(BIN)/python -m nextword.api.spec > openapi.yaml
+	$(BIN)/python -m nextword.api > openapi.yaml
 
 test-peers: $(VENV)/has-test $(VENV)/has-peers ## Against KenLM, NLTK and schemathesis
 	$(BIN)/pytest tests/peers $(ARGS)

@@ -120,7 +120,7 @@ paths:
       tags:
       - The four stages
       operationId: distribution_stage
-      summary: 2. Give the whole row of what may follow a context.
+      summary: 2. Give the distribution of what may follow a context.
       responses:
         '200':
           description: Success.
@@ -821,7 +821,7 @@ paths:
       tags:
       - Under a model's URL
       operationId: tokenizer_info_for_model
-      summary: Name the markers.
+      summary: Name the special tokens.
       description: This exists only under a model's URL. lm-eval names no model when it tokenizes, so at the root it could score one model with another's ids.
       parameters:
       - in: path
@@ -1035,7 +1035,7 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the row, above flattens it; 0 is greedy.
+          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
         top_k:
           type:
           - integer
@@ -1043,6 +1043,14 @@ components:
           default: 0
           minimum: -1
           description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        min_p:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the tokens with this share of the likeliest's chance.
         top_p:
           type:
           - number
@@ -1072,13 +1080,37 @@ components:
           - 'null'
           default: 0
           minimum: 0
-          description: Until this many are out, `</s>` only starts a new sentence.
+          description: The reply cannot end until this many are out.
         ignore_eos:
           type:
           - boolean
           - 'null'
           default: false
-          description: Go on after `</s>`, to the token limit.
+          description: Go on after a stop token, to the token limit.
+        frequency_penalty:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: -2.0
+          maximum: 2.0
+          description: Off a token's logit, for each use.
+        presence_penalty:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: -2.0
+          maximum: 2.0
+          description: Off a token's logit, once it is used.
+        repetition_penalty:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.01
+          maximum: 100.0
+          description: Scales a used token's logit.
         stream:
           type:
           - boolean
@@ -1091,6 +1123,25 @@ components:
           - 'null'
           default: ''
           description: The text to continue.
+        messages:
+          description: A conversation to answer, in place of `prompt`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - system
+                  - user
+                  - assistant
+                content:
+                  type: string
+              required:
+              - role
+              - content
+            minItems: 1
+          - type: 'null'
         max_tokens:
           type:
           - integer
@@ -1113,9 +1164,9 @@ components:
           - boolean
           - 'null'
           default: false
-          description: Show each step's row and draw.
+          description: Show each step's distribution and draw.
       additionalProperties: false
-    Usage:
+    UsageReply:
       type: object
       properties:
         prompt_tokens:
@@ -1152,7 +1203,16 @@ components:
               - number
             minItems: 2
             maxItems: 2
-          description: "The model's row in ruler order: its 20 likeliest tokens and the chosen one."
+          description: In ruler order, the model's 20 likeliest tokens and the chosen one.
+        slices:
+          type: array
+          items:
+            type: array
+            items:
+              type:
+              - string
+              - number
+          description: "[token, start, end] for each of those that could be drawn, after every filter. `u` lies in the chosen token's."
         u:
           type:
           - number
@@ -1168,6 +1228,7 @@ components:
       - context
       - distribution
       - logprob
+      - slices
       - step
       - token
       - u
@@ -1185,6 +1246,10 @@ components:
           description: One for each step, a drawn `</s>` included.
           items:
             type: string
+        token_ids:
+          type: array
+          items:
+            type: integer
         logprobs:
           type: array
           description: The model's own, before any filter.
@@ -1206,7 +1271,7 @@ components:
           type: integer
           description: Send it again to get the same text.
         usage:
-          $ref: '#/components/schemas/Usage'
+          $ref: '#/components/schemas/UsageReply'
         trace:
           type: array
           items:
@@ -1218,6 +1283,7 @@ components:
       - model
       - seed
       - text
+      - token_ids
       - tokens
       - usage
       additionalProperties: true
@@ -1468,7 +1534,7 @@ components:
       properties:
         context:
           type: array
-          description: Tokens, starting with `<s>`.
+          description: Tokens. A sentence model's start with `<s>`.
           items:
             type: string
       required:
@@ -1507,11 +1573,17 @@ components:
                   maxItems: 2
           - type: 'null'
         context:
-          description: The tokens so far, starting with `<s>`.
+          description: The tokens so far, as stage 1 gives them.
           anyOf:
           - type: array
             items:
               type: string
+        top:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: Give only this many, the likeliest first.
       required:
       - context
       additionalProperties: false
@@ -1535,9 +1607,25 @@ components:
           description: The part of the context that the model looked at.
           items:
             type: string
+        logits:
+          type: array
+          items:
+            type: array
+            description: A token and its probability.
+            items:
+              type:
+              - string
+              - number
+            minItems: 2
+            maxItems: 2
+          description: '[token, logit] pairs, from a network.'
+        withheld:
+          type: number
+          description: The model's probability of what is never drawn, such as `<unk>`. The rest is rescaled to sum to 1.
       required:
       - context
       - distribution
+      - withheld
       additionalProperties: true
     DecodeRequest:
       type: object
@@ -1548,7 +1636,7 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the row, above flattens it; 0 is greedy.
+          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
         top_k:
           type:
           - integer
@@ -1556,6 +1644,14 @@ components:
           default: 0
           minimum: -1
           description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        min_p:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the tokens with this share of the likeliest's chance.
         top_p:
           type:
           - number
@@ -1581,6 +1677,25 @@ components:
                   - number
                 minItems: 2
                 maxItems: 2
+          - type: 'null'
+        logits:
+          description: '[token, logit] pairs, in place of `distribution`.'
+          anyOf:
+          - anyOf:
+            - type: object
+              additionalProperties:
+                type: number
+            - type: array
+              items:
+                type: array
+                description: A token and its probability.
+                items:
+                  type:
+                  - string
+                  - number
+                minItems: 2
+                maxItems: 2
+          - type: 'null'
         u:
           description: The draw. Greedy decoding needs none.
           anyOf:
@@ -1598,8 +1713,6 @@ components:
           - greedy
           - 
           description: Draw a token, or take the likeliest.
-      required:
-      - distribution
       additionalProperties: false
     DecodeReply:
       type: object
@@ -1629,6 +1742,35 @@ components:
     AppendRequest:
       type: object
       properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  description: A token and its probability.
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: 'null'
         context:
           description: The tokens so far.
           anyOf:
@@ -1646,12 +1788,12 @@ components:
       properties:
         context:
           type: array
-          description: Tokens, starting with `<s>`.
+          description: Tokens. A sentence model's start with `<s>`.
           items:
             type: string
         done:
           type: boolean
-          description: Whether the token was `</s>`.
+          description: Whether it was one of the model's stop tokens, such as `</s>`.
       required:
       - context
       - done
@@ -2094,7 +2236,7 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the row, above flattens it; 0 is greedy.
+          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
         top_k:
           type:
           - integer
@@ -2102,6 +2244,14 @@ components:
           default: 0
           minimum: -1
           description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        min_p:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the tokens with this share of the likeliest's chance.
         top_p:
           type:
           - number
@@ -2131,37 +2281,13 @@ components:
           - 'null'
           default: 0
           minimum: 0
-          description: Until this many are out, `</s>` only starts a new sentence.
+          description: The reply cannot end until this many are out.
         ignore_eos:
           type:
           - boolean
           - 'null'
           default: false
-          description: Go on after `</s>`, to the token limit.
-        stream:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Send server-sent events as the tokens are made.
-        max_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: The most tokens for each choice.
-        max_completion_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Another name for `max_tokens`, which it overrides.
-        max_output_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Another name for `max_tokens`, which it overrides.
+          description: Go on after a stop token, to the token limit.
         frequency_penalty:
           type:
           - number
@@ -2186,6 +2312,30 @@ components:
           minimum: 0.01
           maximum: 100.0
           description: Scales a used token's logit.
+        stream:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Send server-sent events as the tokens are made.
+        max_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: The most tokens for each choice.
+        max_completion_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: Another name for `max_tokens`, which it overrides.
+        max_output_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: Another name for `max_tokens`, which it overrides.
         logit_bias:
           description: Added to the logits of these token ids.
           anyOf:
@@ -2274,7 +2424,7 @@ components:
           type: integer
           description: Send it again to get the same choices.
         usage:
-          $ref: '#/components/schemas/Usage'
+          $ref: '#/components/schemas/UsageReply'
         choices:
           type: array
           items:
@@ -2303,7 +2453,7 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the row, above flattens it; 0 is greedy.
+          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
         top_k:
           type:
           - integer
@@ -2311,6 +2461,14 @@ components:
           default: 0
           minimum: -1
           description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        min_p:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the tokens with this share of the likeliest's chance.
         top_p:
           type:
           - number
@@ -2340,37 +2498,13 @@ components:
           - 'null'
           default: 0
           minimum: 0
-          description: Until this many are out, `</s>` only starts a new sentence.
+          description: The reply cannot end until this many are out.
         ignore_eos:
           type:
           - boolean
           - 'null'
           default: false
-          description: Go on after `</s>`, to the token limit.
-        stream:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Send server-sent events as the tokens are made.
-        max_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: The most tokens for each choice.
-        max_completion_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Another name for `max_tokens`, which it overrides.
-        max_output_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Another name for `max_tokens`, which it overrides.
+          description: Go on after a stop token, to the token limit.
         frequency_penalty:
           type:
           - number
@@ -2395,6 +2529,30 @@ components:
           minimum: 0.01
           maximum: 100.0
           description: Scales a used token's logit.
+        stream:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Send server-sent events as the tokens are made.
+        max_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: The most tokens for each choice.
+        max_completion_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: Another name for `max_tokens`, which it overrides.
+        max_output_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: Another name for `max_tokens`, which it overrides.
         logit_bias:
           description: Added to the logits of these token ids.
           anyOf:
@@ -2422,7 +2580,7 @@ components:
           - type: object
           - type: 'null'
         messages:
-          description: With the seed, these fix the draws. The model does not read them.
+          description: A model that cannot read them has them fix its draws, with the seed.
           anyOf:
           - type: array
             items:
@@ -2539,7 +2697,7 @@ components:
           type: integer
           description: Send it again to get the same choices.
         usage:
-          $ref: '#/components/schemas/Usage'
+          $ref: '#/components/schemas/UsageReply'
         choices:
           type: array
           items:
@@ -2568,7 +2726,7 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the row, above flattens it; 0 is greedy.
+          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
         top_k:
           type:
           - integer
@@ -2576,6 +2734,14 @@ components:
           default: 0
           minimum: -1
           description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        min_p:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the tokens with this share of the likeliest's chance.
         top_p:
           type:
           - number
@@ -2605,37 +2771,13 @@ components:
           - 'null'
           default: 0
           minimum: 0
-          description: Until this many are out, `</s>` only starts a new sentence.
+          description: The reply cannot end until this many are out.
         ignore_eos:
           type:
           - boolean
           - 'null'
           default: false
-          description: Go on after `</s>`, to the token limit.
-        stream:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Send server-sent events as the tokens are made.
-        max_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: The most tokens for each choice.
-        max_completion_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Another name for `max_tokens`, which it overrides.
-        max_output_tokens:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Another name for `max_tokens`, which it overrides.
+          description: Go on after a stop token, to the token limit.
         frequency_penalty:
           type:
           - number
@@ -2660,6 +2802,30 @@ components:
           minimum: 0.01
           maximum: 100.0
           description: Scales a used token's logit.
+        stream:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Send server-sent events as the tokens are made.
+        max_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: The most tokens for each choice.
+        max_completion_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: Another name for `max_tokens`, which it overrides.
+        max_output_tokens:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          description: Another name for `max_tokens`, which it overrides.
         logit_bias:
           description: Added to the logits of these token ids.
           anyOf:

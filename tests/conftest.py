@@ -1,11 +1,12 @@
 """Real servers for the tests. `server` is shared; `start_server` makes one for a single test."""
 
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from hypothesis import settings
 
-from nextword.models.catalog import BUNDLED
+from nextword.models.catalog import BUNDLED, scan
 from nextword.models.formats import load_model
 from nextword_client import Client
 from tests.helpers import Server
@@ -47,5 +48,11 @@ def scripted(_testing_server):
 
 
 @pytest.fixture(scope="session")
-def toy():
-    return load_model(BUNDLED / "toy.json")
+def bundled():
+    """A function from a bundled model's name to the model."""
+    return cache(lambda name: load_model(scan([BUNDLED])[name][0].path))
+
+
+@pytest.fixture(scope="session")
+def toy(bundled):
+    return bundled("toy")

@@ -12,9 +12,10 @@ import psutil
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from nextword.loop.completion import complete
-from nextword.loop.prompt import read_prompt
-from nextword.loop.settings import Settings
+from nextword.engine.request import NO_CAP
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.output import Completion
+from nextword.loop.sampling import SamplingParams
 from nextword.testing.server import NextwordServer
 
 ROOT = Path(__file__).parent.parent
@@ -88,15 +89,19 @@ def eventually(condition, patience=20):
     return result
 
 
-def run_loop(model, prompt="", batch=7, **settings):
-    completion = complete(model, read_prompt(model, prompt), Settings(**settings))
+def run_loop(model, prompt="", chunk=7, **params):
+    completion = Completion(model, model.tokenizer.encode(prompt, NO_CAP), SamplingParams(**params))
     while not completion.finish_reason:
-        completion.advance(batch)
+        completion.advance(chunk)
     return completion
 
 
 def logprobs_of(model, tokens):
-    return model.logprobs(model.vocabulary.encode(tokens))
+    return model.logprobs(NO_PROMPT, [model.tokenizer.from_tokens(tokens).ids])[0]
+
+
+def distribution_after(model, *tokens):
+    return model.context(model.tokenizer.from_tokens(list(tokens))).distribution()
 
 
 def nextword(*arguments, **options):

@@ -11,8 +11,8 @@ from random import Random
 
 import pytest
 
+from nextword.engine.request import Message
 from nextword.errors import NextwordError
-from nextword.loop.filters import Filters
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import train
 from nextword.simulation.rules import Call
@@ -57,9 +57,9 @@ def test_damaged_models(tmp_path, toy, ending):
     path = tmp_path / f"model.{ending}"
     save_model(toy if ending == "json" else train([SAM], "whitespace"), path)
     for model in survivors(path, load_model):
-        for filters in (Filters(), Filters(0.5, 3, 0.9)):
+        for filters in ({}, {"temperature": 0.5, "top_k": 3, "top_p": 0.9}):
             try:
-                run = run_loop(model, ignore_eos=True, filters=filters)
+                run = run_loop(model, ignore_eos=True, **filters)
             except NextwordError as error:
                 assert error.code == "no_row"
             else:
@@ -71,10 +71,10 @@ def test_damaged_scenarios(tmp_path):
     path = tmp_path / "scenario.yaml"
     text = (ROOT / "docs/scenarios/flaky.yaml").read_text()
     path.write_text(re.sub(r"#.*", "", text))
-    call = Call("/generate", ("toy",), "user", "what is the weather in Oslo?")
+    call = Call("/generate", ("toy",), [Message("user", "what is the weather in Oslo?")])
     for scenario in survivors(path, load_scenario):
         assert scenario.latency.itl_ms >= 0
         for rule in scenario.rules:
             script = rule.answer(0).script(rule.match.groups(call) or {})
-            if script and script.tool:
-                assert isinstance(json.loads(script.text), dict)
+            for part, text in script.parts:
+                assert part.kind == "text" or isinstance(json.loads(text), dict)

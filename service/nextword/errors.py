@@ -1,6 +1,7 @@
 """The one exception for anything a user can put right, and help with wording its message."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Mapping, Sequence
 
 LONGEST_QUOTE = 60
@@ -29,6 +30,13 @@ class NextwordError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class HangUpError(ConnectionResetError):
+    """Raised through the WSGI server, this closes the connection without ending the reply."""
+
+    def __init__(self) -> None:
+        super().__init__(errno.ECONNRESET, "the connection is being dropped")
 
 
 def quote(text: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-from nextword.api.native.analyzing import AnalyzeReply
+from nextword.api.native.analysis import AnalyzeReply
 from nextword_client import BadRequestError, Greedy
 from tests.helpers import TOY
 

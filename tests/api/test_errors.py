@@ -4,13 +4,11 @@ from http.client import HTTPResponse
 import pytest
 import requests
 
-from nextword.api.limits import Limits
-from nextword.api.routes import PUBLIC_ROUTES
-from nextword.api.spec import openapi_yaml
+from nextword.api.app import PUBLIC_ROUTES, openapi_document
+from nextword.engine.limits import Limits
 from tests.helpers import HELLO, ROOT, Server, raw_request
 
-ROUTES = [route for routes in PUBLIC_ROUTES for route in routes]
-POSTS = [route for route in ROUTES if route.request and "<" not in route.path]
+POSTS = [route for route in PUBLIC_ROUTES if route.request and "<" not in route.path]
 ODD_VALUES = [
     True,
     -1,
@@ -97,8 +95,8 @@ def test_examples_work_and_no_odd_value_causes_a_500(server, route):
 
 
 def test_the_openapi_file_is_current(server):
-    assert (ROOT / "openapi.yaml").read_text("utf-8") == openapi_yaml(), "run `make openapi`"
-    assert server.get("/openapi.yaml").content.decode() == openapi_yaml()
+    assert (ROOT / "openapi.yaml").read_text("utf-8") == openapi_document(), "run `make openapi`"
+    assert server.get("/openapi.yaml").content.decode() == openapi_document()
 
 
 @pytest.fixture(scope="module", params=["gunicorn", "waitress"])
@@ -116,12 +114,15 @@ AT_THE_LIMIT = {
     "scored": ("/score", lambda more: {"tokens": ["a"] * (6 + more)}),
     "trained": ("/train", lambda more: {"text": "a " * (5 + more)}),
     "texts": ("/score", lambda more: {"texts": ["a"] * (2 + more)}),
-    "max_tokens": ("/generate", lambda more: {"max_tokens": 5 + more}),
-    "trace": ("/generate", lambda more: {"max_tokens": 3 + more, "trace": True}),
+    "max_tokens": ("/generate", lambda more: {"max_tokens": 5 + more, "ignore_eos": True}),
+    "trace": ("/generate", lambda more: {"max_tokens": 9, "min_tokens": 3 + more, "trace": True}),
     "stops": ("/generate", lambda more: {"max_tokens": 1, "stop": ["x"] * (32 + more)}),
     "stop length": ("/generate", lambda more: {"max_tokens": 1, "stop": "x" * (256 + more)}),
     "n": (CHAT, lambda more: {"messages": HELLO, "n": 3 + more}),
-    "total": (CHAT, lambda more: {"messages": HELLO, "n": 3, "max_tokens": 4 + more}),
+    "total": (
+        CHAT,
+        lambda more: {"messages": HELLO, "n": 3, "max_tokens": 4 + more, "ignore_eos": True},
+    ),
     "batch": ("/v1/completions", lambda more: {"prompt": ["a"] * (3 + more), "max_tokens": 1}),
 }
 
@@ -143,7 +144,9 @@ def test_the_body_limit(tight, chunked):
 def test_a_trace_of_long_words_counts_for_more(server):
     def traced(word):
         table = {"<s>": {word: 1}, word: {"</s>": 1}}
-        return server.post("/generate", {"table": table, "trace": True, "max_tokens": 13_000})
+        return server.post(
+            "/generate", {"table": table, "trace": True, "max_tokens": 1400, "ignore_eos": True}
+        )
 
     assert (traced("a").status_code, traced("猫" * 200).status_code) == (200, 400)
 

@@ -6,12 +6,14 @@ from itertools import islice
 import kenlm
 import markovify
 
-from nextword.loop.filters import Filters
+from nextword.engine.request import NO_CAP
 from nextword.loop.generate import generate
-from nextword.loop.score import score
-from nextword.loop.settings import Settings
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.sampling import SamplingParams
+from nextword.loop.scoring import score
 from nextword.models.formats import load_model
 from nextword.models.ngram.training import train_table
+from nextword.models.vocabulary import END_ID
 from tests.benchmarks.features import corpus_text
 from tests.benchmarks.tools import (
     ALL_CORES,
@@ -22,6 +24,7 @@ from tests.benchmarks.tools import (
     run_measured,
     seconds_for,
 )
+from tests.helpers import distribution_after
 
 SAMPLED = 300_000
 
@@ -68,7 +71,7 @@ def _training(options, folder):
         ("Opening it, ready to sample", ours, binary),
         ("Reading its ARPA", arpa, arpa),
     ):
-        seconds = seconds_for(lambda path=path: load_model(path).row(["<s>"]), 2)
+        seconds = seconds_for(lambda path=path: distribution_after(load_model(path)), 2)
         theirs = seconds_for(lambda path=their_path: _kenlm(path), 2)
         row(work, f"{seconds:.3f} s", f"KenLM {theirs:.3f} s", f"{theirs / seconds:.2f}x")
     return None
@@ -87,8 +90,9 @@ def _scoring(folder, lines):
         _kenlm(folder / "rest.arpa"),
         "\n".join(lines) + "\n",
     )
-    count = len(ours.tokenizer.split(text))
-    rate = count / seconds_for(lambda: score(ours, [], [ours.tokenizer.split(text)]))
+    count = len(ours.tokenizer.tokenize(text, NO_CAP))
+    encode = ours.tokenizer.encode_after(NO_PROMPT, eos=True)
+    rate = count / seconds_for(lambda: score(ours, NO_PROMPT, [encode(text, NO_CAP)]))
     for name, job in (
         ("`full_scores`", lambda: [list(theirs.full_scores(line)) for line in lines]),
         ("`score`, totals only,", lambda: [theirs.score(line) for line in lines]),
@@ -108,7 +112,8 @@ def _sampling(folder, lines):
 
     def ours():  # markovify yields no sentence ends, so ours are not counted either
         return sum(
-            step[2] != "</s>" for step in generate(table, "", Settings(0, SAMPLED, ignore_eos=True))
+            step[2] != END_ID
+            for step in generate(table, NO_PROMPT, SamplingParams(0, SAMPLED, ignore_eos=True))
         )
 
     words = ours()
@@ -121,18 +126,18 @@ def _sampling(folder, lines):
     )
 
     for name, filters, count in (
-        ("plain", Filters(), 100_000),
-        ("temperature 0.7, top-p 0.9", Filters(0.7, 0, 0.9), 20_000),
+        ("plain", {}, 100_000),
+        ("temperature 0.7, top-p 0.9", {"temperature": 0.7, "top_p": 0.9}, 20_000),
     ):
         model = load_model(folder / "m.safetensors")  # afresh, so that no row is cached
-        model.row(["<s>"])
-        seconds = seconds_for(lambda m=model, n=count, f=filters: _drain(m, n, f), 1)
+        distribution_after(model)
+        seconds = seconds_for(lambda m=model, n=count, f=filters: _drain(m, n, **f), 1)
         row(f"Sampling the model from cold, {name}", f"{count / seconds:,.0f}/s", "", "")
 
 
-def _drain(model, count, filters=None):
-    settings = Settings(0, count, ignore_eos=True, filters=filters or Filters())
-    deque(generate(model, "", settings), 0)
+def _drain(model, count, **filters):
+    settings = SamplingParams(0, count, ignore_eos=True, **filters)
+    deque(generate(model, NO_PROMPT, settings), 0)
 
 
 def _rates(work, ours, peer, theirs):

@@ -6,45 +6,50 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.loop.cache import Cache
-from nextword.loop.draws import draws
-from nextword.loop.filters import Filters, filtered_ruler
-from nextword.loop.penalties import Penalties, Tally
-from nextword.loop.row import ListedRow
-from tests.helpers import run_loop
+from nextword.cache import Cache
+from nextword.loop.distribution import Distribution, Logits
+from nextword.loop.generate import reshape
+from nextword.loop.sampling import Penalties, Sampler, SamplingParams, draws
+from nextword.models.table import ListedDistribution
+from tests.helpers import distribution_after, run_loop
 
 ALMOST_ONE = math.nextafter(1, 0)
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 def row_of(*probabilities):
-    return ListedRow((), zip("abcdefghijklmnopqrstuvwxyz", probabilities, strict=False))
+    return ListedDistribution(range(len(probabilities)), probabilities, ())
 
 
 def shares(row, **filters):
-    ruler = filtered_ruler(row, row.logprobs(), Filters(**filters))
-    return {
-        row.tokens[at]: share for at, share in zip(ruler.positions, ruler.shares(), strict=True)
-    }
+    cdf = reshape(row, Sampler(SamplingParams(**filters)))
+    kept = range(len(cdf.ends)) if cdf.kept is None else cdf.kept
+    widths = np.diff(cdf.ends, prepend=0)
+    return {LETTERS[at]: share for at, share in zip(kept, widths, strict=True) if share}
+
+
+def drawn_after(model, word, u):
+    return model.tokenizer.tokens[distribution_after(model, word).sample(u)[0]]
 
 
 @pytest.mark.parametrize(("u", "token"), [(0, "cat"), (0.62, "dog"), (0.5, "dog"), (0.95, "rug")])
 def test_the_first_running_sum_above_the_draw_wins(toy, u, token):
-    assert toy.row(["the"]).pick(u)[0] == token
+    assert drawn_after(toy, "the", u) == token
 
 
 def test_a_sum_just_short_of_one_is_clamped_to_the_last_possible_token(toy):
     assert ALMOST_ONE >= 0.7 + 0.2 + 0.1
-    assert toy.row(["sat"]).pick(ALMOST_ONE)[0] == "and"
-    assert row_of(0.7, 0.2, 0.1, 0, 0).pick(ALMOST_ONE)[0] == "c"
+    assert drawn_after(toy, "sat", ALMOST_ONE) == "and"
+    assert row_of(0.7, 0.2, 0.1, 0, 0).sample(ALMOST_ONE)[0] == 2
 
 
 def test_a_token_of_probability_zero_is_never_drawn():
-    assert row_of(0, 0.5, 0, 0.5).pick(0)[0] == "b"
-    assert row_of(0, 0.5, 0, 0.5).pick(0.5)[0] == "d"
+    assert row_of(0, 0.5, 0, 0.5).sample(0)[0] == 1
+    assert row_of(0, 0.5, 0, 0.5).sample(0.5)[0] == 3
 
 
 def test_ten_thousand_draws(toy):
-    counts = Counter(toy.row(["the"]).pick(u)[0] for u in draws(1, 10_000))
+    counts = Counter(drawn_after(toy, "the", u) for u in draws(1, 10_000))
     assert counts == {"cat": 4953, "dog": 3025, "mat": 983, "rug": 1039}
 
 
@@ -58,6 +63,10 @@ def test_ten_thousand_draws(toy):
         ({"top_p": 0.8}, {"b": 5 / 8, "c": 3 / 8}),
         ({"top_p": 0.81}, {"a": 1 / 9, "b": 5 / 9, "c": 3 / 9}),
         ({"top_p": 0}, {"b": 1}),
+        ({"min_p": 0.6}, {"b": 5 / 8, "c": 3 / 8}),
+        ({"min_p": 0.61}, {"b": 1}),
+        ({"min_p": 0.4, "temperature": 0.5}, {"b": 1}),
+        ({"min_p": 0.5, "top_k": 3, "top_p": 0.6}, {"b": 1}),
         ({"top_k": 2, "top_p": 0.6}, {"b": 1}),
         ({"temperature": 0.5, "top_p": 0.6}, {"b": 1}),
     ],
@@ -85,28 +94,47 @@ def test_filters_agree_with_sorting_the_whole_row(counts, k, percent):
     while not kept or 100 * sum(counts[at] for at in kept) < percent * total:
         kept.append(ranked[len(kept)])
     row = row_of(*(n / sum(counts) for n in counts))
-    assert list(shares(row, top_k=k, top_p=percent / 100)) == [
-        row.tokens[at] for at in sorted(kept)
-    ]
+    assert list(shares(row, top_k=k, top_p=percent / 100)) == [LETTERS[at] for at in sorted(kept)]
 
 
 def test_neutral_settings_change_no_text(toy):
-    neutral = {"filters": Filters(1, 99, 1), "penalties": Penalties(bias={3: 0})}
+    neutral = {"top_k": 99, "min_p": 1e-9, "logit_bias": {3: 0}}
     for seed in range(100):
         assert run_loop(toy, seed=seed, **neutral).text == run_loop(toy, seed=seed).text
 
 
 def test_penalties_follow_their_formulas(toy):
-    ids, row = toy.vocabulary.ids, toy.row(["the"])
-    tally = Tally(Penalties(0.5, 0.25, 2.0, {ids["rug"]: 3.0}), toy.vocabulary, ["dog", "rug"])
-    tally.record("cat")
-    tally.record("cat")
+    ids, row = toy.vocabulary.ids, distribution_after(toy, "the")
+    params = SamplingParams(
+        frequency_penalty=0.5,
+        presence_penalty=0.25,
+        repetition_penalty=2,
+        logit_bias={ids["rug"]: 3},
+    )
+    penalties, logits = Penalties(params, {ids["dog"], ids["rug"], ids["on"]}), row.logits()
+    penalties.accept(ids["cat"])
+    penalties.accept(ids["cat"])
+    penalties.apply(row, logits)
     cat, dog, mat, rug = np.log([0.5, 0.3, 0.1, 0.1])
-    assert tally.apply(row) == pytest.approx([2 * cat - 1.25, 2 * dog, mat, (rug + 3) / 2])
+    assert logits == pytest.approx([2 * cat - 1.25, 2 * dog, mat, (rug + 3) / 2])
+
+
+@given(st.lists(st.integers(0, 9), min_size=1, max_size=26).filter(any), st.integers(0, 2**32))
+def test_a_tables_quick_draw_is_the_plain_one(counts, seed):
+    row = row_of(*(n / sum(counts) for n in counts))
+    plain = reshape(row, Sampler(SamplingParams()))
+    for u in draws(seed, 20):
+        assert row.sample(u) == row.entry(plain.position(u)) == Distribution.sample(row, u)
+
+
+def test_logits_become_probabilities_by_softmax():
+    dist = Logits(np.log(np.array([1, 3, 4], np.float32)) + 500, ())
+    assert dist.probabilities() == pytest.approx([0.125, 0.375, 0.5], rel=1e-4)
+    assert dist.sample(0.2) == (1, pytest.approx(math.log(0.375), abs=1e-4))
 
 
 def test_a_penalty_breaks_the_greedy_cycle(toy):
-    run = run_loop(toy, filters=Filters(temperature=0), penalties=Penalties(presence=2))
+    run = run_loop(toy, temperature=0, presence_penalty=2)
     assert (run.text, run.finish_reason) == ("the cat sat on a dog ran", "stop")
 
 

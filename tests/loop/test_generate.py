@@ -5,23 +5,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nextword.engine.request import NO_CAP
 from nextword.errors import NextwordError
-from nextword.loop.draws import draws
-from nextword.loop.filters import Filters
 from nextword.loop.generate import generate
-from nextword.loop.score import score
-from nextword.loop.settings import Settings
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.sampling import SamplingParams, draws
+from nextword.loop.scoring import score
 from nextword.models.table import Table
-from tests.helpers import SEED_0, run_loop
-
-GREEDY = Filters(temperature=0)
+from tests.helpers import SEED_0, TOY, run_loop
 
 
 def test_seed_0_is_the_lessons_sentence(toy):
     run = run_loop(toy, seed=0)
     assert (run.text, run.finish_reason, run.tokens[-1]) == (SEED_0, "stop", "</s>")
     assert sum(run.logprobs) == pytest.approx(-10.8118, abs=5e-5)
-    drawn = [round(u, 3) for _, u, _, _ in generate(toy, "", Settings(seed=0))]
+    drawn = [round(u, 3) for _, u, _, _ in generate(toy, NO_PROMPT, SamplingParams(seed=0))]
     assert (drawn[0], drawn[1], drawn[-1]) == (0.637, 0.270, 0.935)
 
 
@@ -30,13 +28,13 @@ def test_seed_2(toy):
 
 
 def test_greedy_cycles_to_the_cap(toy):
-    run = run_loop(toy, filters=GREEDY)
+    run = run_loop(toy, temperature=0)
     assert (run.tokens, run.finish_reason) == (["the", "cat", "sat", "on"] * 5, "length")
 
 
 def test_over_twenty_seeds_sampling_always_stops_and_greedy_never(toy):
     assert {run_loop(toy, seed=s).finish_reason for s in range(20)} == {"stop"}
-    assert {run_loop(toy, seed=s, filters=GREEDY).finish_reason for s in range(20)} == {"length"}
+    assert {run_loop(toy, seed=s, temperature=0).finish_reason for s in range(20)} == {"length"}
 
 
 def test_lengths_over_a_thousand_seeds(toy):
@@ -102,8 +100,70 @@ def test_needs_word_keeps_the_end_off_until_a_word_is_out():
     assert run_loop(Table({"<s>": {"</s>": 1}}), needs_word=True).tokens == ["</s>"]
 
 
-@given(st.integers(0, 2**64 - 1), st.floats(0, 3), st.integers(0, 4), st.floats(0, 1))
-def test_scoring_what_was_generated_gives_the_same_numbers(toy, seed, temperature, k, p):
-    run = run_loop(toy, seed=seed, ignore_eos=True, filters=Filters(temperature, k, p))
-    assert score(toy, [], [run.tokens])[0]["logprobs"] == run.logprobs
+WORDS = [
+    "I",
+    "i",
+    "can",
+    "CAN",
+    "That",
+    "is",
+    "the",
+    "The",
+    "cat",
+    ".",
+    "?",
+    "\n",
+    "\n\n",
+    "zxqv",
+    "</s>",
+    "<s>",
+]
+PARAMS = st.fixed_dictionaries(
+    {
+        "seed": st.integers(0, 2**64 - 1),
+        "temperature": st.floats(0, 3),
+        "top_k": st.integers(0, 4),
+        "top_p": st.floats(0, 1),
+        "min_p": st.floats(0, 1),
+        "repetition_penalty": st.sampled_from([1, 1.5]),
+    }
+)
+
+
+@pytest.mark.parametrize(("name", "ending"), [("toy", " THE"), ("toy", "\n"), ("assistant", "")])
+@given(st.lists(st.sampled_from(WORDS), max_size=30).map(" ".join), PARAMS)
+def test_scoring_a_reply_gives_the_numbers_that_generating_it_gave(
+    bundled, name, ending, text, params
+):
+    model = bundled(name)
+    run = run_loop(model, text + ending, ignore_eos=True, **params)
+    prompt = model.tokenizer.encode(text + ending, NO_CAP)
+    (scored,) = score(model, prompt, [model.tokenizer.from_tokens(run.tokens)])
+    assert scored["logprobs"] == run.logprobs
     assert all(map(math.isfinite, run.logprobs))
+
+
+class CostlyTable(Table):
+    is_costly = True
+    steps = 0
+
+    def context(self, prompt):
+        self.inner = super().context(prompt)
+        return self
+
+    def append(self, token):
+        self.inner.append(token)
+
+    def distribution(self, *window):
+        if window:
+            return super().distribution(*window)
+        self.steps += 1
+        return self.inner.distribution()
+
+
+@pytest.mark.parametrize(
+    ("params", "steps"), [({"stop": ("a",)}, 1), ({"max_tokens": 3}, 3), ({"max_tokens": 99}, 10)]
+)
+def test_a_costly_model_takes_no_step_past_the_last_token(params, steps):
+    model = CostlyTable(TOY)
+    assert len(run_loop(model, chunk=32, **params).tokens) == model.steps == steps

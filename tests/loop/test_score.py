@@ -2,14 +2,16 @@ import math
 
 import pytest
 
-from nextword.loop.score import pool, score, tokens_to_score
+from nextword.engine.request import NO_CAP
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.scoring import pool, score
 from nextword.models.ngram.training import train
 from nextword.models.table import Table
 
 
 def scored(model, text, prompt="", eos=True):
-    tokens = tokens_to_score(model, prompt, text, eos)
-    return score(model, model.tokenizer.split(prompt), [tokens])[0]
+    prompt = model.tokenizer.encode(prompt, NO_CAP)
+    return score(model, prompt, [model.tokenizer.encode_after(prompt, eos)(text, NO_CAP)])[0]
 
 
 def test_the_lessons_scores(toy):
@@ -52,9 +54,16 @@ def test_markers_are_never_counted_twice(toy, text):
 def test_perplexity_pools_tokens_and_counts_ends_but_not_starts(toy):
     each = [scored(toy, "the cat"), scored(toy, "the cat slept")]
     expected = (0.03 * 0.054) ** (-1 / 7)
-    assert pool(toy, each)["perplexity"] == pytest.approx(expected)
+    assert pool(toy, [toy.tokenizer.from_tokens(one["tokens"]) for one in each], each)[
+        "perplexity"
+    ] == pytest.approx(expected)
     assert scored(toy, "the cat\nthe cat slept")["perplexity"] == pytest.approx(expected)
-    assert score(toy, [], [["<s>", "the", "cat", "</s>"]])[0]["perplexity"] == each[0]["perplexity"]
+    assert (
+        score(toy, NO_PROMPT, [toy.tokenizer.from_tokens(["<s>", "the", "cat", "</s>"])])[0][
+            "perplexity"
+        ]
+        == each[0]["perplexity"]
+    )
     assert each[0]["bits_per_token"] == pytest.approx(math.log2(each[0]["perplexity"]))
 
 
@@ -79,3 +88,17 @@ def test_a_sentence_end_between_prompt_and_text_is_scored():
 def test_nothing_to_score_has_no_perplexity(toy):
     result = scored(toy, "", eos=False)
     assert (result["probability"], result["perplexity"]) == (1, None)
+
+
+def test_a_prompt_is_read_as_generating_reads_it(bundled):
+    model = bundled("assistant")
+    assert scored(model, "still", "i can", eos=False)["logprob"] == pytest.approx(-2.53, abs=0.005)
+
+
+def test_a_long_prompt_ends_its_sentence_as_the_whole_text_does(bundled):
+    model, prompt = bundled("assistant"), "It is " + "a long way to go and " * 4 + "I ask why?"
+    whole, alone = (
+        scored(model, prompt + " she asked", eos=False),
+        scored(model, " she asked", prompt, False),
+    )
+    assert (alone["tokens"], alone["logprobs"]) == (["she", "asked"], whole["logprobs"][-2:])

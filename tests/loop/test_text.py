@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.loop.recite import align, recite
-from nextword.loop.score import score
-from nextword.loop.settings import Settings
+from nextword.engine.request import NO_CAP
+from nextword.loop.output import ForcedCompletion
+from nextword.loop.sampling import SamplingParams
+from nextword.loop.scoring import score
 from nextword.models.tokenizers import TOKENIZERS
+from nextword.models.tokenizers.alignment import align
 from tests.helpers import SEED_0, run_loop
 
 
@@ -32,9 +34,9 @@ def test_stop_strings_wait_for_min_tokens(toy):
 
 
 @given(st.integers(0, len(SEED_0) - 1), st.integers(1, 12), st.integers(1, 5))
-def test_any_part_of_the_text_stops_it_at_any_batch_size(toy, start, length, batch):
+def test_any_part_of_the_text_stops_it_at_any_chunk_size(toy, start, length, chunk):
     stop = SEED_0[start : start + length]
-    assert run_loop(toy, stop=(stop,), batch=batch).text == SEED_0[: SEED_0.index(stop)]
+    assert run_loop(toy, stop=(stop,), chunk=chunk).text == SEED_0[: SEED_0.index(stop)]
 
 
 FRAGMENTS = [
@@ -71,12 +73,16 @@ def test_each_piece_is_its_own_token_as_typed():
     assert pieces == ['"', "Cafe\u0301", ",", '"', "  she", " said", ".", "", " No"]
 
 
-def test_a_recited_text_has_the_models_real_scores(toy):
-    run = recite(toy, ["the"], "cat  flew", Settings())
+def test_a_forced_text_has_the_models_real_scores(toy):
+    prompt, given = (
+        toy.tokenizer.encode("the", NO_CAP),
+        toy.tokenizer.encode_reply("cat  flew", NO_CAP),
+    )
+    run = ForcedCompletion(toy, prompt, SamplingParams(), given, toy.tokenizer.pieces(given))
     run.advance(99)
     assert (run.text, run.tokens, run.finish_reason) == (
         "cat  flew",
         ["cat", "flew", "</s>"],
         "stop",
     )
-    assert run.logprobs == score(toy, ["the"], [run.tokens])[0]["logprobs"]
+    assert run.logprobs == score(toy, prompt, [given])[0]["logprobs"]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nextword.loop.row import ListedRow
 
 from nextword.errors import NextwordError
-from nextword.loop.row import ListedRow
 from nextword.models.analysis.chain import build_chain
 from nextword.models.analysis.solving import Elimination
 from nextword.models.analysis.summary import analyze

@@ -4,24 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from nextword.loop.completion import complete
-from nextword.loop.filters import Filters
-from nextword.loop.prompt import read_prompt
-from nextword.loop.settings import Settings
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import train_table
 from nextword.models.tokenizers import TOKENIZERS
+from tests.helpers import run_loop
 
 TABLES = Path(__file__).parents[2] / "tables"
 CORPUS = TABLES / "assistant.corpus.txt"
 
 
-def reply(model, prompt="", **settings):
-    completion = complete(
-        model, read_prompt(model, prompt), Settings(max_tokens=500, needs_word=True, **settings)
-    )
-    completion.advance(500)
-    return completion
+def reply(model, prompt="", **params):
+    return run_loop(model, prompt, max_tokens=500, needs_word=True, **params)
 
 
 def trigrams(sentence):
@@ -56,7 +49,7 @@ def test_corpus_has_4000_words_and_no_line_twice(sentences):
 
 
 def test_greedy_reply_is_a_sentence_that_ends_by_itself(assistant):
-    greedy = reply(assistant, filters=Filters(temperature=0))
+    greedy = reply(assistant, temperature=0)
     assert greedy.finish_reason == "stop"
     assert 10 <= len(greedy.text.split()) <= 30
     assert greedy.text[0].isupper()
@@ -69,7 +62,7 @@ def test_greedy_reply_is_a_sentence_that_ends_by_itself(assistant):
     ["That is", "Why is the sky blue?", "zxqv flurble", "Привет, мир", "你好", "🙂", " \n"],
 )
 def test_assistant_continues_any_prompt(assistant, prompt, temperature):
-    completion = reply(assistant, prompt, filters=Filters(temperature=temperature))
+    completion = reply(assistant, prompt, temperature=temperature)
     assert completion.finish_reason == "stop"
     assert any(character.isalpha() for character in completion.text)
 

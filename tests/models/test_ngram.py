@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from nextword.errors import NextwordError
-from nextword.loop.draws import draws
-from nextword.loop.filters import Filters
+from nextword.loop.generate import reshape
+from nextword.loop.sampling import Sampler, SamplingParams, draws
+from nextword.models.ngram import cdfs
 from nextword.models.ngram import model as ngram_model
-from nextword.models.ngram import rulers
 from nextword.models.ngram.level import number_keys, pack
 from nextword.models.ngram.smoothing import discounts
 from nextword.models.ngram.training import SMOOTHINGS, train, train_table
@@ -106,20 +106,21 @@ def test_any_context_sums_to_one(order, smoothing):
 
 @pytest.mark.parametrize("order", [1, 2, 3, 5])
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
-def test_a_lazy_row_draws_what_the_whole_row_would(order, smoothing):
+def test_the_quick_draw_is_the_plain_one(order, smoothing):
     model = trained(order, smoothing)
-    for row in filter(None, (model.row(["<s>", *context]) for context in CONTEXTS)):
-        drawn = [0.0, *draws(order, 300)]
-        expected = np.searchsorted(row.probabilities().cumsum(), drawn, side="right")
-        assert [row.pick(u)[0] for u in drawn] == [row.tokens[at] for at in expected]
-        assert [row.pick(u) for u in drawn[1:]] == [row.entry(at) for at in expected[1:]]
-        assert row.pick(math.nextafter(1, 0))[0] not in ("<s>", "<unk>")
+    windows = [model.context(model.tokenizer.from_tokens(each))[model.window] for each in CONTEXTS]
+    for dist in filter(None, map(model.look_up, map(tuple, windows))):
+        drawn, plain = [0.0, *draws(order, 300)], reshape(dist, Sampler(SamplingParams()))
+        expected = [dist.entry(plain.position(u)) for u in drawn]
+        assert dist.sample(0.0)[0] == expected[0][0]
+        assert list(map(dist.sample, drawn[1:])) == expected[1:]
+        assert model.vocabulary.tokens[dist.sample(math.nextafter(1, 0))[0]] not in ("<s>", "<unk>")
 
 
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
-@pytest.mark.parametrize("filters", [Filters(), Filters(0.7, 0, 0.9), Filters(5)])
+@pytest.mark.parametrize("filters", [{}, {"temperature": 0.7, "top_p": 0.9}, {"temperature": 5}])
 def test_generating_and_scoring_agree_exactly(smoothing, filters):
-    run = run_loop(trained(4, smoothing), max_tokens=500, ignore_eos=True, filters=filters)
+    run = run_loop(trained(4, smoothing), max_tokens=500, ignore_eos=True, **filters)
     assert logprobs_of(trained(4, smoothing), run.tokens).tolist() == run.logprobs
     assert not {"<s>", "<unk>"} & set(run.tokens)
 
@@ -127,7 +128,7 @@ def test_generating_and_scoring_agree_exactly(smoothing, filters):
 @pytest.mark.parametrize("temperature", [1, 0.7])
 def test_samples_follow_the_distribution(temperature):
     model, runs = trained(), 4000
-    options = {"max_tokens": 1, "filters": Filters(temperature)}
+    options = {"max_tokens": 1, "temperature": temperature}
     seen = Counter(run_loop(model, "w0", seed=s, **options).tokens[0] for s in range(runs))
     words = model.vocabulary.tokens[2:]
     weights = np.array([probability(model, "w0", word) for word in words]) ** (1 / temperature)
@@ -139,9 +140,9 @@ def test_samples_follow_the_distribution(temperature):
     assert chi_squared < freedom + 4 * math.sqrt(2 * freedom)
 
 
-def test_rulers_are_the_same_in_any_blocks(monkeypatch):
+def test_cdfs_are_the_same_in_any_blocks(monkeypatch):
     expected = run_loop(trained(5), max_tokens=2000, ignore_eos=True).tokens
-    monkeypatch.setattr(rulers, "BLOCK", 7)
+    monkeypatch.setattr(cdfs, "BLOCK", 7)
     in_blocks = train([CORPUS], "whitespace", 5)
     assert run_loop(in_blocks, max_tokens=2000, ignore_eos=True).tokens == expected
 
@@ -154,7 +155,7 @@ def test_numbering_keys_too_wide_to_tag_with_their_position():
 
 
 def test_scoring_is_the_same_in_any_blocks(monkeypatch):
-    tokens = trained().tokenizer.split(HELD_OUT * 3)
+    tokens = trained().tokenizer.splitter.split(HELD_OUT * 3)
     whole = logprobs_of(trained(5), tokens)
     monkeypatch.setattr(ngram_model, "SCORING_BLOCK", 17)
     assert np.array_equal(logprobs_of(trained(5), tokens), whole)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pytest
 import requests
 
-from nextword.api.limits import Limits
+from nextword.engine.limits import Limits
 from nextword_client import Client
 from tests.helpers import ROOT, SEED_0, Server, eventually
 from tests.shipping.programs import find, free_port, listening_on, running, substitute

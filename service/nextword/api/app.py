@@ -2,23 +2,38 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from flask import Flask, Request, Response, request
 from flask_swagger_ui import get_swaggerui_blueprint
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 from werkzeug.routing import MapAdapter
 
-from nextword.api import testing
-from nextword.api.access_log import AccessLog
-from nextword.api.connection import HangUpError
-from nextword.api.middleware import key_check, with_request_ids
-from nextword.api.replies import error_reply
-from nextword.api.routes import PUBLIC_ROUTES
-from nextword.api.routing import mount
-from nextword.api.service import Service
-from nextword.errors import NextwordError, did_you_mean, quote
+from nextword.api import operations, testing
+from nextword.api.http.context import Service
+from nextword.api.http.middleware import key_check, with_request_ids
+from nextword.api.http.replies import error_reply
+from nextword.api.http.routing import current_protocol, mount
+from nextword.api.monitoring.access_log import AccessLog
+from nextword.api.native import analysis, generate, models, score, stages
+from nextword.api.openai import chat, completions, responses, tokens
+from nextword.api.openai import models as openai_models
+from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
+
+PUBLIC_ROUTES = (
+    *generate.routes,
+    *score.routes,
+    *stages.routes,
+    *models.routes,
+    *analysis.routes,
+    *openai_models.routes,
+    *completions.routes,
+    *chat.routes,
+    *responses.routes,
+    *tokens.routes,
+    *operations.routes,
+)
 
 CLIENT_CLOSED_REQUEST = "499 Client Closed Request"  # as nginx logs it
 # Without this, Swagger UI sends the document's address to an outside validator.
@@ -47,12 +62,14 @@ def create_app(
     for_testing: bool = False,
 ) -> Flask:
     app = App()
-    for routes in PUBLIC_ROUTES:
-        for route in routes:
-            mount(app, service, route)
+    app.config["OPENAPI_YAML"] = openapi_document
+    for route in PUBLIC_ROUTES:
+        mount(app, service, route)
     app.register_blueprint(playground)
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.yaml", SWAGGER_CONFIG))
-    app.register_error_handler(NextwordError, error_reply)
+    app.register_error_handler(
+        NextwordError, lambda error: current_protocol(app).error_reply(error)
+    )
     app.register_error_handler(HangUpError, lambda _: Response(status=CLIENT_CLOSED_REQUEST))
     app.register_error_handler(HTTPException, _flask_error)
 
@@ -75,11 +92,18 @@ def create_app(
     return app
 
 
+@cache
+def openapi_document() -> str:
+    from nextword.api.http.openapi import openapi_yaml  # slow to import
+
+    return openapi_yaml([*PUBLIC_ROUTES, *testing.routes])
+
+
 def _flask_error(error: HTTPException) -> Response:
     """Flask's own errors, in the same shape as ours."""
     message, headers = error.description or error.name, {}
     if isinstance(error, NotFound):
-        paths = [route.path for routes in PUBLIC_ROUTES for route in routes]
+        paths = [route.path for route in PUBLIC_ROUTES]
         advice = did_you_mean(request.path, [path for path in paths if "<" not in path])
         message = f"There is no route {quote(request.path)}.{advice} /docs lists them all."
     elif isinstance(error, MethodNotAllowed):

@@ -1,11 +1,12 @@
 """Routes for those who run the server."""
 
-from flask import Response
+from flask import Response, current_app
 from marshmallow import Schema, fields
 
 from nextword import __version__
-from nextword.api.routing import Routes
-from nextword.api.service import Exchange, heavy_work
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Routes
+from nextword.background import in_thread
 from nextword.errors import NextwordError
 
 routes = Routes("Operation")
@@ -17,11 +18,11 @@ class HealthReply(Schema):
 
 
 @routes.add("GET", "/health", reply=HealthReply, per_model=True)
-def health(exchange: Exchange) -> dict[str, object]:
+def health(context: RequestContext) -> dict[str, object]:
     """Say that the server, or the model in the URL, is ready. No API key is needed."""
-    if exchange.url_model:
+    if context.url_model:
         try:
-            exchange.model()
+            context.model()
         except NextwordError as error:
             # This route is open to all, so it names no other model and quotes no file.
             raise NextwordError(
@@ -31,20 +32,18 @@ def health(exchange: Exchange) -> dict[str, object]:
 
 
 @routes.add("GET", "/metrics")
-def metrics(exchange: Exchange) -> Response:
+def metrics(context: RequestContext) -> Response:
     """Give Prometheus metrics under vLLM's names, summed over this server's workers."""
-    from nextword.api.exposition import exposition  # slow to import, and seldom needed
+    from nextword.api.monitoring.exposition import exposition  # slow to import, and seldom needed
 
-    totals = exchange.service.metrics.totals()
+    totals = context.service.metrics.totals()
     # A model that has had no request yet shows zeros.
-    models = sorted({*totals, *exchange.service.catalog.entries()})
+    models = sorted({*totals, *context.service.catalog.entries()})
     text = exposition({model: totals[model] for model in models})
     return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 @routes.add("GET", "/openapi.yaml", reply="application/yaml")
-def openapi(exchange: Exchange) -> Response:
+def openapi(context: RequestContext) -> Response:
     """Give this document."""
-    from nextword.api.spec import openapi_yaml  # it imports this file, and is slow to import
-
-    return Response(heavy_work.run(openapi_yaml), content_type="application/yaml")
+    return Response(in_thread(current_app.config["OPENAPI_YAML"]), content_type="application/yaml")

@@ -5,11 +5,11 @@ from io import BytesIO
 from flask import Flask, Response, current_app, g, request
 from marshmallow import Schema, fields
 
-from nextword.api.body import RequestSchema, read_body
-from nextword.api.journal import Journal, Received
-from nextword.api.native.schemas import as_given
-from nextword.api.routing import Routes, mount
-from nextword.api.service import Exchange, Service
+from nextword.api.http.body import RequestSchema, read_body
+from nextword.api.http.context import RequestContext, Service
+from nextword.api.http.routing import Routes, mount
+from nextword.api.http.schemas import as_given
+from nextword.api.monitoring.journal import Journal, Received
 from nextword.fields import parsed
 from nextword.simulation.scenario import read_scenario
 from nextword.simulation.simulator import Simulator
@@ -89,14 +89,14 @@ EXAMPLE = {"scenario": {"rules": [{"match": {"contains": "ping"}, "reply": "pong
 
 
 @routes.add("PUT", "/testing/scenario", ScenarioRequest, DoneReply, {"ping": EXAMPLE})
-def set_scenario(exchange: Exchange) -> dict[str, object]:
+def set_scenario(context: RequestContext) -> dict[str, object]:
     """Lay a scenario over the one that the server started with, and start its counts again."""
-    _controls().apply(exchange.body["scenario"])
+    _controls().apply(context.body["scenario"])
     return {}
 
 
 @routes.add("GET", "/testing/requests", reply=RequestsReply)
-def list_requests(exchange: Exchange) -> dict[str, object]:
+def list_requests(context: RequestContext) -> dict[str, object]:
     """List the latest requests, without their keys."""
     journal = _controls().journal
     listed = [entry.describe() for entry in list(journal.entries)]
@@ -104,7 +104,7 @@ def list_requests(exchange: Exchange) -> dict[str, object]:
 
 
 @routes.add("DELETE", "/testing", reply=DoneReply)
-def reset(exchange: Exchange) -> dict[str, object]:
+def reset(context: RequestContext) -> dict[str, object]:
     """Go back to the scenario that the server started with, and forget all requests."""
     controls = _controls()
     controls.apply({})

@@ -1,6 +1,7 @@
 """nextword generate"""
 
 import sys
+from typing import Any
 
 import click
 
@@ -14,17 +15,15 @@ from nextword.cli.common import (
     printable,
 )
 from nextword.cli.numbers import Number, Seed
-from nextword.loop.completion import Completion, complete
-from nextword.loop.draws import fresh_seed
-from nextword.loop.filters import Filters
-from nextword.loop.prompt import read_prompt
-from nextword.loop.result import describe
-from nextword.loop.settings import DEFAULT_MAX_TOKENS, Settings
-from nextword.loop.trace import TraceEntry, trace
-from nextword.models.vocabulary import END
+from nextword.engine.events import Delta, Output, describe
+from nextword.engine.generation import Generation
+from nextword.engine.limits import NO_LIMITS
+from nextword.engine.request import Request
+from nextword.loop.sampling import DEFAULT_MAX_TOKENS, SamplingParams, fresh_seed
+from nextword.loop.trace import TraceEntry
 
 COUNT = click.IntRange(0)
-BATCH = 1024
+PENALTY = Number(-2, 2)
 SHOWN_ENTRIES = 5
 
 
@@ -41,76 +40,72 @@ SHOWN_ENTRIES = 5
 @click.option("--max-tokens", type=COUNT, default=DEFAULT_MAX_TOKENS, help="The most steps.")
 @click.option("--min-tokens", type=COUNT, default=0, help="Until then, </s> starts a new sentence.")
 @click.option("--ignore-eos", is_flag=True, help="Go on after </s>, to --max-tokens.")
-@click.option("--temperature", type=Number(0), default=1.0, help="Below 1 sharpens each row.")
+@click.option("--temperature", type=Number(0), default=1.0, help="Below 1 sharpens the odds.")
 @click.option("--top-k", type=COUNT, default=0, help="Keep the k likeliest tokens; 0 keeps all.")
 @click.option("--top-p", type=Number(0, 1), default=1.0, help="Keep the fewest that sum to this.")
+@click.option("--min-p", type=Number(0, 1), default=0.0, help="Keep this share of the top chance.")
+@click.option("--frequency-penalty", type=PENALTY, default=0.0, help="Off a logit, for each use.")
+@click.option("--presence-penalty", type=PENALTY, default=0.0, help="Off a used token's logit.")
+@click.option(
+    "--repetition-penalty", type=Number(0.01, 100), default=1.0, help="Scales a used token's logit."
+)
 @click.option("--stop", multiple=True, help="Cut the text before this. May be repeated.")
-@click.option("--trace", "traced", is_flag=True, help="Show each step's row and draw.")
+@click.option("--trace", "traced", is_flag=True, help="Show each step's distribution and draw.")
 @json_option
 def command(
     prompt: str,
     model: str,
     seed: int | None,
     decoding: str,
-    max_tokens: int,
-    min_tokens: int,
-    ignore_eos: bool,
-    temperature: float,
-    top_k: int,
-    top_p: float,
     stop: tuple[str, ...],
     traced: bool,
     as_json: bool,
+    **sampling: Any,
 ) -> None:
     """Print PROMPT and a model's continuation of it. No server is needed."""
     name, loaded = open_model(model)
     seed = fresh_seed() if seed is None else seed
-    filters = Filters(0 if decoding == "greedy" else temperature, top_k, top_p)
-    settings = Settings(
-        seed=seed,
-        max_tokens=max_tokens,
-        min_tokens=min_tokens,
-        ignore_eos=ignore_eos,
-        stop=tuple(filter(None, stop)),
-        filters=filters,
-    )
-    given = read_prompt(loaded, prompt)
+    if decoding == "greedy":
+        sampling["temperature"] = 0
+    params = SamplingParams(seed, stop=tuple(filter(None, stop)), **sampling)
 
-    completion = complete(loaded, given, settings)
-    steps: list[TraceEntry] = []
-    while not completion.finish_reason:
-        batch = completion.advance(BATCH)
-        if traced:
-            steps += trace(batch)
+    generation = Generation(Request(loaded, params, [prompt], trace_cost=traced), NO_LIMITS)
+    generation.start()
+    steps = [step for each in generation.events() if isinstance(each, Delta) for step in each.trace]
+    finish = generation.finish()
+    (output,) = finish.outputs
 
     if as_json:
-        print_json(describe(completion, name, seed, len(given.tokens), steps if traced else None))
+        print_json(describe(finish, name, seed, steps if traced else None))
         return
     if traced:
-        heading = ("step", "context", "distribution", "u", "token", "logprob")
+        heading = ("step", "context", "drawn from", "u", "token", "logprob")
         print_table([heading, *map(_trace_line, steps)], "><<><>")
-        total, reason = sum(completion.logprobs), completion.finish_reason
+        total, reason = sum(step["logprob"] for step in steps), output.finish_reason
         click.echo(f"\nseed {seed}, log-probability {total:.4f}, finished by {reason}\n")
-    click.echo(printable(prompt + completion.text))
+    click.echo(printable(prompt + output.text()))
     if sys.stdout.isatty() and not traced:
-        _advise(completion)
+        _advise(output, finish.usage.completion_tokens)
 
 
-def _advise(completion: Completion) -> None:
-    if completion.finish_reason == "length":
-        click.echo(f"(Cut at {len(completion.tokens)} tokens. --max-tokens allows more.)", err=True)
-    elif completion.tokens == [END]:
-        click.echo("(The model ended the sentence there. --min-tokens 1 starts another.)", err=True)
+def _advise(output: Output, tokens: int) -> None:
+    if output.finish_reason == "length":
+        click.echo(f"(Cut at {tokens} tokens. --max-tokens allows more.)", err=True)
+    elif tokens == 1 and not output.text() and not output.stop_string:
+        click.echo("(The model ended its text there. --min-tokens 1 makes it go on.)", err=True)
 
 
 def _trace_line(step: TraceEntry) -> tuple[str, ...]:
-    row = step["distribution"]
-    shown = sorted(row, key=lambda pair: (pair[0] != step["token"], -pair[1]))[:SHOWN_ENTRIES]
-    entries = [f"{token} {p:.3g}" for token, p in row if (token, p) in shown]
+    """The widest slices and the chosen one, with dots for each stretch that is left out."""
+    widest = sorted(step["slices"], key=lambda each: (each[0] != step["token"], each[1] - each[2]))
+    entries, reached = [], 0.0
+    for token, start, end in sorted(widest[:SHOWN_ENTRIES], key=lambda each: each[1]):
+        entries += ["..."] * (start > reached) + [f"{token} {start:.3f}-{end:.3f}"]
+        reached = end
     return (
         str(step["step"]),
         " ".join(step["context"]),
-        " | ".join(entries + ["..."] * (len(row) > len(shown))),
+        " | ".join(entries + ["..."] * (reached < 1)),
         f"{step['u']:.3f}",
         step["token"],
         f"{step['logprob']:.4f}",

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from nextword.loop.draws import LARGEST_SEED, SMALLEST_SEED
+from nextword.loop.sampling import LARGEST_SEED, SMALLEST_SEED
 
 
 class Seed(click.types.IntParamType):

@@ -1,7 +1,6 @@
 """nextword score"""
 
 import math
-from itertools import chain
 from pathlib import Path
 
 import click
@@ -16,9 +15,11 @@ from nextword.cli.common import (
     print_json,
     print_table,
 )
+from nextword.engine.request import NO_CAP
 from nextword.files import blaming, read_text
-from nextword.loop.score import Score, score, tokens_to_score
-from nextword.models.tokenizers import TOKENIZERS
+from nextword.loop.scoring import Score, score
+
+EOS_ADVICE = "Add --no-eos to score a fragment."
 
 
 @click.command("score")
@@ -44,13 +45,13 @@ def command(
     if file and (prompt or not eos):
         raise click.UsageError("--prompt and --no-eos go with TEXT. A file is scored as sentences.")
     name, loaded = open_model(model, encoding)
+    given = loaded.tokenizer.encode(prompt, NO_CAP)
     if file:
         with blaming(file):
-            blocks = TOKENIZERS[loaded.tokenizer.name].split_document(read_text(file, encoding))
-        tokens = list(chain.from_iterable(blocks))
+            scored = loaded.tokenizer.encode_document(read_text(file, encoding))
     else:
-        tokens = tokens_to_score(loaded, prompt, text or "", eos)
-    (result,) = score(loaded, loaded.tokenizer.split(prompt), [tokens])
+        scored = loaded.tokenizer.encode_after(given, eos)(text or "", NO_CAP)
+    (result,) = score(loaded, given, [scored], "" if file else EOS_ADVICE)
 
     if as_json:
         print_json({"model": name, **result})

@@ -16,8 +16,8 @@ from typing import Any
 
 import click
 
-from nextword.api.limits import Limits
 from nextword.cli.numbers import Number, Seed
+from nextword.engine.limits import Limits
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 

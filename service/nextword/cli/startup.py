@@ -10,10 +10,10 @@ import click
 
 from nextword import __version__
 from nextword.api.app import create_app
-from nextword.api.limits import Limits
-from nextword.api.metrics import Metrics
-from nextword.api.service import Service
+from nextword.api.http.context import Service
+from nextword.api.monitoring.metrics import Metrics
 from nextword.cli.common import printable
+from nextword.engine.limits import Limits
 from nextword.models.catalog import BUNDLED, Catalog
 from nextword.simulation.ledger import Ledger
 from nextword.simulation.scenario import Scenario, read_scenario

@@ -1,6 +1,4 @@
-"""The loop that every language model runs.
+"""The loop that every language model runs. Start with `generate.py`.
 
-    text -> tokenize -> [ distribution -> decode -> append ] until stop or cap -> text
-
-`generate.py` is the loop, and each stage has a file of its own name.
+text -> tokenize -> [ distribution -> decode -> append ] until stop or cap -> text
 """

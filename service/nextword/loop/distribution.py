@@ -1,23 +1,96 @@
-"""Stage 2: ask the model what may come next, and how likely each choice is."""
+"""A distribution: what may come next, as a logit for each candidate, in a fixed order."""
 
-from nextword.errors import NextwordError, quote
-from nextword.loop.model import Model, Row
-from nextword.models.vocabulary import END
+import math
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+serials = count()
 
 
-def distribution(model: Model, context: list[str]) -> Row:
-    """The model's row for this context. After "the", the toy says cat 0.5, dog 0.3, and so on."""
-    row = model.row(context)
-    if row is None:
-        raise NextwordError(_explain_dead_end(model, context), code="no_row", param="prompt")
-    return row
+class CDF(NamedTuple):
+    """Probabilities laid end to end from 0 to 1, as along a ruler: 0.5, 0.3 end at 0.5, 0.8."""
+
+    ends: Floats
+    kept: Ints | None = None  # the candidates' positions, if a filter has left some out
+
+    @classmethod
+    def of(cls, weights: Floats, kept: Ints | None = None) -> "CDF":
+        ends = (weights if kept is None else weights[kept]).cumsum()
+        ends /= ends[-1]
+        return cls(ends, kept)
+
+    def position(self, u: float) -> int:
+        """The inverse CDF: the first candidate whose running sum exceeds `u`."""
+        at = bisect_right(self.ends.data, u)
+        return at if self.kept is None else self.kept.item(at)
 
 
-def _explain_dead_end(model: Model, context: list[str]) -> str:
-    seen = context[max(0, len(context) - model.order + 1) :]
-    if END in seen[-1:]:
-        return f"Nothing follows {END}: the sentence is over. Start a new context with <s>."
-    for word in reversed(seen):
-        if word not in model.vocabulary.ids:
-            return f"The model does not know {quote(word)}. End the prompt with words it knows."
-    return f"The model has seen nothing follow {quote(' '.join(seen))}. Try another prompt."
+class Distribution(ABC):
+    """Unless a subclass says otherwise, the candidates are the whole vocabulary in id order."""
+
+    context: tuple[int, ...]  # the ids that the model looked at, or the last few of them
+    serial: int | None = None  # set where one object is met many times, so caches can know it
+
+    @abstractmethod
+    def logits(self) -> Floats:
+        """A new array over all positions, with minus infinity where nothing can be drawn."""
+
+    @abstractmethod
+    def entry(self, position: int) -> tuple[int, float]:
+        """The id of the token at a position, and its log-probability."""
+
+    def position(self, token_id: int) -> int | None:
+        return token_id
+
+    def locate(self, ids: Ints) -> tuple[Ints, NDArray[np.bool_] | slice]:
+        """`position` for many: the positions of those that are candidates, and which they are."""
+        return ids, slice(None)
+
+    def ids_at(self, positions: Ints) -> Ints:
+        return positions
+
+    def withheld(self) -> float:
+        """The probability that the model gives to tokens that are never drawn, such as `<unk>`."""
+        return 0.0
+
+    def probabilities(self) -> Floats:
+        """The softmax of the logits."""
+        logits = self.logits()
+        weights: Floats = np.exp(logits - logits.max())
+        weights /= weights.sum()
+        return weights
+
+    def cdf(self) -> CDF:
+        return CDF.of(self.probabilities())
+
+    def sample(self, u: float) -> tuple[int, float]:
+        """The entry that `u` lands on. Tables and n-gram models have quicker ways to find it."""
+        return self.entry(self.cdf().position(u))
+
+
+class Logits(Distribution):
+    """What a neural network gives: a number for every token, which softmax makes a probability."""
+
+    def __init__(self, values: NDArray[np.floating], context: tuple[int, ...]) -> None:
+        self.values = values
+        self.context = context
+
+    def logits(self) -> Floats:
+        return self.values.astype(np.float64)
+
+    def entry(self, position: int) -> tuple[int, float]:
+        return position, self.values.item(position) - self._log_total
+
+    @cached_property
+    def _log_total(self) -> float:
+        largest = self.values.max()
+        return float(largest) + math.log(np.exp(self.values - largest).sum(dtype=np.float64))

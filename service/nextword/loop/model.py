@@ -1,66 +1,133 @@
 """All that the loop knows about a model. Anything of this shape can be sampled and scored."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nextword.models.vocabulary import Vocabulary
+from nextword.loop.distribution import Distribution, Floats, Ints
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+
+class Encoding(NamedTuple):
+    """A text and its tokens. `tokens` are for showing, and keep an unknown word's spelling."""
+
+    text: str
+    ids: Ints
+    tokens: list[str]
+
+
+NO_PROMPT = Encoding("", np.zeros(0, np.int64), [])
+
+
+class Detokenizer(Protocol):
+    """Turns one reply's tokens into text as they come."""
+
+    def add(self, ids: Sequence[int], tokens: Sequence[str]) -> list[str]:
+        """The text that each token adds. One that holds half a character adds none yet."""
+
+    def peek(self, token_id: int) -> bytes:
+        """The UTF-8 that this token would add if it came next."""
 
 
 class Tokenizer(Protocol):
+    """Once a method has found more than `limit` tokens, it may leave the rest of a text unread."""
+
     name: str
-    separator: str  # what stands between two words
+    tokens: Sequence[str]  # by id
+    special_tokens: Mapping[str, str | None]  # bos_token, eos_token and unk_token
+    unk_id: int | None  # stands for every word outside the vocabulary
+    bos_id: int | None  # is given and never predicted, so it has no score
 
-    def split(self, text: str) -> list[str]:
-        """Text to tokens, with `</s>` after every sentence that is followed by a break."""
+    def tokenize(self, text: str, limit: int) -> list[str]:
+        """A text's tokens, for counting and showing."""
 
-    def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
-        """Tokens to the text each one adds, with any space it needs after `previous`."""
+    def encode(self, text: str, limit: int) -> Encoding:
+        """A prompt."""
 
+    def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
+        """A function like `encode`, for texts to be scored after a prompt."""
 
-class Row(Protocol):
-    """What may follow one context. A token's position is its place along the ruler."""
+    def encode_reply(self, text: str, limit: int) -> Encoding:
+        """A whole reply, with the stop token at its end."""
 
-    serial: int  # no two rows share one, so caches need not keep a row alive to know it
-    context: tuple[str, ...]  # the part of the context that the model looked at
-    tokens: Sequence[str]
+    def encode_document(self, text: str) -> Encoding:
+        """A whole file to be scored."""
 
-    def pick(self, u: float) -> tuple[str, float]:
-        """The first token whose running sum exceeds `u`, and its log-probability."""
+    def from_tokens(self, tokens: list[str]) -> Encoding: ...
 
-    def entry(self, position: int) -> tuple[str, float]:
-        """The token at a position, and its log-probability."""
+    def from_ids(self, ids: list[int]) -> Encoding: ...
 
-    def position(self, token: str) -> int | None: ...
+    def pieces(self, encoding: Encoding) -> list[str]:
+        """The text cut into one piece for each token."""
 
-    def logprobs(self) -> Floats:
-        """A new array over all positions, with minus infinity where nothing can be drawn."""
-
-    def probabilities(self) -> Floats:
-        """The share of the ruler at each position."""
-
-    def token_ids(self, vocabulary: Vocabulary) -> Ints | slice:
-        """An index that takes an array over the vocabulary to an array over this row."""
+    def detokenizer(self, prompt: Encoding) -> Detokenizer: ...
 
 
-class Model(Protocol):
-    order: int  # the model looks at the last `order - 1` tokens
+class Context(Protocol):
+    """One run's state: the last few words for a table, the KV cache for a transformer."""
+
+    def append(self, token_id: int, /) -> None:
+        """Add a token. This is cheap, so nothing is computed for a token that is never used."""
+
+    def distribution(self) -> Distribution:
+        """What may come next. This is where a model does its work."""
+
+
+class Matcher(Protocol):
+    """Follows one run through a grammar, for constrained decoding."""
+
+    def mask(self, logits: Floats) -> None:
+        """Set the logit of each token that the grammar forbids here to minus infinity."""
+
+    def accept(self, token_id: int) -> None: ...
+
+
+class ChatTemplate(Protocol):
+    def apply(
+        self,
+        messages: list[dict[str, Any]],
+        tools: list[dict[str, Any]],
+        continue_final_message: bool,
+        limit: int,
+    ) -> Encoding:
+        """The prompt for the assistant's next turn. The dicts are those that transformers takes."""
+
+
+class Model(ABC):
     tokenizer: Tokenizer
+    stop_ids: frozenset[int]
+    restarts_after_stop = False  # if not, `min_tokens` has to mask the stop tokens
+    max_model_len: int | None = None  # the most tokens in a prompt and its reply together
+    default_max_tokens: int | None = None  # of a chat reply whose request gives no cap
+    chat_template: ChatTemplate | None = None  # None if it cannot read a conversation
+    is_costly = False  # a step takes milliseconds, so each is taken alone and on a thread
 
-    @property
-    def vocabulary(self) -> Vocabulary: ...
+    @abstractmethod
+    def context(self, prompt: Encoding) -> Context:
+        """A new run's state after a prompt."""
 
-    def row(self, context: list[str]) -> Row | None:
-        """The row for a context that starts with `<s>`, or None if nothing can follow it."""
+    @abstractmethod
+    def teacher_force(
+        self, prompt: Encoding, ids: Ints
+    ) -> Iterator[tuple[Distribution | None, float]]:
+        """Read given tokens after a prompt: each one's distribution, and its log-probability."""
 
-    def logprobs(self, ids: Ints) -> Floats:
-        """Each token's log-probability after those before it, by their ids in the vocabulary.
+    def logprobs(self, prompt: Encoding, texts: Sequence[Ints]) -> list[Floats]:
+        """The log-probability of each token of each text, after the same prompt."""
+        return [np.array([each for _, each in self.teacher_force(prompt, ids)]) for ids in texts]
 
-        A sentence starts at the first token, after each `</s>`, and at each `<s>`, which is
-        given and not predicted, so it scores 0.
-        """
+    def check_prompt(self, prompt: Encoding) -> None:  # noqa: B027
+        """Refuse a prompt that nothing can follow, before a reply to it has begun."""
+
+    def show_context(self, prompt: Encoding) -> list[str]:
+        """The tokens of `context(prompt)`, for a caller who drives the stages by hand."""
+        return prompt.tokens
+
+    def read_context(self, tokens: list[str]) -> Context:
+        """The way back from `show_context`."""
+        return self.context(self.tokenizer.from_tokens(tokens))
+
+    def explain_zero(self, prompt: Encoding, text: Encoding, step: int) -> tuple[list[str], str]:
+        """For a token of probability zero: the tokens that the model looked at, and the cause."""
+        return text.tokens[:step][-1:], "The model gives this token no chance."

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import nextword
-from nextword.background import Lane
+from nextword.background import ThreadPool
 from nextword.errors import NextwordError, did_you_mean, quote
+from nextword.loop.model import NO_PROMPT
 from nextword.models.formats import MODEL_FILE, AnyModel, load_model
 from nextword.models.report import refusal_report
 from nextword.models.validation import InvalidModelError, finding
-from nextword.models.vocabulary import START
 
 RESCAN_SECONDS = 0.5
 DEFAULT_MODEL = "toy"
@@ -26,7 +26,7 @@ DEFAULT_CHAT_MODEL = "assistant"
 _PACKAGE = Path(nextword.__file__).parent
 BUNDLED = _PACKAGE / "tables" if (_PACKAGE / "tables").is_dir() else _PACKAGE.parents[1] / "tables"
 
-_loading = Lane(width=4)
+_loading = ThreadPool(width=4)
 
 
 class Source(NamedTuple):
@@ -75,7 +75,7 @@ class Entry:
             message = f"{files} both give a model this name. Rename or remove one."
             raise NextwordError(message, code="ambiguous_name")
         model = load_model(self.sources[0].path)
-        model.row([START])  # any laying out of rows is done now, and not in a request
+        model.context(NO_PROMPT).distribution()  # any laying out is done now, not in a request
         return model
 
     def get(self) -> AnyModel:

@@ -1,14 +1,16 @@
 """A bigram table: for each word, the words that may follow it and their probabilities."""
 
 import math
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nextword.loop.model import Floats, Ints, Row, Tokenizer
-from nextword.loop.row import ListedRow, log
+from nextword.loop.distribution import CDF, Distribution, Floats, Ints, serials
+from nextword.models.sentences import SentenceModel, Window
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.validation import TOKENIZER_KEY, InvalidModelError, Rows, check_table
 from nextword.models.vocabulary import END, START, Vocabulary
@@ -16,34 +18,96 @@ from nextword.models.vocabulary import END, START, Vocabulary
 PROSE_MARKS = frozenset(".,!?;:。、")
 
 
-class Table:
-    """The only way to make one is through the validator, so a Table is always safe to sample."""
+def log(probability: float) -> float:
+    """The natural log, with minus infinity for zero."""
+    return math.log(probability) if probability > 0 else -math.inf
 
-    order = 2
+
+class ListedDistribution(Distribution):
+    """One row of a table. Its candidates are the tokens that it lists, in the order written."""
+
+    def __init__(self, ids: Sequence[int], probabilities: Sequence[float], context: Window) -> None:
+        self.serial = next(serials)
+        self.context = context
+        self._probabilities = probabilities
+        self._entries = list(zip(ids, map(log, probabilities), strict=True))
+
+        # Where each token's stretch of the ruler ends: 0.5, 0.3, 0.2 gives 0.5, 0.8, 1.0.
+        self._ends = list(accumulate(probabilities))
+        # Rounding can leave the sum just short of 1, so the last possible token takes the rest.
+        while probabilities[len(self._ends) - 1] == 0:
+            self._ends.pop()
+        self._ends[-1] = math.inf
+
+    def sample(self, u: float) -> tuple[int, float]:
+        return self._entries[bisect_right(self._ends, u)]
+
+    def logits(self) -> Floats:
+        return self._logits.copy()
+
+    def entry(self, position: int) -> tuple[int, float]:
+        return self._entries[position]
+
+    def position(self, token_id: int) -> int | None:
+        return self._positions.get(token_id)
+
+    def locate(self, ids: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+        positions = self._by_id.take(self._ids.searchsorted(ids, sorter=self._by_id), mode="clip")
+        is_listed = self._ids[positions] == ids
+        return positions[is_listed], is_listed
+
+    def ids_at(self, positions: Ints) -> Ints:
+        return self._ids[positions]
+
+    def probabilities(self) -> Floats:
+        return np.array(self._probabilities, np.float64)
+
+    def cdf(self) -> CDF:
+        unlisted = [1.0] * (len(self._entries) - len(self._ends))
+        return CDF(np.minimum(self._ends + unlisted, 1.0))
+
+    @cached_property
+    def _ids(self) -> Ints:
+        return np.array([token_id for token_id, _ in self._entries])
+
+    @cached_property
+    def _by_id(self) -> Ints:
+        return self._ids.argsort()
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {token_id: position for position, (token_id, _) in enumerate(self._entries)}
+
+    @cached_property
+    def _logits(self) -> Floats:
+        return np.array([logprob for _, logprob in self._entries])
+
+
+class Table(SentenceModel):
+    """The only way to make one is through the validator, so a Table is always safe to sample."""
 
     def __init__(self, document: object) -> None:
         rows, tokenizer, findings = check_table(document)
         if findings:
             raise InvalidModelError("The table", findings, code="invalid_table", param="table")
+        vocabulary = Vocabulary(chain(rows, *rows.values()))
+        super().__init__(vocabulary, TOKENIZERS[tokenizer or _implied_tokenizer(rows)], order=2)
         self.rows: Rows = rows
-        self.tokenizer: Tokenizer = TOKENIZERS[tokenizer or _implied_tokenizer(rows)]
-        self._built: dict[str, ListedRow] = {}
+        self._built: dict[Window, ListedDistribution] = {}
 
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(chain(self.rows, *self.rows.values()))
+    @property
+    def size(self) -> int:
+        """About how many bytes its JSON takes."""
+        return 16 * sum(map(len, self.rows.values()))
 
-    def row(self, context: list[str]) -> Row | None:
-        word = context[-1]
-        try:
-            return self._built[word]
-        except KeyError:
-            # Built on first use: a large inline table is mostly rows that a run never visits.
-            if word not in self.rows:
-                return None
-            return self._built.setdefault(word, ListedRow((word,), self.rows[word].items()))
+    def distribution(self, window: Window) -> Distribution | None:
+        # Built on first use: a large inline table is mostly rows that a run never visits.
+        if window not in self._built and (row := self.rows.get(self.vocabulary.tokens[window[0]])):
+            ids = list(map(self.vocabulary.ids.__getitem__, row))
+            self._built[window] = ListedDistribution(ids, list(row.values()), window)
+        return self._built.get(window)
 
-    def logprobs(self, ids: Ints) -> Floats:
+    def score_ids(self, ids: Ints) -> Floats:
         logprobs = []
         row = start = self.rows[START]
         for token in map(self.vocabulary.tokens.__getitem__, ids.tolist()):

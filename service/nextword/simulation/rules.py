@@ -1,11 +1,13 @@
 """Rules: which requests get a scripted answer, and what that answer is."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import orjson
 import regex
 
+from nextword.engine.request import Message, Part, Script
 from nextword.errors import NextwordError, quote
 from nextword.simulation.faults import Fault
 
@@ -20,15 +22,11 @@ class Call(NamedTuple):
 
     route: str
     model_names: tuple[str, ...]  # the name asked for, and the model that it led to
-    role: str
-    message: str
+    messages: Sequence[Message]
 
-
-class Script(NamedTuple):
-    """Text to say in the model's place. With a `tool`, the text is that call's JSON arguments."""
-
-    text: str
-    tool: str | None = None
+    @property
+    def last(self) -> Message:
+        return self.messages[-1]
 
 
 class Match(NamedTuple):
@@ -43,14 +41,14 @@ class Match(NamedTuple):
         if (
             self.route not in (None, call.route)
             or self.model not in (None, *call.model_names)
-            or self.role not in (None, call.role)
-            or (self.contains or "") not in call.message
+            or self.role not in (None, call.last.role)
+            or (self.contains or "") not in call.last.text
         ):
             return None
         if self.regex is None:
             return {}
         try:
-            found = self.regex.search(call.message, timeout=REGEX_SECONDS)
+            found = self.regex.search(call.last.text, timeout=REGEX_SECONDS)
         except TimeoutError:
             message = f"The rule {quote(self.regex.pattern)} takes too long on this message."
             raise NextwordError(message, code="rule_too_slow") from None
@@ -67,11 +65,13 @@ class Answer(NamedTuple):
     tool_call: dict[str, Any] | None = None
     fault: Fault | None = None
 
-    def script(self, groups: Groups) -> Script | None:
+    def script(self, groups: Groups) -> Script:
         if self.tool_call is not None:
             arguments = _fill(self.tool_call.get("arguments") or {}, groups)
-            return Script(orjson.dumps(arguments).decode(), self.tool_call["name"])
-        return None if self.text is None else Script(_fill(self.text, groups))
+            return Script(
+                [(Part("tool_call", self.tool_call["name"]), orjson.dumps(arguments).decode())]
+            )
+        return Script([] if self.text is None else [(Part(), _fill(self.text, groups))])
 
 
 class Rule(NamedTuple):

@@ -2,27 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from marshmallow import ValidationError
 
+from nextword.engine.request import UNSCRIPTED, Script
 from nextword.errors import NextwordError, quote
 from nextword.simulation.faults import LONGEST_WAIT_MS, Fault, parse_fault
 from nextword.simulation.latency import Latency
 from nextword.simulation.ledger import Ledger
-from nextword.simulation.rules import Call, Script
+from nextword.simulation.playback import Plan
+from nextword.simulation.rules import Call
 from nextword.simulation.scenario import Scenario
-
-
-class Plan(NamedTuple):
-    script: Script | None = None
-    fault: Fault | None = None
-    latency: Latency = Latency()
-    jitter_rng: Random | None = None
-    ticket: int | None = None  # its place in line, which must be returned
-
-
-AS_USUAL = Plan()
 
 
 def parse_milliseconds(written: str) -> float:
@@ -60,14 +51,11 @@ class Simulator:
             if fault := fault or scripted_fault:
                 fault.raise_if_status()
         except BaseException:
-            self.return_ticket(ticket)
+            Plan(ledger=self.ledger, ticket=ticket).release()
             raise
         rng = self._rng("jitter", self.ledger.count("jitter")) if latency.jitter else None
-        return Plan(script, fault, latency, rng, ticket)
-
-    def return_ticket(self, ticket: int | None) -> None:
-        if ticket is not None:
-            self.ledger.return_ticket(ticket)
+        script = script._replace(calls_tools=self.scenario.tools == "auto")
+        return Plan(script, fault, latency, rng, self.ledger, ticket)
 
     def _take_ticket(self, latency: Latency) -> int | None:
         """A place in line if slots are limited, or a 429 if the line is full."""
@@ -83,7 +71,7 @@ class Simulator:
             )
         return ticket
 
-    def _apply_rules(self, call: Call) -> tuple[Script | None, Fault | None]:
+    def _apply_rules(self, call: Call) -> tuple[Script, Fault | None]:
         for number, rule in enumerate(self.scenario.rules):
             groups = rule.match.groups(call)
             if groups is None:
@@ -98,13 +86,21 @@ class Simulator:
                 answer = rule.answer(turn)
                 return answer.script(groups), answer.fault
         if self.scenario.unmatched == "error":
-            message = f"No rule matches the {call.role} message {quote(call.message)}"
+            message = f"No rule matches the {call.last.role} message {quote(call.last.text)}"
             raise NextwordError(f"{message} on {call.route}.", code="no_matching_rule")
-        return None, None
+        return UNSCRIPTED, None
 
     def _rng(self, purpose: str, request_number: int) -> Random:
         # Not the request's seed: a client that retries sends the same one, and would fail for ever.
         return Random(f"{self.scenario.seed} {purpose} {request_number}")
+
+
+def fail_if_asked(route: str, headers: Mapping[str, str]) -> None:
+    """A route that generates nothing has no plan, but it can still be asked for a status."""
+    if FAULT_HEADER in headers:
+        read_headers(headers)["fault"].raise_if_status()
+        message = f"{route} generates no tokens, so {FAULT_HEADER} must be a status."
+        raise NextwordError(message, param=FAULT_HEADER)
 
 
 def read_headers(headers: Mapping[str, str]) -> dict[str, Any]:

@@ -37,7 +37,9 @@ ODD_VALUES = [True, -1, 1e308, 2**64, "", "\ud800", [], [None], [[]], {}, {"type
         (CHAT, "modalities", ["text", "audio"]),
         (CHAT, "echo", True),
         (CHAT, "guided_regex", "a+"),
-        (CHAT, "min_p", 0.1),
+        (CHAT, "num_beams", 4),
+        (CHAT, "no_repeat_ngram_size", 2),
+        (CHAT, "logprob_token_ids", [3]),
         (CHAT, "return_token_ids", True),
         (COMPLETIONS, "suffix", "end"),
         (COMPLETIONS, "best_of", 2),
@@ -53,7 +55,7 @@ def test_what_would_change_the_answer_is_refused_by_name(server, path, name, val
 
 def test_what_changes_nothing_is_ignored(server):
     harmless = {"user": "u", "store": True, "reasoning_effort": "low", "not_invented_yet": 1}
-    neutral = {"best_of": 1, "min_p": 0.0, "functions": [], "modalities": ["text"], "audio": None}
+    neutral = {"best_of": 1, "num_beams": 1, "functions": [], "modalities": ["text"], "audio": None}
     assert chat_text(server, **harmless, **neutral) == chat_text(server)
 
 

@@ -1,40 +1,42 @@
 """The four stages of the loop, one route each, to be driven by hand."""
 
 from itertools import islice
+from typing import Any
 
+import numpy as np
 from marshmallow import Schema, ValidationError, fields
 
-from nextword.api.body import RequestSchema
-from nextword.api.native.schemas import (
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import (
     PAIRS,
     ROW,
+    FilterFields,
     ModelFields,
     as_given,
     decoding_field,
+    sampling_params,
     sent,
     sent_list,
     tokens_field,
 )
-from nextword.api.routing import Routes
-from nextword.api.sampling import FilterFields, filters_from
-from nextword.api.service import Exchange, heavy_work
+from nextword.background import compute
+from nextword.engine.generation import costly_steps, limits_for
 from nextword.errors import NextwordError
-from nextword.fields import parsed, text
-from nextword.loop.append import append
-from nextword.loop.decode import decode
-from nextword.loop.distribution import distribution
-from nextword.loop.filters import NO_FILTERS, cached_ruler
-from nextword.loop.model import Row
-from nextword.loop.row import ListedRow
-from nextword.loop.sampler import Sampler
-from nextword.loop.settings import Settings
-from nextword.loop.tokenize import tokenize
+from nextword.fields import parsed, text, whole
+from nextword.loop.distribution import Distribution, Logits
+from nextword.loop.generate import decode, distribution, reshape
+from nextword.loop.model import Model
+from nextword.loop.sampling import Sampler
+from nextword.loop.trace import likeliest
+from nextword.models.table import ListedDistribution
 from nextword.models.validation import MOST_FINDINGS, row_faults
-from nextword.models.vocabulary import START, Vocabulary
+from nextword.models.vocabulary import START
 
 routes = Routes("The four stages")
 
-SMALL_ROW = 2000
+LARGEST_LOGIT = 1e300  # so that the gap between two is still a float
+PAIR_BYTES = 8  # a pair takes about as long to write as this many bytes take to read
 
 
 class TokenizeStageRequest(ModelFields):
@@ -42,50 +44,86 @@ class TokenizeStageRequest(ModelFields):
 
 
 class ContextReply(Schema):
-    context = sent_list(fields.String, "Tokens, starting with `<s>`.")
+    context = sent_list(fields.String, "Tokens. A sentence model's start with `<s>`.")
 
 
 @routes.add(
     "POST", "/stages/tokenize", TokenizeStageRequest, ContextReply, {"a": {"prompt": "the"}}
 )
-def tokenize_stage(exchange: Exchange) -> dict[str, object]:
+def tokenize_stage(context: RequestContext) -> dict[str, object]:
     """1. Turn a prompt into a context."""
-    _, model = exchange.model()
-    tokens = exchange.compute(lambda: model.tokenizer.split(exchange.body["prompt"]))
-    exchange.service.limits.check_prompt(len(tokens), "prompt")
-    return {"context": exchange.compute(lambda: tokenize(model, tokens))}
+    model = context.model()
+    limits = limits_for(model, context.service.limits)
+    prompt = context.compute(
+        lambda: model.tokenizer.encode(context.body["prompt"], limits.prompt_tokens)
+    )
+    limits.check_prompt(len(prompt.tokens), "prompt")
+    return {"context": context.compute(lambda: model.show_context(prompt))}
 
 
 class DistributionRequest(ModelFields):
-    context = tokens_field("The tokens so far, starting with `<s>`.", required=True)
+    context = tokens_field("The tokens so far, as stage 1 gives them.", required=True)
+    top = whole("Give only this many, the likeliest first.", 1)
 
 
 class DistributionReply(Schema):
     distribution = sent(fields.Raw, "[token, probability] pairs, in ruler order.", shape=PAIRS)
     context = sent_list(fields.String, "The part of the context that the model looked at.")
+    logits = sent(fields.Raw, "[token, logit] pairs, from a network.", shape=PAIRS, required=False)
+    withheld = sent(
+        fields.Float,
+        "The model's probability of what is never drawn, such as `<unk>`. The rest is rescaled to "
+        "sum to 1.",
+    )
 
 
 AFTER_THE = {"the": {"context": [START, "the"]}}
 
 
 @routes.add("POST", "/stages/distribution", DistributionRequest, DistributionReply, AFTER_THE)
-def distribution_stage(exchange: Exchange) -> dict[str, object]:
-    """2. Give the whole row of what may follow a context."""
-    _, model = exchange.model()
-    if not exchange.body["context"]:
-        raise NextwordError(f'context is empty. A text starts as ["{START}"].', param="context")
+def distribution_stage(context: RequestContext) -> dict[str, object]:
+    """2. Give the distribution of what may follow a context."""
+    model, tokens = context.model(), context.body["context"]
+    if model.max_model_len:
+        limits_for(model, context.service.limits).check_prompt(len(tokens), "context")
+
+    def describe() -> dict[str, object]:
+        dist = distribution(model.read_context(tokens))
+        return _describe(model, dist, context.body.get("top"))
+
     try:
-        row = distribution(model, exchange.body["context"])
+        if model.is_costly:
+            return costly_steps.run(describe)
+        return compute(describe, PAIR_BYTES * len(model.tokenizer.tokens))
     except NextwordError as error:
         error.param = "context"
         raise
-    pairs = _pairs(row) if len(row.tokens) <= SMALL_ROW else heavy_work.run(lambda: _pairs(row))
-    return {"distribution": pairs, "context": row.context}
 
 
-def _pairs(row: Row) -> list[tuple[str, float]]:
-    pairs = zip(row.tokens, row.probabilities().tolist(), strict=True)
-    return [pair for pair in pairs if pair[1] > 0]
+def _describe(model: Model, dist: Distribution, top: int | None) -> dict[str, object]:
+    by_id, probabilities = model.tokenizer.tokens, dist.probabilities()
+    positions = np.array(likeliest(dist, top)) if top else np.flatnonzero(probabilities)
+    tokens = [by_id[each] for each in dist.ids_at(positions).tolist()]
+    reply: dict[str, object] = {
+        "distribution": list(zip(tokens, probabilities[positions].tolist(), strict=True)),
+        "context": [by_id[each] for each in dist.context],
+        "withheld": dist.withheld(),
+    }
+    if isinstance(dist, Logits):
+        reply["logits"] = list(zip(tokens, dist.values[positions].tolist(), strict=True))
+    return reply
+
+
+def parse_logits(value: Any) -> dict[str, float]:
+    pairs = list(map(list, value.items())) if isinstance(value, dict) else value
+    logits = {}
+    for pair in pairs if isinstance(pairs, list) and pairs else [None]:
+        match pair:
+            case [str(token), logit] if type(logit) in (int, float) and token not in logits:
+                logits[token] = max(min(logit, LARGEST_LOGIT), -LARGEST_LOGIT)
+            case _:
+                raise ValidationError('must be pairs such as [["cat", 2.5]], with no token twice')
+    return logits
 
 
 def parse_draw(value: object) -> float:
@@ -95,7 +133,8 @@ def parse_draw(value: object) -> float:
 
 
 class DecodeRequest(FilterFields):
-    distribution = parsed("A row, as pairs or as an object.", as_given, [ROW], required=True)
+    distribution = parsed("A row, as pairs or as an object.", as_given, [ROW])
+    logits = parsed("[token, logit] pairs, in place of `distribution`.", parse_logits, [ROW])
     u = parsed(
         "The draw. Greedy decoding needs none.",
         parse_draw,
@@ -115,48 +154,58 @@ DRAW = {"dog": {"distribution": ROW_OF_THE, "u": 0.62}}
 
 
 @routes.add("POST", "/stages/decode", DecodeRequest, DecodeReply, DRAW)
-def decode_stage(exchange: Exchange) -> dict[str, object]:
+def decode_stage(context: RequestContext) -> dict[str, object]:
     """3. Take the first token whose running sum exceeds the draw."""
-    return exchange.compute(lambda: _decode(exchange))
+    return context.compute(lambda: _decode(context.body))
 
 
-def _decode(exchange: Exchange) -> dict[str, object]:
-    body, filters = exchange.body, filters_from(exchange.body)
-    if "u" not in body and filters.temperature != 0:
+def _decode(body: dict[str, Any]) -> dict[str, object]:
+    params = sampling_params(body)
+    if "u" not in body and params.temperature != 0:
         raise NextwordError("u is required, unless decoding is greedy.", param="u")
+    tokens, dist = _read_distribution(body)
+    sampler = Sampler(params)
+    position, logprob = decode(dist, body.get("u", 0.0), sampler)
+
+    kept, shares = np.arange(len(tokens)), dist.probabilities()
+    if not sampler.is_plain:
+        cdf = reshape(dist, sampler)
+        kept, shares = kept if cdf.kept is None else cdf.kept, np.diff(cdf.ends, prepend=0.0)
+    pairs = zip(kept.tolist(), shares.tolist(), strict=True)
+    ruler = [(tokens[at], share) for at, share in pairs if share > 0]
+    return {"token": tokens[position], "logprob": logprob, "ruler": ruler}
+
+
+def _read_distribution(body: dict[str, Any]) -> tuple[list[str], Distribution]:
+    """The tokens that were sent, and a distribution whose ids are their positions."""
+    if ("distribution" in body) == ("logits" in body):
+        raise NextwordError("Send either distribution or logits.", param="distribution")
+    if "logits" in body:
+        return list(body["logits"]), Logits(np.array([*body["logits"].values()], np.float64), ())
     entries: dict[str, float] = {}
     faults = list(islice(row_faults("distribution", body["distribution"], entries), MOST_FINDINGS))
     if faults:
         raise NextwordError(
             faults[0]["message"], code=faults[0]["code"], param="distribution", details=faults
         )
-
-    row = ListedRow((), entries.items())
-    sampler = Sampler(Settings(filters=filters), Vocabulary(()), [])
-    token, logprob = decode(row, body.get("u", 0.0), sampler)
-    if filters == NO_FILTERS:
-        return {"token": token, "logprob": logprob, "ruler": _pairs(row)}
-    ruler = cached_ruler(row, filters)  # the one that `decode` has just drawn on
-    kept = [row.tokens[position] for position in ruler.positions.tolist()]
-    shares = list(zip(kept, ruler.shares().tolist(), strict=True))
-    return {"token": token, "logprob": logprob, "ruler": shares}
+    return list(entries), ListedDistribution(range(len(entries)), list(entries.values()), ())
 
 
-class AppendRequest(RequestSchema):
+class AppendRequest(ModelFields):
     context = tokens_field("The tokens so far.", required=True)
     token = text(required=True)
 
 
 class AppendReply(ContextReply):
-    done = sent(fields.Boolean, "Whether the token was `</s>`.")
+    done = sent(fields.Boolean, "Whether it was one of the model's stop tokens, such as `</s>`.")
 
 
 DOG = {"dog": {"context": [START, "the"], "token": "dog"}}
 
 
 @routes.add("POST", "/stages/append", AppendRequest, AppendReply, DOG)
-def append_stage(exchange: Exchange) -> dict[str, object]:
+def append_stage(context: RequestContext) -> dict[str, object]:
     """4. Add a token to the context."""
-    context = list(exchange.body["context"])
-    done = append(context, exchange.body["token"])
-    return {"context": context, "done": done}
+    model, token = context.model(), context.body["token"]
+    done = any(model.tokenizer.tokens[each] == token for each in model.stop_ids)
+    return {"context": [*context.body["context"], token], "done": done}

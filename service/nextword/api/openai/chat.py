@@ -3,25 +3,29 @@
 from flask import Response
 from marshmallow import Schema, fields
 
-from nextword.api.delivery import deliver
-from nextword.api.native.schemas import sent, sent_list
-from nextword.api.openai.chunks import ChoicesShape, Envelope, Json
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import OBJECT, sent, sent_list
+from nextword.api.http.serving import respond
+from nextword.api.openai.choices import ChoicesFormatter, Envelope, Json, logprob_entry
 from nextword.api.openai.messages import MESSAGE, parse_messages
-from nextword.api.openai.request import MOST_ALTERNATIVES, OBJECT, choices_field
-from nextword.api.openai.tools import ToolFields, parse_format
-from nextword.api.openai.turn import Format, ToolCall, Turn, begin_turn
-from nextword.api.routing import Routes
-from nextword.api.service import Exchange
+from nextword.api.openai.request import MOST_ALTERNATIVES, OPENAI, choices_field, engine_request
+from nextword.api.openai.tools import ToolFields, parse_format, tools_of
+from nextword.engine.events import Delta, Output
+from nextword.engine.generation import Generation
+from nextword.engine.request import Part
 from nextword.errors import NextwordError
 from nextword.fields import flag, parsed, whole
-from nextword.loop.completion import Batch
 
-routes = Routes("OpenAI")
+routes = Routes("OpenAI", OPENAI)
+
+# Where each kind of part goes in a message. Reasoning has the name that DeepSeek and vLLM gave it.
+KEYS = {"text": "content", "refusal": "refusal", "reasoning": "reasoning_content"}
 
 
 class ChatRequest(ToolFields):
     messages = parsed(
-        "With the seed, these fix the draws. The model does not read them.",
+        "A model that cannot read them has them fix its draws, with the seed.",
         parse_messages,
         [{"type": "array", "items": MESSAGE, "minItems": 1}],
         required=True,
@@ -53,79 +57,87 @@ class ChatReply(Envelope):
 EXAMPLES = {"hello": {"messages": [{"role": "user", "content": "Hello!"}], "seed": 0}}
 
 
-@routes.add(
-    "POST", "/v1/chat/completions", ChatRequest, ChatReply, EXAMPLES, streams=True, per_model=True
-)
-def create_chat_completion(exchange: Exchange) -> Response:
+@routes.add("POST", "/v1/chat/completions", ChatRequest, ChatReply, EXAMPLES, streams=True)
+def create_chat_completion(context: RequestContext) -> Response:
     """Answer a conversation with a sentence, with JSON, or with a tool call."""
-    body = exchange.body
+    body = context.body
     if body["top_logprobs"] and not body["logprobs"]:
         raise NextwordError("top_logprobs needs logprobs to be true.", param="top_logprobs")
-    wanted = Format(body.get("response_format"), "response_format")
-    alternatives = body["top_logprobs"] if body["logprobs"] else None
-    turn = begin_turn(exchange, body["messages"], wanted, alternatives)
-    return deliver(turn.run, ChatShape(exchange, turn), body["stream"])
+    request = engine_request(
+        context,
+        names={"schema": "response_format"},
+        messages=body["messages"],
+        schema=body.get("response_format"),
+        logprobs=body["top_logprobs"] if body["logprobs"] else None,
+        **tools_of(body),
+    )
+    return respond(context, request, ChatFormatter, body["stream"])
 
 
-class ChatShape(ChoicesShape):
+class ChatFormatter(ChoicesFormatter):
     id_prefix = "chatcmpl-"
     object_names = ("chat.completion", "chat.completion.chunk")
 
-    def __init__(self, exchange: Exchange, turn: Turn) -> None:
-        super().__init__(exchange, turn.run, turn.seed, has_logprobs=bool(turn.scorers))
-        self._calls = turn.tool_calls
-        self._scorers = turn.scorers
-        self._recorded: list[list[object]] = [[] for _ in turn.scorers]
+    def __init__(self, context: RequestContext, generation: Generation) -> None:
+        super().__init__(context, generation)
+        self._recorded: dict[int, list[object]] = {}
+        self._opened: dict[int, list[Part]] = {}  # for each choice, the parts begun in its stream
         # The SDK's stream helper counts any log-probabilities in the very first chunk twice.
-        self.opens_with_empty_chunk = bool(turn.scorers)
+        self.opens_with_empty_chunk = self.has_logprobs
 
-    def record(self, index: int, batch: Batch) -> None:
-        if self._scorers:
-            self._recorded[index] += [each.for_chat() for each in self._scorers[index](batch)]
+    def record(self, delta: Delta) -> None:
+        if self.has_logprobs:
+            self._recorded.setdefault(delta.choice, []).extend(map(logprob_entry, delta.logprobs))
 
-    def whole_choice(self, index: int) -> Json:
-        text, call = self.run.completions[index].text, self._calls[index]
-        message: Json = {"role": "assistant", "content": None if call else text, "refusal": None}
-        if call:
-            message["tool_calls"] = [_tool_call(call, text)]
+    def whole_choice(self, index: int, output: Output) -> Json:
+        message: Json = {"role": "assistant", "content": None, "refusal": None}
+        for part, completion in output.parts:
+            if part.kind == "tool_call":
+                message.setdefault("tool_calls", []).append(_tool_call(part, completion.text))
+            else:
+                message[KEYS[part.kind]] = output.text(part.kind)
         return {
             "index": index,
             "message": message,
-            "logprobs": _logprobs(self._recorded[index]) if self._scorers else None,
-            "finish_reason": self._finish_reason(index),
+            "logprobs": _logprobs(self._recorded[index]) if self.has_logprobs else None,
+            "finish_reason": output.finish_reason,
         }
 
-    def chunk_choice(self, index: int, text: object, logprobs: Json | None) -> Json:
-        delta: Json = {"content": text}
-        if self._calls[index]:
-            delta = {"tool_calls": [{"index": 0, "function": {"arguments": text}}]}
-        return {"index": index, "delta": delta, "logprobs": logprobs, "finish_reason": None}
+    def events(self, delta: Delta) -> bytes:
+        if delta.chunk.start == 0:
+            self._opened.setdefault(delta.choice, []).append(delta.part)
+        return super().events(delta)
 
-    def token_logprobs(self, index: int, batch: Batch) -> list[Json | None]:
-        if not self._scorers:
-            return [None] * len(batch.tokens)
-        return [_logprobs([each.for_chat()]) for each in self._scorers[index](batch)]
+    def chunk_choice(self, delta: Delta, text: object, logprobs: Json | None) -> Json:
+        if delta.part.kind == "tool_call":
+            place = sum(part.kind == "tool_call" for part in self._opened[delta.choice]) - 1
+            change: Json = {"tool_calls": [{"index": place, "function": {"arguments": text}}]}
+        else:
+            change = {KEYS[delta.part.kind]: text}
+        return {"index": delta.choice, "delta": change, "logprobs": logprobs, "finish_reason": None}
 
-    def open_choice(self, index: int, choice: Json) -> None:
+    def token_logprobs(self, delta: Delta) -> list[Json]:
+        return [_logprobs([logprob_entry(each)]) for each in delta.logprobs]
+
+    def open_part(self, delta: Delta, choice: Json) -> None:
         # Sent once only: the SDK's stream helper joins any string that it is sent again.
-        delta = choice["delta"]
-        delta["role"] = "assistant"
-        if call := self._calls[index]:
-            (part,) = delta["tool_calls"]
-            part |= _tool_call(call, part["function"]["arguments"])
+        if len(self._opened[delta.choice]) == 1:
+            choice["delta"]["role"] = "assistant"
+        for call in choice["delta"].get("tool_calls", ()):
+            call |= _tool_call(delta.part, call["function"]["arguments"])
 
-    def finishing_choice(self, index: int) -> Json:
-        reason = self._finish_reason(index)
-        return {"index": index, "delta": {}, "logprobs": None, "finish_reason": reason}
+    def finishing_choice(self, index: int, output: Output) -> Json:
+        return {
+            "index": index,
+            "delta": {},
+            "logprobs": None,
+            "finish_reason": output.finish_reason,
+        }
 
-    def _finish_reason(self, index: int) -> str | None:
-        reason = self.run.completions[index].finish_reason
-        return "tool_calls" if self._calls[index] and reason == "stop" else reason
 
-
-def _tool_call(call: ToolCall, arguments: str) -> Json:
-    function = {"name": call.name, "arguments": arguments}
-    return {"id": call.id, "type": "function", "function": function}
+def _tool_call(part: Part, arguments: str) -> Json:
+    function = {"name": part.name, "arguments": arguments}
+    return {"id": f"call_{part.call_id}", "type": "function", "function": function}
 
 
 def _logprobs(entries: list[object]) -> Json:

@@ -1,37 +1,31 @@
 """POST /v1/completions"""
 
-from itertools import accumulate, product
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from flask import Response
 from marshmallow import Schema, ValidationError, fields
 
-from nextword.api.delivery import deliver
-from nextword.api.limits import check
-from nextword.api.native.schemas import sent, sent_list
-from nextword.api.openai.chunks import ChoicesShape, Envelope, Json
-from nextword.api.openai.logprobs import Scored, Scorer
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import STRINGS, sent, sent_list
+from nextword.api.http.serving import respond
+from nextword.api.openai.choices import LOG_ZERO, ChoicesFormatter, Envelope, Json
 from nextword.api.openai.request import (
     MOST_ALTERNATIVES,
+    OPENAI,
     CommonFields,
     choices_field,
-    find_model,
-    read_settings,
+    engine_request,
 )
-from nextword.api.openai.tokens import IDS, prompt_from_ids
-from nextword.api.routing import Routes
-from nextword.api.run import Run
-from nextword.api.sampling import STRINGS
-from nextword.api.service import Exchange
+from nextword.api.openai.tokens import IDS
+from nextword.engine.events import Delta, Output
+from nextword.engine.generation import Echo, Generation
 from nextword.fields import flag, list_of, parsed, whole
-from nextword.loop.completion import Batch
-from nextword.loop.model import Model
-from nextword.loop.prompt import NO_PROMPT, Prompt, read_prompt, spell_out
-from nextword.loop.recite import align, replay
-from nextword.models.vocabulary import START
-from nextword.simulation.rules import Call
+from nextword.loop.trace import Logprob
 
-routes = Routes("OpenAI")
+routes = Routes("OpenAI", OPENAI)
 
 DEFAULT_MAX_TOKENS = 16  # as at OpenAI
 
@@ -74,135 +68,88 @@ class CompletionReply(Envelope):
 EXAMPLES = {"scored": {"model": "toy", "prompt": "the cat", "echo": True, "logprobs": 2, "seed": 0}}
 
 
-@routes.add(
-    "POST",
-    "/v1/completions",
-    CompletionRequest,
-    CompletionReply,
-    EXAMPLES,
-    streams=True,
-    per_model=True,
-)
-def create_completion(exchange: Exchange) -> Response:
+@routes.add("POST", "/v1/completions", CompletionRequest, CompletionReply, EXAMPLES, streams=True)
+def create_completion(context: RequestContext) -> Response:
     """Continue one prompt or a batch of them."""
-    body, limits = exchange.body, exchange.service.limits
-    names, model = find_model(exchange)
-    given, n = body.get("prompt", [""]), body["n"]
-    check(len(given), limits.choices, "prompt", "prompts in one batch")
-    alternatives = body["logprobs"] + 1 if "logprobs" in body else 0
-    settings = read_settings(exchange, model, n * len(given), alternatives, DEFAULT_MAX_TOKENS)
-    prompts = exchange.compute(lambda: [_read(model, prompt) for prompt in given])
-    prompt_tokens = sum(len(prompt.tokens) for prompt in prompts)
-    limits.check_prompt(prompt_tokens, "prompt")
-    if body["echo"]:
-        limits.check_totals(n * prompt_tokens, alternatives, "prompt")
-        characters = n * sum(len(prompt.text) for prompt in prompts)
-        check(characters, limits.copied_characters, "n", "echoed characters")
-
-    run = Run(exchange, Call(exchange.route, names, "user", prompts[-1].text), prompt_tokens)
-    for prompt, index in product(prompts, range(n)):
-        run.add_choice(model, prompt, settings._replace(seed=settings.seed + index))
-
-    shape = TextShape(exchange, run, settings.seed, "logprobs" in body)
-    for prompt, as_given in zip(prompts, given, strict=True):
-        echoed = prompt if body["echo"] else NO_PROMPT
-        scores = None
-        if "logprobs" in body:
-            scores = _score_echo(run, model, echoed, isinstance(as_given, str), body["logprobs"])
-        for _ in range(n):
-            scorer = Scorer(model, prompt.last, body["logprobs"]) if "logprobs" in body else None
-            shape.add_choice(echoed.text, scores or [], scorer)
-    return deliver(run, shape, body["stream"])
-
-
-def _read(model: Model, given: str | list[int]) -> Prompt:
-    if isinstance(given, str):
-        return read_prompt(model, given)
-    return prompt_from_ids(model, given, "prompt")
-
-
-def _score_echo(run: Run, model: Model, prompt: Prompt, is_text: bool, count: int) -> list[Scored]:
-    tokens = prompt.tokens
-    if not tokens:
-        return []
-    pieces = align(prompt.text, tokens) if is_text else spell_out(model, tokens)
-    echo = replay(model, [], tokens, pieces)
-    scorer, scored = Scorer(model, START, count), []
-    while not echo.finish_reason:
-        scored += scorer(echo.advance(run.connection.stride))
-        run.connection.breathe()
-    return scored
+    body = context.body
+    request = engine_request(
+        context,
+        DEFAULT_MAX_TOKENS,
+        prompts=body.get("prompt", [""]),
+        logprobs=body.get("logprobs"),
+        echo=body["echo"],
+    )
+    return respond(context, request, TextFormatter, body["stream"])
 
 
 class TextLogprobs:
     """One choice's log-probabilities, in the four parallel lists of this route."""
 
-    def __init__(self, offset: int) -> None:
-        self._end = offset
+    def __init__(self, echo: Echo) -> None:
+        self.echoed = len(echo.logprobs)
+        # An echo of nothing but space has no token to carry it.
+        self._end = 0 if echo.logprobs else len(echo.text)
         self.tokens: list[str] = []
         self.token_logprobs: list[float | None] = []
         self.top_logprobs: list[dict[str, float] | None] = []
         self.text_offset: list[int] = []
+        self.extend(echo.logprobs)
+        if echo.logprobs:  # as at OpenAI, nothing is said of the very first token
+            self.token_logprobs[0] = self.top_logprobs[0] = None
 
-    def extend(self, scored: list[Scored]) -> None:
-        *starts, self._end = accumulate((len(each.text) for each in scored), initial=self._end)
+    def extend(self, entries: Sequence[Logprob]) -> None:
+        *starts, self._end = accumulate((len(each.text) for each in entries), initial=self._end)
         self.text_offset += starts
-        self.tokens += [each.text for each in scored]
-        self.token_logprobs += [each.logprob for each in scored]
-        self.top_logprobs += [dict([*top, (text, logprob)]) for text, logprob, top in scored]
+        for text, _, logprob, top in entries:
+            logprob = max(logprob, LOG_ZERO)
+            self.tokens.append(text)
+            self.token_logprobs.append(logprob)
+            self.top_logprobs.append(
+                {utf8.decode(errors="replace"): value for utf8, value in top} | {text: logprob}
+            )
 
     def between(self, start: int, end: int | None = None) -> Json:
         columns = ("tokens", "token_logprobs", "top_logprobs", "text_offset")
         return {name: getattr(self, name)[start:end] for name in columns}
 
 
-class TextShape(ChoicesShape):
+class TextFormatter(ChoicesFormatter):
     id_prefix = "cmpl-"
     object_names = ("text_completion", "text_completion")
 
-    def __init__(self, exchange: Exchange, run: Run, seed: int, has_logprobs: bool) -> None:
-        super().__init__(exchange, run, seed, has_logprobs)
-        self._echoes: list[str] = []
-        self._scoring: list[tuple[Scorer, TextLogprobs, int]] = []
+    def __init__(self, context: RequestContext, generation: Generation) -> None:
+        super().__init__(context, generation)
+        echoes = generation.echoes or [Echo("", [])] * len(generation.prompts)
+        self._echoes = [echo for echo in echoes for _ in range(generation.request.n)]
+        self._logprobs = list(map(TextLogprobs, self._echoes)) if self.has_logprobs else []
+        self._opened: set[int] = set()
 
-    def add_choice(self, echo: str, echo_scores: list[Scored], scorer: Scorer | None) -> None:
-        self._echoes.append(echo)
-        if scorer:
-            # An echo of nothing but space has no token to carry it.
-            logprobs = TextLogprobs(offset=0 if echo_scores else len(echo))
-            logprobs.extend(echo_scores)
-            if echo_scores:  # as at OpenAI, nothing is said of the very first token
-                logprobs.token_logprobs[0] = logprobs.top_logprobs[0] = None
-            self._scoring.append((scorer, logprobs, len(echo_scores)))
+    def record(self, delta: Delta) -> None:
+        if self._logprobs:
+            self._logprobs[delta.choice].extend(delta.logprobs)
 
-    def record(self, index: int, batch: Batch) -> None:
-        if self._scoring:
-            scorer, logprobs, _ = self._scoring[index]
-            logprobs.extend(scorer(batch))
+    def whole_choice(self, index: int, output: Output) -> Json:
+        text = self._echoes[index].text + output.text()
+        logprobs = self._logprobs[index].between(0) if self._logprobs else None
+        return self.finishing_choice(index, output) | {"text": text, "logprobs": logprobs}
 
-    def whole_choice(self, index: int) -> Json:
-        text = self._echoes[index] + self.run.completions[index].text
-        logprobs = self._scoring[index][1].between(0) if self._scoring else None
-        return self.finishing_choice(index) | {"text": text, "logprobs": logprobs}
+    def chunk_choice(self, delta: Delta, text: object, logprobs: Json | None) -> Json:
+        return {"index": delta.choice, "text": text, "logprobs": logprobs, "finish_reason": None}
 
-    def chunk_choice(self, index: int, text: object, logprobs: Json | None) -> Json:
-        return {"index": index, "text": text, "logprobs": logprobs, "finish_reason": None}
+    def token_logprobs(self, delta: Delta) -> list[Json]:
+        logprobs = self._logprobs[delta.choice]
+        first = len(logprobs.tokens)
+        logprobs.extend(delta.logprobs)
+        return [logprobs.between(at, at + 1) for at in range(first, len(logprobs.tokens))]
 
-    def token_logprobs(self, index: int, batch: Batch) -> list[Json | None]:
-        if not self._scoring:
-            return [None] * len(batch.tokens)
-        self.record(index, batch)
-        _, logprobs, echoed = self._scoring[index]
-        return [
-            logprobs.between(at, at + 1) for at in range(echoed + batch.start, len(logprobs.tokens))
-        ]
+    def open_part(self, delta: Delta, choice: Json) -> None:
+        if delta.choice not in self._opened:
+            self._opened.add(delta.choice)
+            choice["text"] = self._echoes[delta.choice].text + choice["text"]
+            if self._logprobs:
+                logprobs = self._logprobs[delta.choice]
+                choice["logprobs"] = logprobs.between(0, logprobs.echoed + 1)
 
-    def open_choice(self, index: int, choice: Json) -> None:
-        choice["text"] = self._echoes[index] + choice["text"]
-        if self._scoring:
-            _, logprobs, echoed = self._scoring[index]
-            choice["logprobs"] = logprobs.between(0, echoed + 1)
-
-    def finishing_choice(self, index: int) -> Json:
-        reason = self.run.completions[index].finish_reason
-        return self.chunk_choice(index, "", None) | {"finish_reason": reason}
+    def finishing_choice(self, index: int, output: Output) -> Json:
+        reason = "stop" if output.finish_reason == "tool_calls" else output.finish_reason
+        return {"index": index, "text": "", "logprobs": None, "finish_reason": reason}

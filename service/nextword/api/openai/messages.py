@@ -1,12 +1,13 @@
 """Reading a conversation, whether it comes as chat messages or as Responses input items."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from marshmallow import ValidationError
 
+from nextword.engine.request import TOOL_CALL, Message
+
 ROLES = ("system", "developer", "user", "assistant", "tool", "function")
-TOOL_CALL = "tool_call"  # our role for a call that the assistant made earlier
 
 PARTS = {"type": "array", "items": {"type": "object"}}
 MESSAGE = {
@@ -17,12 +18,6 @@ MESSAGE = {
     },
     "required": ["role"],
 }
-
-
-class Message(NamedTuple):
-    role: str
-    text: str
-    tool: str = ""  # the name, in a tool call
 
 
 def parse_messages(value: Any) -> list[Message]:

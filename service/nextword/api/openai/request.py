@@ -1,23 +1,21 @@
-"""What the three generating routes accept in common, and the settings that come of it."""
+"""What the three generating routes accept in common, and the engine's request that comes of it."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from marshmallow import ValidationError
 
-from nextword.api.body import RequestSchema
-from nextword.api.sampling import SamplingFields, settings_from
-from nextword.api.service import Exchange
-from nextword.errors import NextwordError
-from nextword.fields import LONGEST_NAME, number, parsed, text, whole
-from nextword.loop.model import Model
-from nextword.loop.penalties import Penalties
-from nextword.loop.settings import Settings
-from nextword.models.catalog import DEFAULT_CHAT_MODEL
+from nextword.api.http.body import LenientSchema
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Protocol
+from nextword.api.http.schemas import OBJECT, SamplingFields, sampling_params
+from nextword.engine.request import NO_CAP, Request
+from nextword.fields import LONGEST_NAME, parsed, text, whole
+
+OPENAI = Protocol(is_provider=True)
 
 MOST_ALTERNATIVES = 20
 LIMIT_NAMES = ("max_completion_tokens", "max_output_tokens", "max_tokens")
-OBJECT = {"type": "object"}
 
 # Parameters that would change the answer, each with the values at which it would not.
 UNSUPPORTED: dict[str, tuple[object, ...]] = {
@@ -31,7 +29,9 @@ UNSUPPORTED: dict[str, tuple[object, ...]] = {
     **dict.fromkeys(("best_of", "typical_p", "length_penalty", "n"), (1,)),
     "return_token_ids": (False,),
     "function_call": ("none", "auto"),
-    "min_p": (0,),
+    "num_beams": (1,),
+    "no_repeat_ngram_size": (0,),
+    "logprob_token_ids": ([],),
     "modalities": (["text"],),
     "prompt": (),
     "response_format": ({"type": "text"},),
@@ -41,18 +41,8 @@ UNSUPPORTED: dict[str, tuple[object, ...]] = {
 }
 
 
-class ModelField(RequestSchema):
-    """Unknown fields are ignored here, as clients send many that change nothing."""
-
-    unsupported: ClassVar[Mapping[str, tuple[object, ...]]] = {}
-
+class ModelField(LenientSchema):
     model = text("The default is `assistant`. Under a model's URL it is only echoed.", LONGEST_NAME)
-
-    @classmethod
-    def check_unknown(cls, name: str, value: object) -> None:
-        if value is not None and name in cls.unsupported and value not in cls.unsupported[name]:
-            message = f"{name} is not supported here, and it would change the answer. Leave it out."
-            raise NextwordError(message, code="unsupported_parameter", param=name)
 
 
 def parse_bias(value: object) -> dict[int, float]:
@@ -77,9 +67,6 @@ class CommonFields(SamplingFields, ModelField):
     max_tokens = whole("The most tokens for each choice.")
     max_completion_tokens = whole("Another name for `max_tokens`, which it overrides.")
     max_output_tokens = whole("Another name for `max_tokens`, which it overrides.")
-    frequency_penalty = number("Off a token's logit, for each use.", -2, 2, load_default=0)
-    presence_penalty = number("Off a token's logit, once it is used.", -2, 2, load_default=0)
-    repetition_penalty = number("Scales a used token's logit.", 0.01, 100, load_default=1)
     logit_bias = parsed("Added to the logits of these token ids.", parse_bias, [OBJECT])
     stream_options = parsed(
         "`include_usage`, and vLLM's `continuous_usage_stats`.", parse_stream_options, [OBJECT]
@@ -90,46 +77,19 @@ def choices_field() -> Any:
     return whole("How many choices; choice i uses the seed plus i.", 1, load_default=1)
 
 
-def find_model(exchange: Exchange) -> tuple[tuple[str, str], Model]:
-    """The name to echo and the model's own name, and the model."""
-    try:
-        name, model = exchange.model(DEFAULT_CHAT_MODEL)
-    except NextwordError as error:
-        if error.status == 404 and exchange.url_model is None:
-            url = f"{exchange.request.host_url}models/{DEFAULT_CHAT_MODEL}/v1"
-            error.message += f" To have any model name served, use the base URL {url}"
-        raise
-    return (exchange.body.get("model", name), name), model
-
-
 def limit_name(body: Mapping[str, object]) -> str:
     """Which name for the token limit counts in this request."""
     return next((name for name in LIMIT_NAMES if name in body), "max_tokens")
 
 
-def read_settings(
-    exchange: Exchange, model: Model, choices: int, alternatives: int, default_limit: int | None
-) -> Settings:
-    """With no limit sent and no default, a reply may be as long as the server allows."""
-    body, limits = exchange.body, exchange.service.limits
-    name = limit_name(body)
-    max_tokens = body.get(name, default_limit)
-    if max_tokens is None:
-        max_tokens = limits.longest_reply(choices, alternatives)
-    limits.check_reply(max_tokens, choices, alternatives, name)
-
-    bias = body.get("logit_bias", {})
-    check_ids(bias, model, "logit_bias")
-    penalties = Penalties(
-        body["frequency_penalty"], body["presence_penalty"], body["repetition_penalty"], bias
+def engine_request(
+    context: RequestContext, default_cap: int = NO_CAP, names: Mapping[str, str] = {}, **asked: Any
+) -> Request:
+    """The engine's request, from the common fields and from what one route has `asked` besides."""
+    body, cap = context.body, limit_name(context.body)
+    model = context.provider_model("/v1")
+    seed = context.seed(body.get("seed"))
+    params = sampling_params(body, seed=seed, max_tokens=body.get(cap, default_cap))
+    return Request(
+        model, params, n=body.get("n", 1), field_names={"max_tokens": cap, **names}, **asked
     )
-    return settings_from(body, exchange.seed(), max_tokens, penalties)
-
-
-def check_ids(ids: Mapping[int, float] | list[int], model: Model, param: str) -> None:
-    if ids and not 0 <= min(ids) <= max(ids) < len(model.vocabulary):
-        last = len(model.vocabulary) - 1
-        message = (
-            f"{param} has a token id outside this model's 0 to {last}. /tokenize gives its ids."
-        )
-        raise NextwordError(message, param=param)

@@ -5,18 +5,18 @@ from typing import Any
 from flask import Response
 from marshmallow import Schema, ValidationError, fields
 
-from nextword.api.delivery import deliver
-from nextword.api.native.schemas import sent, sent_list, tokens_field
-from nextword.api.openai.messages import PARTS, Message, parse_input
-from nextword.api.openai.request import MOST_ALTERNATIVES, OBJECT
-from nextword.api.openai.responses_shape import ResponseShape
-from nextword.api.openai.tools import ToolFields, parse_format
-from nextword.api.openai.turn import Format, begin_turn
-from nextword.api.routing import Routes
-from nextword.api.service import Exchange
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import OBJECT, sent, sent_list, tokens_field
+from nextword.api.http.serving import respond
+from nextword.api.openai.messages import PARTS, parse_input
+from nextword.api.openai.request import MOST_ALTERNATIVES, OPENAI, engine_request
+from nextword.api.openai.response_events import ResponseFormatter
+from nextword.api.openai.tools import ToolFields, parse_format, tools_of
+from nextword.engine.request import Message
 from nextword.fields import parsed, text, whole
 
-routes = Routes("OpenAI")
+routes = Routes("OpenAI", OPENAI)
 
 LOGPROBS = "message.output_text.logprobs"
 
@@ -54,15 +54,18 @@ class ResponseReply(Schema):
 EXAMPLES = {"hello": {"input": "Hello!", "seed": 0}}
 
 
-@routes.add(
-    "POST", "/v1/responses", ResponseRequest, ResponseReply, EXAMPLES, streams=True, per_model=True
-)
-def create_response(exchange: Exchange) -> Response:
+@routes.add("POST", "/v1/responses", ResponseRequest, ResponseReply, EXAMPLES, streams=True)
+def create_response(context: RequestContext) -> Response:
     """Answer as chat does, in the Responses format. Nothing is stored: send the whole history."""
-    body = exchange.body
+    body = context.body
     system = [Message("system", body["instructions"])] if body.get("instructions") else []
     alternatives = body.get("top_logprobs") or (0 if LOGPROBS in body.get("include", ()) else None)
-    turn = begin_turn(
-        exchange, system + body["input"], Format(body.get("text"), "text"), alternatives
+    request = engine_request(
+        context,
+        names={"messages": "input", "schema": "text"},
+        messages=system + body["input"],
+        schema=body.get("text"),
+        logprobs=alternatives,
+        **tools_of(body),
     )
-    return deliver(turn.run, ResponseShape(exchange, turn), body["stream"])
+    return respond(context, request, ResponseFormatter, body["stream"])

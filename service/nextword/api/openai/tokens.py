@@ -2,27 +2,22 @@
 
 from marshmallow import Schema, fields
 
-from nextword.api.native.schemas import sent, sent_list
-from nextword.api.openai.messages import MESSAGE, Message, parse_messages
-from nextword.api.openai.request import ModelField, check_ids, find_model
-from nextword.api.openai.turn import tokens_of
-from nextword.api.routing import MODEL_PREFIX, Routes
-from nextword.api.service import Exchange
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import MODEL_PREFIX, Routes
+from nextword.api.http.schemas import sent, sent_list
+from nextword.api.openai.messages import MESSAGE, parse_messages
+from nextword.api.openai.request import OPENAI, ModelField
+from nextword.engine.chat import read_messages
+from nextword.engine.generation import encode, limits_for
+from nextword.engine.request import Request
 from nextword.errors import NextwordError
 from nextword.fields import flag, list_of, parsed, text
-from nextword.loop.model import Model
-from nextword.loop.prompt import Prompt, spell_out
-from nextword.models.vocabulary import END, START, UNKNOWN
+from nextword.loop.model import Encoding
+from nextword.loop.sampling import SamplingParams
 
-routes = Routes("vLLM")
+routes = Routes("vLLM", OPENAI)
 
 IDS = {"type": "array", "items": {"type": "integer", "minimum": 0}}
-
-
-def prompt_from_ids(model: Model, ids: list[int], param: str) -> Prompt:
-    check_ids(ids, model, param)
-    tokens = list(map(model.vocabulary.tokens.__getitem__, ids))
-    return Prompt("".join(spell_out(model, tokens)), tokens)
 
 
 class TokenizeRequest(ModelField):
@@ -43,18 +38,26 @@ class TokenizeReply(Schema):
 TEXT = {"toy": {"model": "toy", "prompt": "the cat"}}
 
 
-@routes.add("POST", "/tokenize", TokenizeRequest, TokenizeReply, TEXT, per_model=True)
-def tokenize(exchange: Exchange) -> dict[str, object]:
+@routes.add("POST", "/tokenize", TokenizeRequest, TokenizeReply, TEXT)
+def tokenize(context: RequestContext) -> dict[str, object]:
     """Turn text into token ids."""
-    body, limits = exchange.body, exchange.service.limits
+    body = context.body
     if ("prompt" in body) == ("messages" in body):
         raise NextwordError("Send either prompt or messages.", param="prompt")
-    _, model = find_model(exchange)
-    messages = body["messages"] if "messages" in body else [Message("user", body["prompt"])]
-    tokens = exchange.compute(lambda: tokens_of(model, messages))
+    model = context.provider_model("/v1")
+    limits = limits_for(model, context.service.limits)
+
+    def read() -> Encoding:
+        if "prompt" in body:
+            return model.tokenizer.encode(body["prompt"], limits.prompt_tokens)
+        request = Request(model, SamplingParams(), messages=body["messages"])
+        prompt, tokens = read_messages(request, limits.prompt_tokens)
+        return prompt if model.chat_template else model.tokenizer.from_tokens(tokens)
+
+    _, ids, tokens = context.compute(read)
     limits.check_prompt(len(tokens), "prompt")
     return {
-        "tokens": model.vocabulary.encode(tokens).tolist(),
+        "tokens": ids.tolist(),
         "count": len(tokens),
         "max_model_len": limits.prompt_tokens,
         "token_strs": tokens if body["return_token_strs"] else None,
@@ -72,13 +75,13 @@ class DetokenizeReply(Schema):
 TOY_IDS = {"toy": {"model": "toy", "tokens": [3, 5]}}
 
 
-@routes.add("POST", "/detokenize", DetokenizeRequest, DetokenizeReply, TOY_IDS, per_model=True)
-def detokenize(exchange: Exchange) -> dict[str, object]:
+@routes.add("POST", "/detokenize", DetokenizeRequest, DetokenizeReply, TOY_IDS)
+def detokenize(context: RequestContext) -> dict[str, object]:
     """Turn token ids into text. `<s>` and `</s>` add none, unless they are all there is."""
-    _, model = find_model(exchange)
-    ids = exchange.body["tokens"]
-    exchange.service.limits.check_prompt(len(ids), "tokens")
-    prompt = exchange.compute(lambda: prompt_from_ids(model, ids, "tokens"))
+    model = context.provider_model("/v1")
+    ids = context.body["tokens"]
+    context.service.limits.check_prompt(len(ids), "tokens")
+    prompt = context.compute(lambda: encode(model, ids, len(ids), "tokens"))
     return {"prompt": prompt.text or "".join(prompt.tokens)}
 
 
@@ -90,18 +93,16 @@ class TokenizerInfoReply(Schema):
     vocab_size = sent(fields.Integer)
 
 
-@routes.add("GET", MODEL_PREFIX + "/tokenizer_info", reply=TokenizerInfoReply)
-def tokenizer_info(exchange: Exchange) -> dict[str, object]:
-    """Name the markers.
+@routes.add("GET", MODEL_PREFIX + "/tokenizer_info", reply=TokenizerInfoReply, per_model=False)
+def tokenizer_info(context: RequestContext) -> dict[str, object]:
+    """Name the special tokens.
 
     This exists only under a model's URL. lm-eval names no model when it tokenizes, so at the root
     it could score one model with another's ids.
     """
-    _, model = find_model(exchange)
+    model = context.provider_model("/v1")
     return {
         "tokenizer_class": model.tokenizer.name,
-        "bos_token": START,
-        "eos_token": END,
-        "unk_token": UNKNOWN,
-        "vocab_size": len(model.vocabulary),
+        **model.tokenizer.special_tokens,
+        "vocab_size": len(model.tokenizer.tokens),
     }

@@ -1,32 +1,15 @@
-"""Reading the tools and the output format that a request offers, and choosing a tool to call."""
+"""Reading the tools and the output format that a request offers."""
 
-from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from marshmallow import ValidationError
 
-from nextword.api.openai.messages import TOOL_CALL, Message
-from nextword.api.openai.request import OBJECT, CommonFields
-from nextword.errors import NextwordError, quote
+from nextword.api.http.schemas import OBJECT
+from nextword.api.openai.request import CommonFields
+from nextword.engine.request import ANY_OBJECT, Tool, ToolChoice
 from nextword.fields import LONGEST_NAME, parsed
 
 MODES = ("none", "auto", "required")
-NO_ARGUMENTS = {"type": "object", "properties": {}}
-ANY_OBJECT = {
-    "type": "object",
-    "properties": {"answer": {"type": "string"}},
-    "required": ["answer"],
-}
-
-
-class Tool(NamedTuple):
-    name: str
-    parameters: object
-
-
-class ToolChoice(NamedTuple):
-    mode: str
-    names: list[str] | None = None  # None allows every tool
 
 
 def parse_tools(value: Any) -> list[Tool]:
@@ -40,9 +23,9 @@ def _read_tool(index: int, tool: Any) -> Tool:
     if isinstance(tool, dict) and tool.get("type") == "function":
         match tool.get("function", tool):
             case {"name": str(name)} as function if 0 < len(name) <= LONGEST_NAME:
-                parameters = function.get("parameters") or NO_ARGUMENTS
+                parameters = function.get("parameters") or {}
                 if isinstance(parameters, dict):
-                    return Tool(name, {"type": "object"} | parameters)
+                    return Tool.of(name, parameters, str(function.get("description") or ""))
     problem = 'must have type "function", a name, and a JSON Schema object as any parameters'
     raise ValidationError({index: problem})
 
@@ -88,39 +71,6 @@ class ToolFields(CommonFields):
     )
 
 
-def callable_tools(body: dict[str, Any], messages: list[Message], auto_calls: bool) -> list[Tool]:
-    """The tools that this turn may call. With none, it answers in text."""
-    tools: list[Tool] = body.get("tools", [])
-    mode, names = body.get("tool_choice", ToolChoice("auto"))
-    if names is not None:
-        allowed = set(names)
-        if absent := allowed.difference(tool.name for tool in tools):
-            message = f"tool_choice names {quote(min(absent))}, which is not among the tools."
-            raise NextwordError(message, param="tool_choice")
-        tools = [tool for tool in tools if tool.name in allowed]
-    if mode == "required" and not tools:
-        message = 'tool_choice is "required", but there are no tools.'
-        raise NextwordError(message, param="tool_choice")
-    if mode == "none" or (mode == "auto" and (not auto_calls or _after_result(messages))):
-        return []
-    # Trying what has not been tried lets an agent that must always call something reach its end.
-    called = _called_this_turn(messages) if tools else set()
-    return [tool for tool in tools if tool.name not in called] or tools
-
-
-def choose_tool(tools: list[Tool], seed: int) -> Tool:
-    return tools[int(Random(seed).random() * len(tools))]
-
-
-def _after_result(messages: list[Message]) -> bool:
-    return bool(messages) and messages[-1].role == "tool"
-
-
-def _called_this_turn(messages: list[Message]) -> set[str]:
-    called = set()
-    for message in reversed(messages):
-        if message.role == "user":
-            break
-        if message.role == TOOL_CALL:
-            called.add(message.tool)
-    return called
+def tools_of(body: dict[str, Any]) -> dict[str, Any]:
+    """As fields of the engine's request."""
+    return {"tools": body.get("tools", ()), "tool_choice": body.get("tool_choice", ToolChoice())}

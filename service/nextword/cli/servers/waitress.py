@@ -10,7 +10,7 @@ from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
-from nextword.api.connection import HangUpError
+from nextword.errors import HangUpError
 
 THREADS = 64
 MOST_CONNECTIONS = 500  # select() on Windows takes 512

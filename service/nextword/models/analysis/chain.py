@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextword.errors import NextwordError, quote
-from nextword.loop.model import Floats, Ints
+from nextword.loop.distribution import Floats, Ints
 from nextword.models.formats import AnyModel
 from nextword.models.table import Table
 from nextword.models.validation import Rows

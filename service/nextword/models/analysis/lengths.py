@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextword.loop.model import Floats
+from nextword.loop.distribution import Floats
 from nextword.models.analysis.chain import Chain
 
 NOTHING_LEFT = 1e-300

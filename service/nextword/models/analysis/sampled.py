@@ -5,11 +5,11 @@ from typing import TypedDict
 
 import numpy as np
 
+from nextword.background import check_cancelled
 from nextword.errors import NextwordError
 from nextword.loop.generate import generate
-from nextword.loop.model import Model
-from nextword.loop.settings import Settings
-from nextword.models.vocabulary import END
+from nextword.loop.model import NO_PROMPT, Model
+from nextword.loop.sampling import SamplingParams
 
 MOST_STEPS = 2_000_000  # over all runs
 
@@ -42,9 +42,10 @@ def sample(model: Model, runs: int, max_tokens: int, longest: int) -> Sampled:
 def _finished_lengths(model: Model, runs: int, longest: int) -> list[int]:
     lengths, steps = [], 0
     for seed in range(runs):
-        run = generate(model, [], Settings(seed=seed, max_tokens=longest + 1))
+        check_cancelled()
+        run = generate(model, NO_PROMPT, SamplingParams(seed, longest + 1))
         tokens = [token for _, _, token, _ in run]
-        if tokens[-1] == END:
+        if tokens[-1] in model.stop_ids:
             lengths.append(len(tokens) - 1)
         steps += len(tokens)
         if steps > MOST_STEPS:

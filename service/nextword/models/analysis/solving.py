@@ -9,7 +9,7 @@ Grassmann-Taksar-Heyman algorithm, so small chances keep their digits.
 
 import numpy as np
 
-from nextword.loop.model import Floats
+from nextword.loop.distribution import Floats
 from nextword.models.analysis.chain import Moves
 
 TILE = 256

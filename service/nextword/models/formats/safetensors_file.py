@@ -8,7 +8,7 @@ import safetensors
 import safetensors.numpy
 
 from nextword.errors import NextwordError
-from nextword.loop.model import Ints
+from nextword.loop.distribution import Ints
 from nextword.models.formats.table_file import format_table, parse_table
 from nextword.models.formats.versions import NEWEST_VERSION, check_vocabulary, format_version
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes

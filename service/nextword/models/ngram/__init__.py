@@ -1,1 +1,1 @@
-"""Backoff n-gram models: their arrays, their rows, and how they are counted and smoothed."""
+"""Backoff n-gram models: their arrays, how they are sampled, and how they are trained."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextword.errors import NextwordError, quote
-from nextword.loop.model import Floats, Ints
+from nextword.loop.distribution import Floats, Ints
 from nextword.models.ngram.level import Level, number_keys, pack, prefixes, starts_of, suffixes
 from nextword.models.vocabulary import Vocabulary
 

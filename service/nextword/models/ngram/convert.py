@@ -3,7 +3,7 @@
 import numpy as np
 
 from nextword.errors import NextwordError
-from nextword.loop.model import Floats, Ints
+from nextword.loop.distribution import Floats, Ints
 from nextword.models.ngram.level import prefixes, suffixes
 from nextword.models.ngram.model import NgramModel
 from nextword.models.table import Table, table_document

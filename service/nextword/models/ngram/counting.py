@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextword.loop.model import Ints
+from nextword.loop.distribution import Ints
 from nextword.models.ngram.level import ABSENT, number_keys, pack
 from nextword.models.ngram.model import as_contexts
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.loop.model import Ints
+from nextword.loop.distribution import Ints
 
 ABSENT = -1
 SHIFT = 32

@@ -10,71 +10,70 @@ from itertools import pairwise
 
 import numpy as np
 
-from nextword.loop.cache import Cache
-from nextword.loop.model import Floats, Ints, Row, Tokenizer
+from nextword.cache import Cache
+from nextword.loop.distribution import Floats, Ints
+from nextword.models.ngram.cdfs import LevelCDFs, lay_out
+from nextword.models.ngram.distribution import BackoffDistribution
 from nextword.models.ngram.level import ABSENT, Level, pack, prefixes, suffixes
-from nextword.models.ngram.row import BackoffRow
-from nextword.models.ngram.rulers import Rulers, lay_out
-from nextword.models.vocabulary import END, END_ID, START, START_ID, UNKNOWN, Vocabulary
+from nextword.models.sentences import SentenceModel, Window
+from nextword.models.tokenizers.base import SentenceTokenizer
+from nextword.models.vocabulary import END_ID, START_ID, Vocabulary
 
 MAX_LOADED_ORDER = 10
-LARGEST_BACKOFF = 12 * math.log(10)  # rounding at a larger weight would swamp other rows
+LARGEST_BACKOFF = 12 * math.log(10)  # rounding at a larger weight would swamp other contexts
 SCORING_BLOCK = 2**20
 
 
-class NgramModel:
+class NgramModel(SentenceModel):
     def __init__(
-        self, vocabulary: Vocabulary, levels: list[Level], tokenizer: Tokenizer, smoothing: str
+        self,
+        vocabulary: Vocabulary,
+        levels: list[Level],
+        splitter: SentenceTokenizer,
+        smoothing: str,
     ) -> None:
-        self.vocabulary = vocabulary
+        super().__init__(vocabulary, splitter, order=len(levels))
         self.levels = levels
-        self.tokenizer = tokenizer
         self.smoothing = smoothing
-        self.order = len(levels)
-        self._window = slice(1 - self.order, None) if self.order > 1 else slice(0)
-        self._rows: Cache[tuple[str, ...], BackoffRow] = Cache(megabytes=32)
+        self._listed: Cache[Window, BackoffDistribution] = Cache(megabytes=32)
 
     @cached_property
-    def _rulers(self) -> list[Rulers]:
+    def _cdfs(self) -> list[LevelCDFs]:
         """Laid out at the first draw, since training, converting and scoring need none."""
         return list(lay_out(self.levels))
 
-    def row(self, context: list[str]) -> Row | None:
-        recent = tuple(context[self._window])
-        row = self._rows.get(recent)
-        if row is None:
-            ids = self.vocabulary.ids
-            row = self._longest_listed(tuple([word if word in ids else UNKNOWN for word in recent]))
-        return row if row.total > 0.0 and context[-1] != END else None
+    def distribution(self, window: Window) -> BackoffDistribution | None:
+        dist = self._longest_listed(window)
+        return dist if dist.total > 0.0 else None
 
-    def _longest_listed(self, context: tuple[str, ...]) -> BackoffRow:
-        """The row of the longest ending of this context that the model lists."""
-        if row := self._rows.get(context):
-            return row
+    def _longest_listed(self, context: Window) -> BackoffDistribution:
+        """The distribution after the longest ending of this context that the model lists."""
+        if dist := self._listed.get(context):
+            return dist
         size, place, backoff, shorter = len(context), 0, -math.inf, None
         if context:
             shorter = self._longest_listed(context[1:])
-            if len(shorter.context) < size - 1 or shorter.context[:1] == (START,):
+            if len(shorter.context) < size - 1:
                 return shorter
             parent = self._longest_listed(context[:-1])
-            found = parent.find(self.vocabulary.ids[context[-1]])
+            found = parent.find(context[-1])
             if found is None or len(parent.context) < size - 1:
                 return shorter
             place, backoff = found, self.levels[size - 1].backoffs.item(found)
-        row = BackoffRow(self.vocabulary, context, self._rulers[size], place, backoff, shorter)
-        return self._rows.keep(context, row, 0)
+        dist = BackoffDistribution(context, self._cdfs[size], place, backoff, shorter)
+        return self._listed.keep(context, dist, 0)
 
-    def logprobs(self, ids: Ints) -> Floats:
+    def score_ids(self, ids: Ints) -> Floats:
         ids = np.concatenate(([START_ID], ids))
         logprobs = np.empty(len(ids))
         for start in range(0, len(ids), SCORING_BLOCK):
             lead = min(start, self.order)
             block = ids[start - lead : start + SCORING_BLOCK]
-            logprobs[start : start + SCORING_BLOCK] = self._score_ids(block)[lead:]
+            logprobs[start : start + SCORING_BLOCK] = self._score_block(block)[lead:]
         logprobs[ids == START_ID] = 0.0
         return logprobs[1:]
 
-    def _score_ids(self, ids: Ints) -> Floats:
+    def _score_block(self, ids: Ints) -> Floats:
         """Apply the rule to all tokens at once, from the shortest context to the longest."""
         logprobs = self.levels[0].logprobs[ids].astype(np.float64)
         found = ids  # the n-gram that ends at each token, at the order reached so far

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nextword.loop.model import Floats, Ints
+from nextword.loop.distribution import Floats, Ints
 from nextword.models.ngram.counting import Counts
 from nextword.models.ngram.level import prefixes, suffixes
 

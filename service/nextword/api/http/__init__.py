@@ -1,0 +1,1 @@
+"""What every protocol shares: routes, bodies, replies, and serving a generation."""

@@ -1,0 +1,110 @@
+"""What a route has to hand: the server's models and limits, and the request being answered."""
+
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from wsgiref.types import WSGIEnvironment
+
+from flask import Request
+
+from nextword.api.monitoring.metrics import Metrics
+from nextword.background import compute
+from nextword.engine.limits import Limits
+from nextword.errors import NextwordError
+from nextword.loop.sampling import fresh_seed
+from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog
+from nextword.models.formats import AnyModel
+from nextword.models.table import Table
+from nextword.simulation.simulator import HEADERS, Simulator
+
+T = TypeVar("T")
+
+INLINE = "inline"  # the name reported for a table sent with the request
+SIMULATION_KEYS = {"HTTP_" + name.upper().replace("-", "_"): name for name in HEADERS}
+
+
+@dataclass
+class Service:
+    catalog: Catalog
+    limits: Limits
+    metrics: Metrics
+    simulator: Simulator | None = None
+    seed: int | None = None  # for requests that bring none
+
+    def forget_worker(self, pid: int) -> None:
+        """Free what a dead worker held."""
+        self.metrics.forget_worker(pid)
+        if self.simulator:
+            self.simulator.ledger.forget_worker(pid)
+
+
+@dataclass(slots=True)
+class RequestContext:
+    service: Service
+    request: Request
+    route: str
+    size: int
+    url_model: str | None  # the NAME of /models/NAME/...
+    as_sent: dict[str, Any] = field(default_factory=dict)
+    body: dict[str, Any] = field(default_factory=dict)  # checked, and with the defaults
+    model_name: str = INLINE  # the model's own, once `model` has found it
+
+    @property
+    def requested_name(self) -> str:
+        name: str = self.body.get("model", self.model_name)
+        return name
+
+    def compute(self, job: Callable[[], T]) -> T:
+        """Run work that grows with the body."""
+        return compute(job, self.size)
+
+    def model(self, default: str = DEFAULT_MODEL) -> AnyModel:
+        """The model that the request names or brings."""
+        if "table" in self.body:
+            if "model" in self.body:
+                raise NextwordError("Send model or table, not both.", param="table")
+            return self.compute(lambda: Table(self.body["table"]))
+        entry = self.service.catalog.entry(self.url_model or self.body.get("model", default))
+        self.model_name = entry.name
+        return entry.get()
+
+    def provider_model(self, base_path: str) -> AnyModel:
+        """As `model`, for a client that may well ask for a provider's own model."""
+        try:
+            return self.model(DEFAULT_CHAT_MODEL)
+        except NextwordError as error:
+            if error.status == 404 and self.url_model is None:
+                url = f"{self.request.host_url}models/{DEFAULT_CHAT_MODEL}{base_path}"
+                error.message += f" To have any model name served, use the base URL {url}"
+            raise
+
+    def seed(self, sent: int | None) -> int:
+        seed = self.service.seed if sent is None else sent
+        return fresh_seed() if seed is None else seed
+
+    def simulation_headers(self) -> dict[str, str]:
+        environ = self.request.environ
+        if environ.keys().isdisjoint(SIMULATION_KEYS):
+            return {}
+        headers = {name: environ[key] for key, name in SIMULATION_KEYS.items() if key in environ}
+        if self.service.simulator is None:
+            # Ignoring it would let a test of failure pass without any failure.
+            name = next(iter(headers))
+            message = f"{name} works only on a server started with --testing or --scenario."
+            raise NextwordError(message, code="simulation_off", param=name)
+        return headers
+
+
+def caller_has_left(environ: WSGIEnvironment) -> bool:
+    if "waitress.client_disconnected" in environ:
+        return bool(environ["waitress.client_disconnected"]())
+    connection: socket.socket = environ["gunicorn.socket"]
+    timeout = connection.gettimeout()
+    connection.settimeout(0)
+    try:
+        return connection.recv(1, socket.MSG_PEEK) == b""
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    finally:
+        connection.settimeout(timeout)

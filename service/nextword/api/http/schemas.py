@@ -1,0 +1,120 @@
+"""The fields that several routes share, in requests and in replies."""
+
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields
+
+from nextword.api.http.body import RequestSchema
+from nextword.fields import LONGEST_NAME, choice, flag, list_of, number, parsed, text, whole
+from nextword.loop.sampling import LARGEST_SEED, SMALLEST_SEED, SamplingParams
+
+MOST_STOPS = 32
+LONGEST_STOP = 256
+STRINGS = {"type": "array", "items": {"type": "string"}}
+OBJECT = {"type": "object"}
+PAIR = {
+    "type": "array",
+    "description": "A token and its probability.",
+    "items": {"type": ["string", "number"]},
+    "minItems": 2,
+    "maxItems": 2,
+}
+PAIRS = {"type": "array", "items": PAIR}
+ROW = {"anyOf": [{"type": "object", "additionalProperties": {"type": "number"}}, PAIRS]}
+TABLE = {
+    "type": "object",
+    "properties": {"<tokenizer>": {"type": "string"}},
+    "additionalProperties": ROW,
+}
+EXAMPLE_TABLE = {"<s>": {"hello": 1}, "hello": {"hello": 0.5, "</s>": 0.5}}
+
+
+def as_given(value: object) -> object:
+    """For what has a validator of its own, which reports every fault and not just the first."""
+    return value
+
+
+def parse_stop(value: object) -> tuple[str, ...]:
+    wanted = f"must be a string, or a list of up to {MOST_STOPS}"
+    stops = list_of(str, [value] if isinstance(value, str) else value, wanted)
+    if len(stops) > MOST_STOPS:
+        raise ValidationError(wanted)
+    if any(len(stop) > LONGEST_STOP for stop in stops):
+        raise ValidationError(f"strings must be at most {LONGEST_STOP} characters")
+    return tuple(filter(None, stops))
+
+
+def tokens_field(description: str, **options: Any) -> Any:
+    return parsed(
+        description, lambda v: list_of(str, v, "must be a list of strings"), [STRINGS], **options
+    )
+
+
+def decoding_field() -> Any:
+    return choice(
+        "Draw a token, or take the likeliest.", ("sample", "greedy"), load_default="sample"
+    )
+
+
+def sent(field: type[fields.Field[Any]], description: str = "", *args: Any, **options: Any) -> Any:
+    """A field of a reply. These only describe: replies are plain dicts, which is much faster."""
+    metadata = options.pop("shape", {}) | ({"description": description} if description else {})
+    return field(*args, **{"required": True, "metadata": metadata} | options)
+
+
+def sent_list(item: Any, description: str = "", **options: Any) -> Any:
+    return sent(fields.List, description, item, **options)
+
+
+class ModelFields(RequestSchema):
+    model = text("A name from /models. The default is `toy`.", LONGEST_NAME)
+    table = parsed("A bigram table, in place of `model`. It is validated first.", as_given, [TABLE])
+
+
+class FilterFields(RequestSchema):
+    temperature = number(
+        "Below 1 sharpens the distribution, above flattens it; 0 is greedy.", load_default=1
+    )
+    top_k = whole("Keep the k likeliest tokens; 0 or -1 keeps all.", -1, load_default=0)
+    min_p = number(
+        "Keep the tokens with this share of the likeliest's chance.", high=1, load_default=0
+    )
+    top_p = number("Keep the fewest tokens that add up to this share.", high=1, load_default=1)
+
+
+class SamplingFields(FilterFields):
+    seed = whole(
+        "Fixes the draws. A negative one is taken modulo 2**64.", SMALLEST_SEED, LARGEST_SEED
+    )
+    stop = parsed("Cut the text before any of these.", parse_stop, [{"type": "string"}, STRINGS])
+    min_tokens = whole("The reply cannot end until this many are out.", load_default=0)
+    ignore_eos = flag("Go on after a stop token, to the token limit.", load_default=False)
+    frequency_penalty = number("Off a token's logit, for each use.", -2, 2, load_default=0)
+    presence_penalty = number("Off a token's logit, once it is used.", -2, 2, load_default=0)
+    repetition_penalty = number("Scales a used token's logit.", 0.01, 100, load_default=1)
+    stream = flag("Send server-sent events as the tokens are made.", load_default=False)
+
+
+PARAMS = frozenset(SamplingParams._fields)
+
+
+def sampling_params(body: dict[str, Any], **settled: Any) -> SamplingParams:
+    """From the checked fields that have a sampling parameter's own name."""
+    given = {name: body[name] for name in PARAMS.intersection(body)} | settled
+    if body.get("decoding") == "greedy":
+        given["temperature"] = 0
+    if given.get("top_k") == -1:
+        given["top_k"] = 0
+    return SamplingParams(**given)
+
+
+class Finding(Schema):
+    code = sent(fields.String)
+    row = sent(fields.String, allow_none=True)
+    message = sent(fields.String, "What is wrong, and what to change.")
+
+
+class UsageReply(Schema):
+    prompt_tokens = sent(fields.Integer)
+    completion_tokens = sent(fields.Integer, "Steps of the loop, so a drawn `</s>` counts.")
+    total_tokens = sent(fields.Integer)

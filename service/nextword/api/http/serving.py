@@ -1,0 +1,152 @@
+"""Serving a generation: from the engine's request to a reply, whole or streamed.
+
+engine -> simulation (the script, the queue, pacing, faults) -> metrics -> formatter
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import orjson
+from flask import Response
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.replies import JSON, error_body, event, json_reply
+from nextword.api.monitoring.metrics import Meter
+from nextword.background import current_task
+from nextword.engine.events import Delta, Event, Finish
+from nextword.engine.generation import Generation
+from nextword.engine.request import Message, Request
+from nextword.errors import HangUpError, NextwordError
+from nextword.simulation.playback import AS_USUAL, FaultError, Plan
+from nextword.simulation.rules import Call
+
+STREAM_HEADERS = [("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
+LONGEST_HELD = 2**16  # bytes
+MALFORMED_JSON = b'{"id": "malformed-on-purpose", "choices": [{"text": "'
+
+
+class Formatter(ABC):
+    """How one route words the events. Unstreamed, it gets `record` and then `whole`."""
+
+    stream_type = "text/event-stream; charset=utf-8"
+    filler = b": cut\n\n"  # bytes that a client skips: in server-sent events, a comment
+
+    def __init__(self, context: RequestContext, generation: Generation) -> None:
+        self.context = context
+        self.generation = generation
+
+    def record(self, delta: Delta) -> None:  # noqa: B027
+        """Keep whatever `whole` will need that `Finish` does not hold."""
+
+    @abstractmethod
+    def whole(self, finish: Finish) -> object: ...
+
+    @abstractmethod
+    def events(self, delta: Delta) -> bytes: ...
+
+    @abstractmethod
+    def closing_events(self, finish: Finish) -> Iterator[bytes]: ...
+
+    def error_event(self, error: NextwordError) -> bytes:
+        return event(error_body(error))
+
+    def malformed_event(self) -> bytes:
+        return event(orjson.Fragment(MALFORMED_JSON))
+
+
+def respond(
+    context: RequestContext, request: Request, formatter: type[Formatter], stream: bool
+) -> Response:
+    service = context.service
+    meter = service.metrics.meter(context.model_name)
+    generation = Generation(request, service.limits)
+    plan = _plan(context, generation)
+    close = partial(_close, generation, plan, meter)
+    try:
+        generation.start(plan.script)
+        formats, events = formatter(context, generation), _events(generation, plan, meter)
+        if not stream:
+            reply = _whole(events, formats)
+            close()
+            return reply
+    except BaseException:
+        close()
+        raise
+    body = _stream(events, formats, close, may_hold=plan.fault is None)
+    reply = Response(body, headers=STREAM_HEADERS, content_type=formats.stream_type)
+    reply.call_on_close(close)
+    return reply
+
+
+def _plan(context: RequestContext, generation: Generation) -> Plan:
+    headers, simulator = context.simulation_headers(), context.service.simulator
+    if simulator is None:
+        return AS_USUAL
+    messages = generation.request.messages or [Message("user", generation.prompts[-1].text)]
+    names = (context.requested_name, context.model_name)
+    return simulator.plan(Call(context.route, names, messages), headers)
+
+
+def _events(generation: Generation, plan: Plan, meter: Meter) -> Iterator[Event]:
+    plan.wait_for_slot(meter.note_waiting)
+    yield from meter.watch(plan.play(generation))
+
+
+def _close(generation: Generation, plan: Plan, meter: Meter) -> None:
+    """Give up its slot and count it. Closing again does nothing."""
+    plan.release()
+    meter.close(generation)
+
+
+def _whole(events: Iterator[Event], formatter: Formatter) -> Response:
+    try:
+        for each in events:
+            if isinstance(each, Delta):
+                formatter.record(each)
+    except FaultError as struck:
+        if struck.fault.kind == "error":
+            raise struck.fault.as_error() from None
+        broken = _cut_short() if struck.fault.kind == "cut" else MALFORMED_JSON
+        return Response(broken, content_type=JSON)
+    assert isinstance(each, Finish)
+    return json_reply(formatter.whole(each))
+
+
+def _stream(
+    events: Iterator[Event], formatter: Formatter, close: Callable[[], None], may_hold: bool
+) -> Iterator[bytes]:
+    held = b""  # the last tokens go out in one write with the closing events
+    try:
+        for each in events:
+            if isinstance(each, Finish):
+                for closing in formatter.closing_events(each):
+                    if len(held) > LONGEST_HELD:
+                        yield held
+                        held = b""
+                        current_task.get().yield_control()
+                    held += closing
+            elif may_hold and formatter.generation.is_finished:
+                held = formatter.events(each)
+            elif written := formatter.events(each):
+                yield written
+    except NextwordError as error:
+        held = formatter.error_event(error)
+    except FaultError as struck:
+        if struck.fault.kind == "cut":
+            yield formatter.filler  # so that the headers are out even before any token
+            raise HangUpError from None
+        is_error = struck.fault.kind == "error"
+        held = (
+            formatter.error_event(struck.fault.as_error())
+            if is_error
+            else formatter.malformed_event()
+        )
+    # Before the last write, so that a caller who has the whole reply finds its slot free.
+    close()
+    yield held
+
+
+def _cut_short() -> Iterator[bytes]:
+    yield b"{"
+    raise HangUpError

@@ -1,0 +1,1 @@
+"""What a server tells of its requests: the access log, the metrics and the journal."""

@@ -1,0 +1,162 @@
+"""POST /generate"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from flask import Response
+from marshmallow import Schema, ValidationError, fields
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.replies import event
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import (
+    EXAMPLE_TABLE,
+    PAIRS,
+    ModelFields,
+    SamplingFields,
+    UsageReply,
+    decoding_field,
+    sampling_params,
+    sent,
+    sent_list,
+)
+from nextword.api.http.serving import Formatter, respond
+from nextword.engine.events import Delta, Finish, describe
+from nextword.engine.generation import Generation
+from nextword.engine.request import Message, Request
+from nextword.errors import NextwordError
+from nextword.fields import flag, parsed, text, whole
+from nextword.loop.model import Model
+from nextword.loop.sampling import DEFAULT_MAX_TOKENS
+from nextword.loop.trace import TRACE_WIDTH, TraceEntry
+
+routes = Routes("Generate and score")
+
+
+ROLES = ("system", "user", "assistant")
+TURN = {
+    "type": "object",
+    "properties": {"role": {"enum": list(ROLES)}, "content": {"type": "string"}},
+    "required": ["role", "content"],
+}
+SLICES = {"type": "array", "items": {"type": "array", "items": {"type": ["string", "number"]}}}
+
+
+def parse_messages(value: Any) -> list[Message]:
+    messages = []
+    for turn in value if isinstance(value, list) and value else [None]:
+        match turn:
+            case {"role": str(role), "content": str(content)} if role in ROLES:
+                messages.append(Message(role, content))
+            case _:
+                wanted = 'must be a list such as [{"role": "user", "content": "Hello"}]'
+                raise ValidationError(f"{wanted}, with the roles {', '.join(ROLES)}")
+    return messages
+
+
+class GenerateRequest(SamplingFields, ModelFields):
+    prompt = text("The text to continue.", load_default="")
+    messages = parsed(
+        "A conversation to answer, in place of `prompt`.",
+        parse_messages,
+        [{"type": "array", "items": TURN, "minItems": 1}],
+    )
+    max_tokens = whole("The most steps to take.", load_default=DEFAULT_MAX_TOKENS)
+    decoding = decoding_field()
+    trace = flag("Show each step's distribution and draw.", load_default=False)
+
+
+class Step(Schema):
+    step = sent(fields.Integer, "Counted from 0.")
+    context = sent_list(fields.String, "What the model looked at.")
+    distribution = sent(
+        fields.Raw,
+        f"In ruler order, the model's {TRACE_WIDTH} likeliest tokens and the chosen one.",
+        shape=PAIRS,
+    )
+    slices = sent(
+        fields.Raw,
+        "[token, start, end] for each of those that could be drawn, after every filter. `u` lies "
+        "in the chosen token's.",
+        shape=SLICES,
+    )
+    u = sent(fields.Float, "The draw; null for scripted text.", allow_none=True)
+    token = sent(fields.String)
+    logprob = sent(fields.Float, allow_none=True)
+
+
+class GenerateReply(Schema):
+    model = sent(fields.String)
+    text = sent(fields.String, "The continuation, with the space that joins it to the prompt.")
+    tokens = sent_list(fields.String, "One for each step, a drawn `</s>` included.")
+    token_ids = sent_list(fields.Integer)
+    logprobs = sent_list(fields.Float(allow_none=True), "The model's own, before any filter.")
+    logprob = sent(fields.Float, "Their sum.", allow_none=True)
+    finish_reason = sent(fields.String, shape={"enum": ["stop", "length"]})
+    seed = sent(fields.Integer, "Send it again to get the same text.")
+    usage = sent(fields.Nested, "", UsageReply)
+    trace = sent_list(fields.Nested(Step), required=False)
+
+
+EXAMPLES = {
+    "seeded": {"seed": 0},
+    "traced": {"prompt": "the cat", "seed": 2, "trace": True},
+    "inline": {"table": EXAMPLE_TABLE, "seed": 0},
+}
+
+
+@routes.add("POST", "/generate", GenerateRequest, GenerateReply, EXAMPLES, streams=True)
+def generate_text(context: RequestContext) -> Response:
+    """Continue a prompt, one token at a time.
+
+    A stream has one event for each token (`token`, `text`, `logprob`, a null `finish_reason`, and
+    `trace` if asked), then one with the whole reply.
+    """
+    body, model = context.body, context.model()
+    if body["prompt"] and "messages" in body:
+        raise NextwordError("Send prompt or messages, not both.", param="messages")
+    request = Request(
+        model,
+        sampling_params(body, seed=context.seed(body.get("seed"))),
+        prompts=[body["prompt"]],
+        messages=body.get("messages"),
+        trace_cost=_traced_entries(body, model),
+    )
+    return respond(context, request, NativeFormatter, body["stream"])
+
+
+def _traced_entries(body: dict[str, Any], model: Model) -> int:
+    """What each token's trace counts for. A caller's own long words count for more."""
+    if not body["trace"]:
+        return 0
+    words = model.tokenizer.tokens if "table" in body else [""]
+    return TRACE_WIDTH * (1 + max(len(orjson.dumps(word)) for word in words) // 64)
+
+
+class NativeFormatter(Formatter):
+    def __init__(self, context: RequestContext, generation: Generation) -> None:
+        super().__init__(context, generation)
+        self._trace: list[TraceEntry] = []
+
+    def record(self, delta: Delta) -> None:
+        self._trace += delta.trace
+
+    def whole(self, finish: Finish) -> object:
+        request = self.generation.request
+        trace = self._trace if request.trace_cost else None
+        return describe(finish, self.context.model_name, request.params.seed, trace)
+
+    def events(self, delta: Delta) -> bytes:
+        self.record(delta)
+        chunk = delta.chunk
+        payloads: list[dict[str, object]] = [
+            {"token": token, "text": text, "logprob": logprob, "finish_reason": None}
+            for token, text, logprob in zip(chunk.tokens, chunk.texts, chunk.logprobs, strict=True)
+        ]
+        for payload, entry in zip(payloads, delta.trace, strict=False):
+            payload["trace"] = entry
+        return b"".join(map(event, payloads))
+
+    def closing_events(self, finish: Finish) -> Iterator[bytes]:
+        yield event(self.whole(finish))

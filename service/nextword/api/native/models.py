@@ -1,0 +1,127 @@
+"""Routes about models themselves: list them, show one, validate one, make one from text."""
+
+import time
+from collections.abc import Mapping
+
+from marshmallow import Schema, fields
+
+from nextword.api.http.body import RequestSchema
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import MODEL_PREFIX, Routes
+from nextword.api.http.schemas import EXAMPLE_TABLE, TABLE, Finding, ModelFields, sent, sent_list
+from nextword.background import compute
+from nextword.fields import choice, text
+from nextword.models.catalog import Entry
+from nextword.models.facts import facts
+from nextword.models.ngram.training import train_table
+from nextword.models.report import refusal_report, report_on
+from nextword.models.table import Table
+from nextword.models.tokenizers import DEFAULT_TOKENIZER, TOKENIZERS
+from nextword.models.validation import InvalidModelError
+
+routes = Routes("Models")
+
+LISTING_PATIENCE_SECONDS = 0.25  # a small file is listed as ready, not as loading
+
+
+class ModelFacts(Schema):
+    name = sent(fields.String)
+    status = sent(fields.String, shape={"enum": ["ready", "loading", "invalid"]})
+    kind = sent(fields.String, shape={"enum": ["table", "ngram"]}, required=False)
+    order = sent(fields.Integer, required=False)
+    tokenizer = sent(fields.String, required=False)
+    smoothing = sent(fields.String, required=False)
+    vocabulary_size = sent(fields.Integer, "Words, not counting the markers.", required=False)
+    ngrams = sent_list(fields.Integer, "How many are listed of each order.", required=False)
+    errors = sent_list(fields.Nested(Finding), "Why it is invalid.", required=False)
+
+
+class ModelsReply(Schema):
+    models = sent_list(fields.Nested(ModelFacts))
+
+
+class ModelReply(ModelFacts):
+    table = sent(fields.Raw, "Its rows, if it is a table.", shape=TABLE, required=False)
+
+
+@routes.add("GET", "/models", reply=ModelsReply)
+def list_models(context: RequestContext) -> dict[str, object]:
+    """List the models in the server's folders."""
+    entries = context.service.catalog.entries().values()
+    deadline = time.monotonic() + LISTING_PATIENCE_SECONDS
+    for entry in entries:
+        entry.settled.wait(max(deadline - time.monotonic(), 0))
+    return {"models": [_describe(entry) for entry in entries]}
+
+
+def _describe(entry: Entry) -> dict[str, object]:
+    if entry.is_refused:
+        return {"name": entry.name, "status": "invalid", "errors": entry.findings}
+    if entry.model is not None:
+        return {"name": entry.name, "status": "ready", **facts(entry.model)}
+    return {"name": entry.name, "status": "loading"}
+
+
+@routes.add("GET", MODEL_PREFIX, reply=ModelReply)
+def show_model(context: RequestContext) -> dict[str, object]:
+    """Give one model's facts, and its rows if it is a table.
+
+    A row that has a word made of digits comes as pairs, which keep their order in JavaScript.
+    """
+    model = context.model()
+    described = {"name": context.model_name, "status": "ready", **facts(model)}
+    if isinstance(model, Table):
+        described["table"] = compute(model.to_document, model.size)
+    return described
+
+
+class ValidateRequest(ModelFields):
+    pass
+
+
+class ValidateReply(Schema):
+    valid = sent(fields.Boolean)
+    errors = sent_list(fields.Nested(Finding), "Any of these stops the table from being sampled.")
+    warnings = sent_list(fields.Nested(Finding), "Looked for once there are no errors.")
+
+
+TABLES = {"sound": {"table": EXAMPLE_TABLE}, "short": {"table": {"<s>": {"</s>": 0.9}}}}
+
+
+@routes.add("POST", "/validate", ValidateRequest, ValidateReply, TABLES)
+def validate(context: RequestContext) -> Mapping[str, object]:
+    """Report every fault of a table or a named model. The status is 200 either way."""
+    try:
+        model = context.model()
+    except InvalidModelError as error:
+        return refusal_report(error)
+    return compute(lambda: report_on(model), model.size if isinstance(model, Table) else 0)
+
+
+class TrainRequest(RequestSchema):
+    tokenizer = choice("How to cut the text.", list(TOKENIZERS), load_default=DEFAULT_TOKENIZER)
+    text = text("A paragraph or more.", required=True)
+
+
+class TrainReply(Schema):
+    table = sent(fields.Raw, "Send it as `table` to any route that takes one.", shape=TABLE)
+
+
+PARAGRAPH = {"two sentences": {"text": "The cat sat. The dog sat down."}}
+
+
+@routes.add("POST", "/train", TrainRequest, TrainReply, PARAGRAPH)
+def train(context: RequestContext) -> dict[str, object]:
+    """Count a text into an unsmoothed bigram table. Nothing is stored."""
+    body, limits = context.body, context.service.limits
+    seen = 0
+
+    def count(tokens: list[str]) -> None:
+        nonlocal seen
+        seen += len(tokens)
+        limits.check_prompt(seen, "text")
+
+    def build() -> dict[str, object]:
+        return {"table": train_table([body["text"]], body["tokenizer"], count).to_document()}
+
+    return context.compute(build)

@@ -1,0 +1,58 @@
+"""GET /v1/models"""
+
+from marshmallow import Schema, fields
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import sent, sent_list
+from nextword.api.openai.request import OPENAI
+from nextword.models.catalog import DEFAULT_CHAT_MODEL, Entry
+
+routes = Routes("OpenAI", OPENAI)
+
+
+class ModelCard(Schema):
+    id = sent(fields.String)
+    object = sent(fields.String)
+    created = sent(fields.Integer, "When its file was last changed.")
+    owned_by = sent(fields.String)
+    root = sent(fields.String, "The model behind this name.")
+    max_model_len = sent(fields.Integer, "The most tokens in a prompt.")
+
+
+class ModelListReply(Schema):
+    object = sent(fields.String)
+    data = sent_list(fields.Nested(ModelCard))
+
+
+@routes.add("GET", "/v1/models", reply=ModelListReply)
+def list_openai_models(context: RequestContext) -> dict[str, object]:
+    """List the names that can be asked for. The default is first, as load testers take that one."""
+    catalog = context.service.catalog
+    names = [context.url_model] if context.url_model else catalog.names()
+    if context.url_model:
+        catalog.entry(context.url_model)  # for its 404
+    cards = [
+        _card(context, name, entry)
+        for name in sorted(set(names), key=lambda name: (name != DEFAULT_CHAT_MODEL, name))
+        if (entry := catalog.find(name)) and not entry.is_refused
+    ]
+    return {"object": "list", "data": cards}
+
+
+@routes.add("GET", "/v1/models/<path:id>", reply=ModelCard)
+def show_openai_model(context: RequestContext) -> dict[str, object]:
+    """Give one name's card."""
+    name = (context.request.view_args or {})["id"]
+    return _card(context, name, context.service.catalog.entry(context.url_model or name))
+
+
+def _card(context: RequestContext, name: str, entry: Entry) -> dict[str, object]:
+    return {
+        "id": name,
+        "object": "model",
+        "created": entry.modified_at,
+        "owned_by": "nextword",
+        "root": entry.name,
+        "max_model_len": context.service.limits.prompt_tokens,
+    }

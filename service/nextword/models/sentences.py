@@ -1,0 +1,259 @@
+"""Models that read a sentence at a time: `<s>` opens each one, and `</s>` closes it.
+
+Tables, n-gram models and the neural model are of this kind. What they share is here, so that the
+loop needs to know nothing of the markers.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+
+from nextword.cache import Cache
+from nextword.errors import NextwordError, quote
+from nextword.loop.distribution import Distribution, Floats, Ints, Logits
+from nextword.loop.model import NO_PROMPT, Context, Encoding, Model
+from nextword.models.tokenizers.alignment import align
+from nextword.models.tokenizers.base import SentenceTokenizer
+from nextword.models.vocabulary import (
+    END,
+    END_ID,
+    START,
+    START_ID,
+    UNKNOWN,
+    UNKNOWN_ID,
+    Vocabulary,
+)
+
+Window = tuple[int, ...]
+
+
+class SentenceModel(Model):
+    stop_ids = frozenset([END_ID])
+    restarts_after_stop = True
+    tokenizer: "WordLevelTokenizer"
+
+    def __init__(self, vocabulary: Vocabulary, splitter: SentenceTokenizer, order: int) -> None:
+        self.vocabulary = vocabulary
+        self.tokenizer = WordLevelTokenizer(vocabulary, splitter)
+        self.order = order  # the model looks at the last `order - 1` tokens
+        self.window = slice(1 - order, None) if order > 1 else slice(0)
+        self.known: Cache[Window, Distribution] = Cache(megabytes=16)
+
+    @abstractmethod
+    def distribution(self, window: Window) -> Distribution | None:
+        """What may follow the last ids of a sentence, or None if nothing can."""
+
+    @abstractmethod
+    def score_ids(self, ids: Ints) -> Floats:
+        """Each token's log-probability after those before it.
+
+        A sentence starts at the first token, after each `</s>`, and at each `<s>`, which is
+        given and not predicted, so it scores 0.
+        """
+
+    def look_up(self, window: Window) -> Distribution | None:
+        """`distribution` for any window. No sentence sees the one before it."""
+        sentence = window
+        while END_ID in sentence or START_ID in sentence[1:]:
+            marker = sentence.index(END_ID) if END_ID in sentence else sentence.index(START_ID, 1)
+            sentence = (START_ID, *sentence[marker + 1 :])
+        dist = self.distribution(sentence)
+        if dist is not None:
+            self.known.keep(window, dist, dist.values.nbytes if type(dist) is Logits else 0)
+        return dist
+
+    def context(self, prompt: Encoding) -> "SentenceContext":
+        ids = [START_ID, *prompt.ids[-self.order :].tolist()]
+        return SentenceContext(self, ids, [START, *prompt.tokens[-self.order :]])
+
+    def teacher_force(
+        self, prompt: Encoding, ids: Ints
+    ) -> Iterator[tuple[Distribution | None, float]]:
+        context = self.context(prompt)
+        for token, logprob in zip(
+            ids.tolist(), self.logprobs(prompt, [ids])[0].tolist(), strict=True
+        ):
+            window = tuple(context[self.window])
+            yield self.known.get(window) or self.look_up(window), logprob
+            context.append(token)
+
+    def logprobs(self, prompt: Encoding, texts: Sequence[Ints]) -> list[Floats]:
+        if len(texts) == 1 and not prompt.tokens:
+            return [self.score_ids(texts[0])]
+        # All the texts are scored as one, with the end of the prompt in front of each.
+        lead = np.array(self.context(prompt))
+        joined = np.concatenate([NO_PROMPT.ids, *(part for ids in texts for part in (lead, ids))])
+        scored, each, end = self.score_ids(joined), [], 0
+        for ids in texts:
+            end += len(lead) + len(ids)
+            each.append(scored[end - len(ids) : end])
+        return each
+
+    def check_prompt(self, prompt: Encoding) -> None:
+        if prompt.tokens:
+            self.context(prompt).distribution()
+
+    def show_context(self, prompt: Encoding) -> list[str]:
+        context = [START]
+        for token_id, token in zip(prompt.ids.tolist(), prompt.tokens, strict=True):
+            if token == END:
+                context += [END, START]
+            elif token != START or context[-1] != START:
+                context.append(
+                    token if token_id == UNKNOWN_ID else self.vocabulary.tokens[token_id]
+                )
+        return context
+
+    def read_context(self, tokens: list[str]) -> Context:
+        if not tokens:
+            raise NextwordError(f'context is empty. A text starts as ["{START}"].')
+        if tokens[-1] == END:
+            message = f"Nothing follows {END}: the sentence is over. Start a new context with <s>."
+            raise NextwordError(message, code="no_row")
+        last = tokens[-self.order :]
+        return SentenceContext(self, self.vocabulary.encode(last).tolist(), last)
+
+    def explain_zero(self, prompt: Encoding, text: Encoding, step: int) -> tuple[list[str], str]:
+        ending = Encoding("", prompt.ids[-self.order :], prompt.tokens[-self.order :])
+        before = [*self.show_context(ending), *text.tokens[max(step - self.order, 0) : step]]
+        context: list[str] = []
+        for earlier in before[::-1][: self.order - 1]:
+            context.insert(0, START if earlier == END else earlier)
+            if context[0] == START:
+                break
+        token, after = text.tokens[step], quote(" ".join(context))
+        for word in [token, *context]:
+            if word not in self.vocabulary.ids:
+                message = f"The model does not know {quote(word)}."
+                if (closest := self.vocabulary.closest(word)) != word:
+                    message += f" Scoring is case-sensitive: try {quote(closest)}."
+                return context, message
+        if token == END:
+            return context, f"The model never stops after {after}."
+        return context, f"The model never follows {after} with {quote(token)}."
+
+
+class SentenceContext(list[int]):
+    """The ids so far. Appending is the list's own, and the model looks at the last few."""
+
+    __slots__ = ("_known", "_model", "_typed", "_window")
+
+    def __init__(self, model: SentenceModel, ids: list[int], typed: list[str]) -> None:
+        self += ids
+        self._model, self._known, self._window = model, model.known, model.window
+        self._typed = typed
+
+    def distribution(self) -> Distribution:
+        window = tuple(self[self._window])
+        dist = self._known.get(window) or self._model.look_up(window)
+        if dist is None:
+            raise NextwordError(self._explain_dead_end(), code="no_row", param="prompt")
+        return dist
+
+    def _explain_dead_end(self) -> str:
+        words = [self._model.vocabulary.tokens[each] for each in self]
+        for at in reversed(range(len(self._typed))[self._window]):
+            if self[at] == UNKNOWN_ID and self._typed[at] != UNKNOWN:
+                unknown = quote(self._typed[at])
+                return f"The model does not know {unknown}. End the prompt with words it knows."
+        seen = " ".join(START if word == END else word for word in words[self._window])
+        return f"The model has seen nothing follow {quote(seen)}. Try another prompt."
+
+
+class WordLevelTokenizer:
+    """A splitter cuts text into words or characters, and a vocabulary gives each its id."""
+
+    special_tokens: Mapping[str, str | None] = {
+        "bos_token": START,
+        "eos_token": END,
+        "unk_token": UNKNOWN,
+    }
+    unk_id: int | None = UNKNOWN_ID
+    bos_id: int | None = START_ID
+
+    def __init__(self, vocabulary: Vocabulary, splitter: SentenceTokenizer) -> None:
+        self.name = splitter.name
+        self.tokens: Sequence[str] = vocabulary.tokens
+        self.splitter = splitter
+        self._vocabulary = vocabulary
+
+    def tokenize(self, text: str, limit: int) -> list[str]:
+        return self.splitter.split(text, limit)
+
+    def encode(self, text: str, limit: int) -> Encoding:
+        """A prompt's words match the vocabulary exactly or, failing that, in another case."""
+        if not text:
+            return NO_PROMPT
+        tokens = self.splitter.split(text, limit)
+        ids = self._vocabulary.encode(tokens)
+        unknown = np.flatnonzero(ids == UNKNOWN_ID)
+        closest = [self._vocabulary.closest(tokens[at]) for at in unknown.tolist()]
+        ids[unknown] = self._vocabulary.encode(closest)
+        return Encoding(text, ids, tokens)
+
+    def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
+        split = self.splitter.split_after(prompt.text) if prompt.text else self.splitter.split
+
+        def encode(text: str, limit: int) -> Encoding:
+            tokens = split(text, limit)
+            if START in text and len(tokens) <= limit:
+                tokens = [token for token in tokens if token != START]
+            if eos and tokens[-1:] != [END]:
+                tokens.append(END)
+            elif not eos and tokens[-1:] == [END] and len(tokens) <= limit + 1:
+                del tokens[len(tokens) - (not text.rstrip().endswith(END)) :]
+            return Encoding(text, self._vocabulary.encode(tokens), tokens)
+
+        return encode
+
+    def encode_reply(self, text: str, limit: int) -> Encoding:
+        tokens = self.splitter.split(text, limit)
+        if tokens[-1:] != [END]:
+            tokens.append(END)
+        return Encoding(text, self._vocabulary.encode(tokens), tokens)
+
+    def encode_document(self, text: str) -> Encoding:
+        tokens = list(chain.from_iterable(self.splitter.split_document(text)))
+        return Encoding(text, self._vocabulary.encode(tokens), tokens)
+
+    def from_tokens(self, tokens: list[str]) -> Encoding:
+        return Encoding("".join(self._detokenize(tokens)), self._vocabulary.encode(tokens), tokens)
+
+    def from_ids(self, ids: list[int]) -> Encoding:
+        return self.from_tokens([self.tokens[each] for each in ids])
+
+    def pieces(self, encoding: Encoding) -> list[str]:
+        pieces = self._detokenize(encoding.tokens)
+        is_as_typed = "".join(pieces) == encoding.text
+        return pieces if is_as_typed else align(encoding.text, encoding.tokens)
+
+    def detokenizer(self, prompt: Encoding) -> "WordDetokenizer":
+        if not prompt.text or prompt.text[-1].isspace():
+            return WordDetokenizer(self, START)  # nothing needs a space after `<s>`
+        return WordDetokenizer(self, END if prompt.tokens[-1] == START else prompt.tokens[-1])
+
+    def _detokenize(self, tokens: list[str]) -> list[str]:
+        """The text of each token, from the start of a line. Markers have none."""
+        words = (at for at, token in enumerate(tokens) if token not in (START, END))
+        first = next(words, len(tokens))
+        rest = [END if token == START else token for token in tokens[first:]]
+        return [""] * first + self.splitter.detokenize(rest, START)
+
+
+class WordDetokenizer:
+    """Whether a word needs a space in front depends on the token before it."""
+
+    def __init__(self, tokenizer: WordLevelTokenizer, previous: str) -> None:
+        self._tokens = tokenizer.tokens
+        self._detokenize = tokenizer.splitter.detokenize
+        self._previous = previous
+
+    def add(self, ids: Sequence[int], tokens: Sequence[str]) -> list[str]:
+        pieces = self._detokenize(tokens, self._previous)
+        self._previous = tokens[-1]
+        return pieces
+
+    def peek(self, token_id: int) -> bytes:
+        return self._detokenize((self._tokens[token_id],), self._previous)[0].encode()
