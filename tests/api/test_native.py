@@ -63,7 +63,7 @@ def test_the_stages_by_hand_give_what_generate_gives(client, model, filters):
     context = client.tokenize("The", model=model)
     for u in np.random.default_rng(5).random(20):
         row = client.distribution(context, model=model)
-        assert sum(p for _, p in row) == pytest.approx(1)
+        assert sum(row.values()) == pytest.approx(1)
         appended = client.append(context, client.decode(row, u, **filters))
         context = appended.context
         if appended.done:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nextword.loop.row import ListedRow
+from nextword.models.table import ListedDistribution
 
 from nextword.errors import NextwordError
 from nextword.models.analysis.chain import build_chain

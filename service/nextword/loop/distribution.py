@@ -64,8 +64,7 @@ class Distribution(ABC):
 
     def probabilities(self) -> Floats:
         """The softmax of the logits."""
-        logits = self.logits()
-        weights: Floats = np.exp(logits - logits.max())
+        weights: Floats = np.exp(self._log_weights())
         weights /= weights.sum()
         return weights
 
@@ -75,6 +74,10 @@ class Distribution(ABC):
     def sample(self, u: float) -> tuple[int, float]:
         """The entry that `u` lands on. Tables and n-gram models have quicker ways to find it."""
         return self.entry(self.cdf().position(u))
+
+    def _log_weights(self) -> Floats:
+        """The logits, shifted if need be so that exp cannot overflow."""
+        return self.logits()
 
 
 class Logits(Distribution):
@@ -89,6 +92,9 @@ class Logits(Distribution):
 
     def entry(self, position: int) -> tuple[int, float]:
         return position, self.values.item(position) - self._log_total
+
+    def _log_weights(self) -> Floats:
+        return self.logits() - float(self.values.max())
 
     @cached_property
     def _log_total(self) -> float:

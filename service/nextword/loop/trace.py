@@ -13,6 +13,7 @@ from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import Sampler, top_k
 
 TRACE_WIDTH = 20
+LONGEST_LISTED = 200  # characters of an alternative, as an old model file may hold longer words
 
 Pair = tuple[str, float]
 Slice = tuple[str, float, float]  # a token, and where its stretch of the ruler starts and ends
@@ -59,7 +60,7 @@ class TopLogprobs:
         ):
             utf8 = piece.encode() if chunk.draws[at] is None else peek(token)
             others = map(dist.entry, likeliest(dist, self._count)) if dist else ()
-            top = [(utf8 if other == token else peek(other), value) for other, value in others]
+            top = [(utf8 if other == token else peek(other)[: 4 * LONGEST_LISTED], value) for other, value in others]
             entries.append(Logprob(piece, utf8, chunk.logprobs[at], top))
             self._detokenizer.add((token,), (chunk.tokens[at],))
         return entries
@@ -127,7 +128,7 @@ class Tracer:
         pairs, slices = [], []
         for position in positions:
             token_id, logprob = dist.entry(position)
-            token = self._tokens[token_id]
+            token = self._tokens[token_id][:LONGEST_LISTED]
             # exp(log(0.1)) is 0.10000000000000002; fifteen digits give back what the table says.
             pairs.append((token, float(f"{math.exp(logprob):.15g}")))
             start, end = _stretch(cdf, position)

@@ -99,7 +99,7 @@ def validate(context: RequestContext) -> Mapping[str, object]:
 
 
 class TrainRequest(RequestSchema):
-    tokenizer = choice("How to cut the text.", list(TOKENIZERS), load_default=DEFAULT_TOKENIZER)
+    tokenizer = choice("How to cut the text. The default is `words`, or `lines` for a list.", list(TOKENIZERS))
     text = text("A paragraph or more.", required=True)
 
 
@@ -122,6 +122,6 @@ def train(context: RequestContext) -> dict[str, object]:
         limits.check_prompt(seen, "text")
 
     def build() -> dict[str, object]:
-        return {"table": train_table([body["text"]], body["tokenizer"], count).to_document()}
+        return {"table": train_table([body["text"]], body.get("tokenizer"), count).to_document()}
 
     return context.compute(build)
