@@ -1984,13 +1984,13 @@ components:
           type:
           - string
           - 'null'
-          default: words
           enum:
           - words
+          - lines
           - whitespace
           - characters
           - 
-          description: How to cut the text.
+          description: How to cut the text. The default is `words`, or `lines` for a list.
         text:
           type: string
           description: A paragraph or more.

@@ -5,7 +5,7 @@ import pytest
 import requests
 
 from tests.corpora import SAM
-from tests.helpers import SEED_0, TOY
+from tests.helpers import HELLO, SEED_0, TOY
 
 
 def test_the_first_curl_needs_no_content_type(server):
@@ -101,6 +101,53 @@ def test_the_trace_lines_up_with_the_tokens(server):
     second = reply["trace"][1]
     assert (second["step"], second["context"], round(second["u"], 3)) == (1, ["a"], 0.270)
     assert second["distribution"] == [list(pair) for pair in TOY["a"].items()]
+
+
+@pytest.mark.parametrize("model", ["toy", "assistant"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"temperature": 0},
+        {"temperature": 4},
+        {"min_p": 0.1, "top_k": 30},
+        {"top_p": 0.8, "presence_penalty": 2},
+    ],
+    ids=str,
+)
+def test_the_draw_lies_in_the_chosen_tokens_slice(server, model, options):
+    body = {"model": model, "seed": 0, "trace": True, "max_tokens": 200, "ignore_eos": True}
+    for step in server.ok("/generate", **body, **options)["trace"]:
+        landed = [token for token, start, end in step["slices"] if start <= step["u"] < end]
+        assert landed == [step["token"]]
+
+
+def test_withheld_is_why_the_stage_differs_from_the_trace(tmp_path, start_server):
+    (tmp_path / "sam.corpus.txt").write_text(SAM)
+    server = start_server("--tables", tmp_path)
+    own = dict(server.ok("/generate", model="sam", trace=True)["trace"][0]["distribution"])
+    stage = server.ok("/stages/distribution", model="sam", context=["<s>"], top=2)
+    assert [token for token, _ in stage["distribution"]] == ["I", "Sam"]
+    assert stage["withheld"] > 0.01
+    assert stage["distribution"][0][1] * (1 - stage["withheld"]) == pytest.approx(own["I"])
+
+
+def test_decode_takes_logits(server):
+    reply = server.ok(
+        "/stages/decode", logits=[["a", 1001], ["b", 1000], ["c", 0]], u=0.8, min_p=0.1
+    )
+    assert (reply["token"], reply["logprob"]) == ("b", pytest.approx(-1.31326, abs=1e-5))
+    assert dict(reply["ruler"]) == pytest.approx({"a": 0.73106, "b": 0.26894}, abs=1e-5)
+    assert server.refusal("/stages/decode", logits=[["a", "1"]], u=0)["param"] == "logits"
+
+
+def test_messages_get_the_reply_that_chat_gives(server):
+    body = {"model": "assistant", "messages": HELLO, "seed": 4, "max_tokens": 50}
+    native, chat = server.ok("/generate", **body), server.ok("/v1/chat/completions", **body)
+    assert native["text"] == chat["choices"][0]["message"]["content"]
+    spelled = server.ok("/detokenize", model="assistant", tokens=native["token_ids"])["prompt"]
+    assert spelled == native["text"]
+    assert server.refusal("/generate", prompt="I", **body)["param"] == "messages"
 
 
 def test_a_large_rows_trace_has_its_top_and_the_chosen_token(server):

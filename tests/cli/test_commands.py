@@ -22,8 +22,21 @@ def test_version_and_help():
 
 def test_the_trace_is_a_table():
     lines = nextword("generate", "--seed", 0, "--trace").stdout.splitlines()
-    assert lines[1].split() == ["0", "<s>", "the", "0.6", "|", "a", "0.4", "0.637", "a", "-0.9163"]
+    assert lines[1].split() == ["0", "<s>", "the", "0.000-0.600", "|", "a", "0.600-1.000", "0.637", "a", "-0.9163"]
     assert lines[-1] == SEED_0
+
+
+def test_the_trace_shows_the_slices_that_were_drawn_from():
+    line = nextword("generate", "--seed=0", "--trace", "--temperature=0.5").stdout.splitlines()[1]
+    assert " ".join(line.split()) == "0 <s> the 0.000-0.692 | a 0.692-1.000 0.637 the -0.5108"
+
+
+def test_the_penalties_and_min_p_are_the_servers(server):
+    body = {"min_p": 0.2, "frequency_penalty": 1, "presence_penalty": 0.5, "repetition_penalty": 2}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in body.items()]
+    printed = json.loads(nextword("generate", "--seed=3", "--ignore-eos", "--json", *flags).stdout)
+    assert printed == server.ok("/generate", seed=3, ignore_eos=True, **body)
+    assert printed != server.ok("/generate", seed=3, ignore_eos=True)
 
 
 def test_json_is_what_the_server_gives(server):

@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nextword.models.table import ListedDistribution
 
 from nextword.errors import NextwordError
 from nextword.models.analysis.chain import build_chain
 from nextword.models.analysis.solving import Elimination
 from nextword.models.analysis.summary import analyze
-from nextword.models.table import Table
+from nextword.models.table import ListedDistribution, Table
 from nextword.models.walks import as_drawn, table_warnings
 
 START, END, TRAP = "<s>", "</s>", "trap"
@@ -196,11 +195,11 @@ def test_a_row_that_is_slightly_off_counts_as_the_sampler_draws_it(row, length):
 def test_each_share_is_the_stretch_that_the_sampler_gives_the_token(weights, error):
     weights = [1, *weights]
     row = {str(i): weight / sum(weights) * (1 + error) for i, weight in enumerate(weights)}
-    sampler, start = ListedRow((), row.items()), 0
+    sampler, start = ListedDistribution(list(row), list(row.values()), ()), 0
     for token, share in as_drawn({"x": row})["x"].items():
         if share > 1e-12:
-            assert sampler.pick(start + share * 0.001)[0] == token
-            assert sampler.pick(start + share * 0.999)[0] == token
+            assert sampler.sample(start + share * 0.001)[0] == token
+            assert sampler.sample(start + share * 0.999)[0] == token
         start += share
     assert start == close(1, rel=1e-14)
 

@@ -6,7 +6,7 @@ import pytest
 
 from nextword.errors import NextwordError
 from nextword.models.formats import arpa_lines, arpa_reader, load_model
-from tests.helpers import logprobs_of, run_loop
+from tests.helpers import distribution_after, logprobs_of, run_loop
 
 CLEAN = r"""\data\
 ngram 1=5
@@ -72,7 +72,7 @@ def test_scores_follow_the_backoff_rule(text):
 
 
 def test_rows_that_do_not_sum_to_one_are_renormalised():
-    shares = parse_arpa(CLEAN).row(["<s>"]).probabilities()
+    shares = distribution_after(parse_arpa(CLEAN)).probabilities()
     weights = 10 ** np.array([-np.inf, -np.inf, -1.2, -0.2, -1.1])
     assert shares == pytest.approx(weights / weights.sum())
 
@@ -81,8 +81,8 @@ def test_an_ngram_whose_parts_are_not_listed():
     model = parse_arpa(CLEAN.replace("<s> tea milk", "milk tea tea"))
     tokens = ["milk", "tea", "tea", "tea"]
     assert log10(model, tokens) == pytest.approx([-1.1, -0.3, -0.05, -0.65], abs=1e-6)
-    row = model.row(["<s>", "milk", "tea"])
-    assert row.entry(row.position("tea"))[1] == pytest.approx(-0.05 * math.log(10))
+    row = distribution_after(model, "milk", "tea")
+    assert row.entry(model.vocabulary.ids["tea"])[1] == pytest.approx(-0.05 * math.log(10))
 
 
 def test_unigrams_alone_and_no_unk():

@@ -89,7 +89,7 @@ def test_json_at_the_depth_limit_is_read():
 def test_a_table_loses_nothing_through_every_format(tmp_path, document):
     table = Table(document)
     back = through(table, *(tmp_path / f"t.{end}" for end in ("safetensors", "arpa.gz", "json")))
-    assert back.tokenizer is table.tokenizer
+    assert back.tokenizer.name == table.tokenizer.name
     assert [(word, list(row)) for word, row in back.rows.items()] == [
         (word, list(row)) for word, row in table.rows.items()
     ]
@@ -105,9 +105,9 @@ def test_a_table_loses_nothing_through_every_format(tmp_path, document):
 def test_an_ngram_model_survives_saving(tmp_path, ending, smoothing, tokenizer, order):
     model = train([made_up_text(500) + "\t<U+0020>"], tokenizer, order, smoothing)
     back = through(model, tmp_path / f"m.{ending}")
-    assert (back.tokenizer, back.smoothing) == (model.tokenizer, smoothing)
+    assert (back.tokenizer.name, back.smoothing) == (model.tokenizer.name, smoothing)
     assert back.vocabulary.tokens == model.vocabulary.tokens
-    tokens = model.tokenizer.split(made_up_text(200, seed=1))
+    tokens = model.tokenizer.splitter.split(made_up_text(200, seed=1))
     assert logprobs_of(back, tokens) == pytest.approx(logprobs_of(model, tokens), abs=1e-5)
     assert run_loop(back, ignore_eos=True).text == run_loop(model, ignore_eos=True).text
 

@@ -56,10 +56,7 @@ def test_the_tolerance_is_a_millionth():
 
 
 def test_pairs_are_a_row_too():
-    assert Table({"<s>": [["b", 0.5], ["</s>", 0.5]], "b": STOP}).row(["<s>"]).tokens == (
-        "b",
-        "</s>",
-    )
+    assert list(Table({"<s>": [["b", 0.5], ["</s>", 0.5]], "b": STOP}).rows["<s>"]) == ["b", "</s>"]
     assert codes(faults({"<s>": [["</s>", 0.5], ["</s>", 0.5]]})) == [("duplicate_key", "<s>")]
 
 

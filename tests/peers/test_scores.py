@@ -28,7 +28,7 @@ def test_kenlm_scores_our_arpa_as_we_score_the_model(tmp_path, order, smoothing)
     model = train([CORPUS], "whitespace", order, smoothing)
     save_model(model, tmp_path / "m.arpa")
     theirs = kenlm_scores(tmp_path / "m.arpa", LINES)
-    tokens = model.tokenizer.split("\n".join(LINES) + "\n")
+    tokens = model.tokenizer.splitter.split("\n".join(LINES) + "\n")
     assert logprobs_of(model, tokens) / math.log(10) == pytest.approx(
         [s[0] for s in theirs], abs=1e-5
     )

@@ -24,7 +24,7 @@ from nextword.loop.trace import TraceEntry
 
 COUNT = click.IntRange(0)
 PENALTY = Number(-2, 2)
-SHOWN_ENTRIES = 5
+SHOWN_ENTRIES = 4
 
 
 @click.command("generate")
@@ -96,16 +96,15 @@ def _advise(output: Output, tokens: int) -> None:
 
 
 def _trace_line(step: TraceEntry) -> tuple[str, ...]:
-    """The widest slices and the chosen one, with dots for each stretch that is left out."""
-    widest = sorted(step["slices"], key=lambda each: (each[0] != step["token"], each[1] - each[2]))
-    entries, reached = [], 0.0
-    for token, start, end in sorted(widest[:SHOWN_ENTRIES], key=lambda each: each[1]):
-        entries += ["..."] * (start > reached) + [f"{token} {start:.3f}-{end:.3f}"]
-        reached = end
+    """The widest slices of the ruler, and the one that `u` landed on."""
+    slices = step["slices"]
+    widest = sorted(slices, key=lambda each: (each[0] != step["token"], each[1] - each[2]))
+    shown = [each for each in slices if each in widest[:SHOWN_ENTRIES]]
+    entries = [f"{token} {start:.3f}-{end:.3f}" for token, start, end in shown]
     return (
         str(step["step"]),
         " ".join(step["context"]),
-        " | ".join(entries + ["..."] * (reached < 1)),
+        " | ".join(entries + ["..."] * (len(slices) > len(shown))),
         f"{step['u']:.3f}",
         step["token"],
         f"{step['logprob']:.4f}",

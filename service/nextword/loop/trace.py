@@ -60,7 +60,10 @@ class TopLogprobs:
         ):
             utf8 = piece.encode() if chunk.draws[at] is None else peek(token)
             others = map(dist.entry, likeliest(dist, self._count)) if dist else ()
-            top = [(utf8 if other == token else peek(other)[: 4 * LONGEST_LISTED], value) for other, value in others]
+            top = [
+                (utf8 if other == token else peek(other)[: 4 * LONGEST_LISTED], value)
+                for other, value in others
+            ]
             entries.append(Logprob(piece, utf8, chunk.logprobs[at], top))
             self._detokenizer.add((token,), (chunk.tokens[at],))
         return entries

@@ -18,7 +18,7 @@ class Report(TypedDict):
 def report_on(model: Model) -> Report:
     """A model that has loaded is valid, but it may still be odd."""
     warnings = table_warnings(model.rows) if isinstance(model, Table) else []
-    if message := long_token(model.vocabulary.tokens):
+    if message := long_token(model.tokenizer.tokens):
         warnings.append(finding("long_token", None, message))
     return {"valid": True, "errors": [], "warnings": warnings}
 

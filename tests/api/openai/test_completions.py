@@ -13,7 +13,13 @@ def texts(reply):
 def test_usage_counts_the_closing_marker(server):
     reply = complete(server, prompt="the cat", temperature=0, logit_bias={"2": 100})
     assert (texts(reply), reply["choices"][0]["finish_reason"]) == ([""], "stop")
-    assert reply["usage"] == {"prompt_tokens": 2, "completion_tokens": 1, "total_tokens": 3}
+    assert reply["usage"] == {
+        "prompt_tokens": 2,
+        "completion_tokens": 1,
+        "total_tokens": 3,
+        "prompt_tokens_details": {"cached_tokens": 0},
+        "completion_tokens_details": {"reasoning_tokens": 0},
+    }
 
 
 @pytest.mark.parametrize(
@@ -39,7 +45,7 @@ def test_it_is_the_same_loop_as_generate(server, options):
     (choice,) = reply["choices"]
     assert (choice["text"], choice["finish_reason"]) == (native["text"], native["finish_reason"])
     assert choice["logprobs"]["token_logprobs"] == native["logprobs"]
-    assert reply["usage"] == native["usage"]
+    assert reply["usage"].items() >= native["usage"].items()
 
 
 def test_the_default_limit_is_sixteen_tokens(server):

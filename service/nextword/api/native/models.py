@@ -16,7 +16,7 @@ from nextword.models.facts import facts
 from nextword.models.ngram.training import train_table
 from nextword.models.report import refusal_report, report_on
 from nextword.models.table import Table
-from nextword.models.tokenizers import DEFAULT_TOKENIZER, TOKENIZERS
+from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.validation import InvalidModelError
 
 routes = Routes("Models")
@@ -99,7 +99,9 @@ def validate(context: RequestContext) -> Mapping[str, object]:
 
 
 class TrainRequest(RequestSchema):
-    tokenizer = choice("How to cut the text. The default is `words`, or `lines` for a list.", list(TOKENIZERS))
+    tokenizer = choice(
+        "How to cut the text. The default is `words`, or `lines` for a list.", list(TOKENIZERS)
+    )
     text = text("A paragraph or more.", required=True)
 
 

@@ -56,6 +56,10 @@ def tokenize(context: RequestContext) -> dict[str, object]:
 
     _, ids, tokens = context.compute(read)
     limits.check_prompt(len(tokens), "prompt")
+    if body["return_token_strs"]:  # as the model reads them, but an unknown word as it was typed
+        by_id, unknown = model.tokenizer.tokens, model.tokenizer.unk_id
+        pairs = zip(ids.tolist(), tokens, strict=True)
+        tokens = [typed if each == unknown else by_id[each] for each, typed in pairs]
     return {
         "tokens": ids.tolist(),
         "count": len(tokens),
