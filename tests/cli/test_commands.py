@@ -22,7 +22,18 @@ def test_version_and_help():
 
 def test_the_trace_is_a_table():
     lines = nextword("generate", "--seed", 0, "--trace").stdout.splitlines()
-    assert lines[1].split() == ["0", "<s>", "the", "0.000-0.600", "|", "a", "0.600-1.000", "0.637", "a", "-0.9163"]
+    assert lines[1].split() == [
+        "0",
+        "<s>",
+        "the",
+        "0.000-0.600",
+        "|",
+        "a",
+        "0.600-1.000",
+        "0.637",
+        "a",
+        "-0.9163",
+    ]
     assert lines[-1] == SEED_0
 
 

@@ -99,7 +99,7 @@ class ResponseFormatter(Formatter):
             self._event("response.output_item.added", {"output_index": 0, "item": item}),
         ]
         if not self._call:
-            part = self._part("") | {"logprobs": []}
+            part: Json = self._part("") | {"logprobs": []}
             events.append(self._event("response.content_part.added", self._place | {"part": part}))
         return events
 
