@@ -83,12 +83,15 @@ def bar(share: float, colour: str = BLUE) -> str:
 
 
 def bars(row: Mapping[str, float], chosen: str | None = None) -> str:
-    """A row's likeliest tokens and the chosen one, in the row's order."""
-    shown = {*heapq.nlargest(MOST_LINES, row, key=row.__getitem__), chosen}
+    """A short row in its own order. Of a long one, the likeliest tokens and the chosen one."""
+    shown = (
+        list(row) if len(row) <= MOST_LINES else heapq.nlargest(MOST_LINES, row, row.__getitem__)
+    )
+    if chosen is not None and chosen in row and chosen not in shown:
+        shown.append(chosen)
     lines = [
-        (token(name), number(probability), bar(probability, ORANGE if name == chosen else BLUE))
-        for name, probability in row.items()
-        if name in shown
+        (token(name), number(row[name]), bar(row[name], ORANGE if name == chosen else BLUE))
+        for name in shown
     ]
     return grid((), lines) + left_out(len(row) - len(lines), "tokens")
 

@@ -166,6 +166,7 @@ def test_a_word_typed_without_the_mark_is_read_as_typed(word):
     assert read_word(word) == word
 
 
+TOKENIZER = "characters+min_count=2"
 WORDS = st.text(st.sampled_from(" \t\r\n\xa0\ufeff\0'\",;=-<>U+01aé"), min_size=1, max_size=4)
 
 
@@ -176,10 +177,10 @@ WORDS = st.text(st.sampled_from(" \t\r\n\xa0\ufeff\0'\",;=-<>U+01aé"), min_size
 @example(["<U+0020>", " ", "'<U+0020>", "from", "to", "n", " =1"], {"matrix": True})
 def test_any_words_come_back_unchanged(words, layout):
     row = dict.fromkeys([*words, "</s>"], 1 / (len(words) + 1))
-    table = Table({"<tokenizer>": "characters", "<s>": row} | dict.fromkeys(words, row))
+    table = Table({"<tokenizer>": TOKENIZER, "<s>": row} | dict.fromkeys(words, row))
     text = format_csv(table.to_document(), **layout)
     back = Table(read_csv(text))
-    assert (in_order(back.rows), back.tokenizer.name) == (in_order(table.rows), "characters")
+    assert (in_order(back.rows), back.tokenizer.name) == (in_order(table.rows), TOKENIZER)
     assert not any(write_word(word).startswith(tuple("=+-@\t\r ")) for word in words)
 
 

@@ -56,8 +56,8 @@ def read_csv(text: str) -> dict[str, Any]:
             body = [each for each in lines[at + 1 :] if each.cells != line.cells]
             return _read_entries(body, columns)
 
-    left = _left_margin(lines)
-    lines = [Line(number, cells[left:]) for number, cells in lines if cells[left:]]
+    if left := _left_margin(lines):
+        lines = [Line(number, cells[left:]) for number, cells in lines if cells[left:]]
     # Three columns may have no header, or one in another language.
     entries = [_is_entry(line) for line in lines if len(line.cells) > 2]
     if 2 * sum(entries) > len(entries):
@@ -160,8 +160,8 @@ def _read_matrix(lines: list[Line]) -> dict[str, Any]:
     tokenizer = next((line.cell(1) for line in lines if line.cell(0) == TOKENIZER_KEY), None)
     lines = [line for line in lines if line.cell(0) != TOKENIZER_KEY]
     at = _find_header(lines)
-    header = lines[at]
-    body = [line for line in lines[at + 1 :] if line.cells[1:] != header.cells[1:]]
+    header, headings = lines[at], lines[at].cells[1:]
+    body = [line for line in lines[at + 1 :] if line.cells[1:] != headings]
     numbers = NumberReader(cell for line in body for cell in line.cells[1:])
     matrix = [
         {
@@ -274,4 +274,4 @@ def _document(rows: list[tuple[str, Entries]], tokenizer: str | None) -> dict[st
         # A line of words alone is a note. A square matrix has </s> lead nowhere, or to itself.
         if (any(token != END for token, _ in entries) if word == END else entries or word in drawn)
     ]
-    return RepeatedKeys([(TOKENIZER_KEY, tokenizer), *kept] if tokenizer else kept)
+    return RepeatedKeys([(TOKENIZER_KEY, read_word(tokenizer)), *kept] if tokenizer else kept)
