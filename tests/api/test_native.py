@@ -122,6 +122,19 @@ def test_the_draw_lies_in_the_chosen_tokens_slice(server, model, options):
         assert landed == [step["token"]]
 
 
+def test_a_step_gives_its_tokens_rank_and_counts_what_the_filters_kept(server):
+    body = {"model": "assistant", "seed": 0, "trace": True, "temperature": 3, "top_k": 200}
+    trace = server.ok("/generate", **body)["trace"]
+    assert max(step["rank"] for step in trace) > 20
+    context = ["<s>"]
+    for step in trace:
+        stage = server.ok("/stages/distribution", model="assistant", context=context, top=10**6)
+        ranking = [token for token, _ in stage["distribution"]]
+        assert ranking[step["rank"] - 1] == step["token"]
+        assert (step["candidates"], step["kept"]) == (len(ranking), 200)
+        context.append(step["token"])
+
+
 def test_withheld_is_why_the_stage_differs_from_the_trace(tmp_path, start_server):
     (tmp_path / "sam.corpus.txt").write_text(SAM)
     server = start_server("--tables", tmp_path)

@@ -2,12 +2,12 @@
 
 import math
 from bisect import bisect_left
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from nextword.cache import Cache
-from nextword.loop.distribution import CDF, Distribution
+from nextword.loop.distribution import CDF, Distribution, Floats, Logits
 from nextword.loop.generate import reshape
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import Sampler, top_k
@@ -19,7 +19,6 @@ Pair = tuple[str, float]
 Slice = tuple[str, float, float]  # a token, and where its stretch of the ruler starts and ends
 
 _rankings: Cache[object, list[int]] = Cache(megabytes=4)
-_excerpts: Cache[object, tuple[list[int], list[Pair], list[Slice]]] = Cache(megabytes=8)
 
 
 def likeliest(dist: Distribution, count: int) -> list[int]:
@@ -28,12 +27,16 @@ def likeliest(dist: Distribution, count: int) -> list[int]:
         return []
     ranking = _rankings.get((dist.serial, count))
     if ranking is None:
-        logits = dist.logits()
-        best = top_k(logits, min(count, len(logits)))
-        best = best[logits[best] > -np.inf]
-        ranking = best[np.argsort(-logits[best], kind="stable")].tolist()
+        ranking = _ranking(dist.logits(), count)
         if dist.serial is not None:
             _rankings.keep((dist.serial, count), ranking, 40 * len(ranking))
+    return ranking
+
+
+def _ranking(logits: Floats, count: int) -> list[int]:
+    best = top_k(logits, min(count, len(logits)))
+    best = best[logits[best] > -np.inf]
+    ranking: list[int] = best[np.argsort(-logits[best], kind="stable")].tolist()
     return ranking
 
 
@@ -73,10 +76,31 @@ class TraceEntry(TypedDict):
     step: int
     context: list[str]
     distribution: list[Pair]
+    logits: NotRequired[list[Pair]]
     slices: list[Slice]
+    candidates: int
+    kept: int
     u: float | None
     token: str
+    rank: int | None
     logprob: float
+
+
+class Excerpt(NamedTuple):
+    """A few tokens of a distribution in ruler order, and how many there are in all."""
+
+    positions: list[int]
+    pairs: list[Pair]
+    slices: list[Slice]
+    ranks: dict[int, int]  # by position, from 1
+    candidates: int
+    kept: int  # by the filters
+
+
+NO_EXCERPT = Excerpt([], [], [], {}, 0, 0)
+
+_excerpts: Cache[object, Excerpt] = Cache(megabytes=8)
+_ranks: Cache[object, int] = Cache(megabytes=1)
 
 
 class Tracer:
@@ -91,43 +115,68 @@ class Tracer:
         for at, (dist, u, token) in enumerate(
             zip(chunk.dists, chunk.draws, chunk.ids, strict=True)
         ):
-            pairs, slices = self._excerpt(dist, token) if dist else ([], [])
-            entries.append(
-                {
-                    "step": chunk.start + at,
-                    "context": [self._tokens[each] for each in dist.context] if dist else [],
-                    "distribution": pairs,
-                    "slices": [] if u is None else slices,
-                    "u": u,
-                    "token": chunk.tokens[at],
-                    "logprob": chunk.logprobs[at],
-                }
-            )
+            position = dist.position(token) if dist else None
+            excerpt = self._excerpt(dist, position) if dist else NO_EXCERPT
+            entry: TraceEntry = {
+                "step": chunk.start + at,
+                "context": [self._tokens[each] for each in dist.context] if dist else [],
+                "distribution": excerpt.pairs,
+                "slices": [] if u is None else excerpt.slices,
+                "candidates": excerpt.candidates,
+                "kept": excerpt.kept,
+                "u": u,
+                "token": chunk.tokens[at],
+                "rank": None if position is None else excerpt.ranks[position],
+                "logprob": chunk.logprobs[at],
+            }
+            if isinstance(dist, Logits):
+                names = [name for name, _ in excerpt.pairs]
+                values = dist.values[excerpt.positions].tolist()
+                entry["logits"] = list(zip(names, values, strict=True))
+            entries.append(entry)
             self._sampler.accept(token)
         return entries
 
-    def _excerpt(self, dist: Distribution, chosen: int) -> tuple[list[Pair], list[Slice]]:
-        """The likeliest tokens and the chosen one, in ruler order."""
+    def _excerpt(self, dist: Distribution, chosen: int | None) -> Excerpt:
+        """The likeliest tokens, and the one at the chosen position."""
         key = (dist.serial, self._sampler.key)
         excerpt = _excerpts.get(key)
         if excerpt is None:
-            positions = sorted(likeliest(dist, TRACE_WIDTH))
-            excerpt = positions, *self._describe(dist, positions)
+            excerpt = self._likeliest(dist)
             if None not in key:
-                _excerpts.keep(key, excerpt, 300 * len(positions))
-        positions, pairs, slices = excerpt
-        position = dist.position(chosen)
-        if position is None or position in positions:
-            return pairs, slices
-        pair, own_slice = self._describe(dist, [position])
-        at = bisect_left(positions, position)
-        return [*pairs[:at], *pair, *pairs[at:]], sorted(slices + own_slice, key=_start)
+                _excerpts.keep(key, excerpt, 340 * len(excerpt.positions))
+        if chosen is None or chosen in excerpt.ranks:
+            return excerpt
+        positions, pairs, slices, _, candidates, kept = excerpt
+        pair, own_slice = self._describe(dist, self._cdf(dist), [chosen])
+        at = bisect_left(positions, chosen)
+        return Excerpt(
+            [*positions[:at], chosen, *positions[at:]],
+            [*pairs[:at], *pair, *pairs[at:]],
+            sorted(slices + own_slice, key=_start),
+            {chosen: _rank(dist, chosen)},
+            candidates,
+            kept,
+        )
 
-    def _describe(self, dist: Distribution, positions: list[int]) -> tuple[list[Pair], list[Slice]]:
+    def _likeliest(self, dist: Distribution) -> Excerpt:
+        logits, cdf = dist.logits(), self._cdf(dist)
+        ranks = {at: rank for rank, at in enumerate(_ranking(logits, TRACE_WIDTH), 1)}
+        positions = sorted(ranks)
+        is_possible = logits > -np.inf
+        candidates = int(np.count_nonzero(is_possible))
+        kept = candidates if cdf.kept is None else int(np.count_nonzero(is_possible[cdf.kept]))
+        return Excerpt(positions, *self._describe(dist, cdf, positions), ranks, candidates, kept)
+
+    def _cdf(self, dist: Distribution) -> CDF:
         sampler = self._sampler
-        cdf = sampler.recall(dist) or sampler.remember(
+        return sampler.recall(dist) or sampler.remember(
             dist, dist.cdf() if sampler.is_plain else reshape(dist, sampler)
         )
+
+    def _describe(
+        self, dist: Distribution, cdf: CDF, positions: list[int]
+    ) -> tuple[list[Pair], list[Slice]]:
         pairs, slices = [], []
         for position in positions:
             token_id, logprob = dist.entry(position)
@@ -138,6 +187,19 @@ class Tracer:
             if start < end:
                 slices.append((token, start, end))
         return pairs, slices
+
+
+def _rank(dist: Distribution, position: int) -> int:
+    """A token's place among the likeliest, from 1. A tie goes to the earlier one, as in top-k."""
+    rank = _ranks.get((dist.serial, position))
+    if rank is None:
+        logits = dist.logits()
+        own = logits[position]
+        earlier, later = logits[:position] >= own, logits[position:] > own
+        rank = 1 + int(np.count_nonzero(earlier) + np.count_nonzero(later))
+        if dist.serial is not None:
+            _ranks.keep((dist.serial, position), rank, 100)
+    return rank
 
 
 def _stretch(cdf: CDF, position: int) -> tuple[float, float]:

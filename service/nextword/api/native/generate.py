@@ -55,13 +55,22 @@ def parse_messages(value: Any) -> list[Message]:
     return messages
 
 
-class GenerateRequest(SamplingFields, ModelFields):
+class PromptFields(ModelFields):
     prompt = text("The text to continue.", load_default="")
     messages = parsed(
         "A conversation to answer, in place of `prompt`.",
         parse_messages,
         [{"type": "array", "items": TURN, "minItems": 1}],
     )
+
+
+def messages_of(body: dict[str, Any]) -> list[Message] | None:
+    if body["prompt"] and "messages" in body:
+        raise NextwordError("Send prompt or messages, not both.", param="messages")
+    return body.get("messages")
+
+
+class GenerateRequest(SamplingFields, PromptFields):
     max_tokens = whole("The most steps to take.", load_default=DEFAULT_MAX_TOKENS)
     decoding = decoding_field()
     trace = flag("Show each step's distribution and draw.", load_default=False)
@@ -75,14 +84,18 @@ class Step(Schema):
         f"In ruler order, the model's {TRACE_WIDTH} likeliest tokens and the chosen one.",
         shape=PAIRS,
     )
+    logits = sent(fields.Raw, "Of the same tokens, from a network.", shape=PAIRS, required=False)
     slices = sent(
         fields.Raw,
         "[token, start, end] for each of those that could be drawn, after every filter. `u` lies "
         "in the chosen token's.",
         shape=SLICES,
     )
+    candidates = sent(fields.Integer, "How many tokens the model could have drawn.")
+    kept = sent(fields.Integer, "How many of those the filters kept.")
     u = sent(fields.Float, "The draw; null for scripted text.", allow_none=True)
     token = sent(fields.String)
+    rank = sent(fields.Integer, "1 if it is the model's likeliest, and so on.", allow_none=True)
     logprob = sent(fields.Float, allow_none=True)
 
 
@@ -114,13 +127,11 @@ def generate_text(context: RequestContext) -> Response:
     `trace` if asked), then one with the whole reply.
     """
     body, model = context.body, context.model()
-    if body["prompt"] and "messages" in body:
-        raise NextwordError("Send prompt or messages, not both.", param="messages")
     request = Request(
         model,
         sampling_params(body, seed=context.seed(body.get("seed"))),
         prompts=[body["prompt"]],
-        messages=body.get("messages"),
+        messages=messages_of(body),
         trace_cost=_traced_entries(body, model),
     )
     return respond(context, request, NativeFormatter, body["stream"])

@@ -20,14 +20,17 @@ from nextword.api.http.schemas import (
     sent_list,
     tokens_field,
 )
+from nextword.api.native.generate import PromptFields, messages_of
 from nextword.background import compute
+from nextword.engine.chat import read_messages
 from nextword.engine.generation import costly_steps, limits_for
+from nextword.engine.request import Request
 from nextword.errors import NextwordError
 from nextword.fields import parsed, text, whole
 from nextword.loop.distribution import Distribution, Logits
 from nextword.loop.generate import decode, distribution, reshape
-from nextword.loop.model import Model
-from nextword.loop.sampling import Sampler
+from nextword.loop.model import Encoding, Model
+from nextword.loop.sampling import Sampler, SamplingParams
 from nextword.loop.trace import likeliest
 from nextword.models.table import ListedDistribution
 from nextword.models.validation import MOST_FINDINGS, row_faults
@@ -39,8 +42,8 @@ LARGEST_LOGIT = 1e300  # so that the gap between two is still a float
 PAIR_BYTES = 8  # a pair takes about as long to write as this many bytes take to read
 
 
-class TokenizeStageRequest(ModelFields):
-    prompt = text(load_default="")
+class TokenizeStageRequest(PromptFields):
+    pass
 
 
 class ContextReply(Schema):
@@ -51,13 +54,18 @@ class ContextReply(Schema):
     "POST", "/stages/tokenize", TokenizeStageRequest, ContextReply, {"a": {"prompt": "the"}}
 )
 def tokenize_stage(context: RequestContext) -> dict[str, object]:
-    """1. Turn a prompt into a context."""
-    model = context.model()
+    """1. Turn a prompt, or a conversation in the model's chat template, into a context."""
+    model, messages = context.model(), messages_of(context.body)
     limits = limits_for(model, context.service.limits)
-    prompt = context.compute(
-        lambda: model.tokenizer.encode(context.body["prompt"], limits.prompt_tokens)
-    )
-    limits.check_prompt(len(prompt.tokens), "prompt")
+
+    def encode() -> Encoding:
+        if messages is None:
+            return model.tokenizer.encode(context.body["prompt"], limits.prompt_tokens)
+        request = Request(model, SamplingParams(), messages=messages)
+        return read_messages(request, limits.prompt_tokens)[0]
+
+    prompt = context.compute(encode)
+    limits.check_prompt(len(prompt.tokens), "messages" if messages else "prompt")
     return {"context": context.compute(lambda: model.show_context(prompt))}
 
 
