@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import nextword.cli  # noqa: F401  (for the collector and BLAS settings that the command runs with)
-from tests.benchmarks import features, models, serving, streams
+from tests.benchmarks import features, models, serving, streams, text
 from tests.benchmarks.tools import LOAD_CORE
 
 PARTS = {
@@ -14,6 +14,8 @@ PARTS = {
     "peers": serving.against_peers,
     "streams": streams.paced_streams,
     "heavy": streams.health_under_heavy_requests,
+    "text": text.every_unicode_category,
+    "samples": text.how_samples_read,
     "models": models.against_kenlm_and_markovify,
     "features": features.at_ten_times_the_size,
 }

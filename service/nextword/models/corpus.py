@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, compress
+from itertools import accumulate, chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -63,10 +63,11 @@ def choose_tokenizer(text: str) -> str:
     breaks = len(LINE_BREAK.findall(text))
     if breaks < 2:
         return "words"
-    stops = sum(token in SENTENCE_ENDS for token in TOKENIZERS["words"].split(text))
     # One long sentence of prose may be wrapped over a dozen lines, so long lines need more proof.
     lines_per_stop = 40 if len(text) / (breaks + 1) > WRAPPED_WIDTH else 10
-    return "lines" if stops * lines_per_stop <= breaks else "words"
+    tokens = chain.from_iterable(TOKENIZERS["words"].split_document(text))
+    stops = accumulate(token in SENTENCE_ENDS for token in tokens)
+    return "words" if any(count * lines_per_stop > breaks for count in stops) else "lines"
 
 
 def _peek(texts: Iterator[str]) -> tuple[str, Iterator[str]]:

@@ -27,7 +27,7 @@ from nextword.models.vocabulary import END, START
 TITLES = "Mrs|Mr|Ms|Messrs|Mme|Mlle|Dr|Prof|Rev|Capt|Col|Gen|St|Mt|Jr|Sr|vs|cf"
 LETTER = rf"[^\s{re.escape(PUNCTUATION)}{IDEOGRAPHS}]"
 INSIDE = r"(?:['-]|\.(?![A-Z][a-z]|_)|[,:](?=[\d/]))"  # inside a word, unlike in "sat.The"
-WORD = rf"{LETTER}++(?:{INSIDE}{LETTER}++)*+"
+SIGN = rf"(?=[-–.])(?<![^\s{re.escape(OPENING)}])[-–]?[$€£.]?(?=\d)"  # of -5, -$5 and .5
 
 SPACE_BEFORE_NONE = frozenset(
     [*CLOSING, *JOINED_CLOSING, *STOPS, *PAUSES, *DASHES, "_", "--", "..", "...", "...."]
@@ -48,8 +48,7 @@ def token_pattern(lowercase: bool) -> re.Pattern[str]:
         | (?:[A-Za-z]\.){{2,}}(?!{LETTER})                       # C.I.A.  e.g.
         | (?:{TITLES.lower() if lowercase else TITLES})\.        # Mr.
         | [A-HJ-Z]\.(?=\s+[A-ZÀ-ÖØ-Þ])(?!\s+(?:{STARTERS})\b)    # J. Smith
-        | '?{WORD}                                               # don't  'Tis  well-known  1,000
-        | (?=[-–.])(?<![^\s{re.escape(OPENING)}])[-–]?[$€£.]?(?=\d){WORD}   # -5  -$5  .5
+        | (?:'|{SIGN})?{LETTER}++(?:{INSIDE}{LETTER}++)*+        # don't  'Tis  well-known  1,000
         | \.{{2,}}+ | -{{2,}}+ | {JOINER}[“‘«‹›] | [„‚‹»›”]{JOINER} | \S
         )
         """,
