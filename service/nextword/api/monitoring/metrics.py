@@ -42,6 +42,17 @@ class Meter:
     def note_waiting(self) -> None:
         self._enter(WAITING)
 
+    def note_running(self) -> None:
+        self._enter(RUNNING)
+
+    def note_embedded(self, inputs: int, prompt_tokens: int) -> None:
+        self._numbers[PROMPT_TOKENS] += prompt_tokens
+        self._numbers[STOPPED] += inputs
+        self._observe(END_TO_END, time.monotonic() - self._arrived_at)
+
+    def leave(self) -> None:
+        self._enter(None)
+
     def watch(self, events: Iterator[Event]) -> Iterator[Event]:
         self._enter(RUNNING)
         for event in events:

@@ -1,0 +1,62 @@
+"""Serving embeddings, with the queue, latency, faults and metrics that a generation has."""
+
+import time
+from collections.abc import Callable
+
+import orjson
+from flask import Response
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.replies import JSON, json_reply
+from nextword.api.http.serving import MALFORMED_JSON, _cut_short
+from nextword.background import compute, current_task
+from nextword.engine.embeddings import EmbeddingRequest, Embeddings, Vectors
+from nextword.engine.request import Message
+from nextword.simulation.latency import Pacer
+from nextword.simulation.playback import AS_USUAL, Plan
+from nextword.simulation.rules import Call
+
+EmbeddingFormatter = Callable[[Vectors, int], object]  # the vectors, and the tokens that were read
+
+
+def respond_with_embeddings(
+    context: RequestContext, request: EmbeddingRequest, formatter: EmbeddingFormatter
+) -> Response:
+    """A route that calls this is declared with `streams=True`, so that any fault can reach it."""
+    meter = context.service.metrics.meter(context.model_name)
+    embeddings = context.compute(lambda: Embeddings(request, context.service.limits))
+    plan, tokens = _plan(context, embeddings), embeddings.prompt_tokens
+    # A short body can ask for millions of numbers.
+    size = context.size + len(request.inputs) * (request.dimensions or request.usual_dimensions)
+    try:
+        plan.wait_for_slot(meter.note_waiting)
+        meter.note_running()
+        due = Pacer(plan.latency, tokens, plan.jitter_rng).deadline
+        reply = compute(lambda: json_reply(formatter(embeddings.vectors(), tokens)), size)
+        if plan.fault and plan.fault.kind == "stall":
+            due = max(due, time.monotonic()) + plan.fault.seconds
+        elif plan.fault and plan.fault.kind == "error":
+            raise plan.fault.as_error()
+        elif plan.fault:
+            broken = _cut_short() if plan.fault.kind == "cut" else MALFORMED_JSON
+            return Response(broken, content_type=JSON)
+        current_task.get().sleep_until(due)
+        meter.note_embedded(len(request.inputs), tokens)
+        return reply
+    finally:
+        plan.release()
+        meter.leave()
+
+
+def as_json(vectors: Vectors) -> orjson.Fragment:
+    """One vector or all, for a reply. Going by way of Python's floats is several times slower."""
+    return orjson.Fragment(orjson.dumps(vectors, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+def _plan(context: RequestContext, embeddings: Embeddings) -> Plan:
+    headers, simulator = context.simulation_headers(), context.service.simulator
+    if simulator is None:
+        return AS_USUAL
+    texts = "\n".join(each for each in embeddings.request.inputs if isinstance(each, str))
+    names = (context.requested_name, context.model_name)
+    return simulator.plan(Call(context.route, names, [Message("user", texts)]), headers)

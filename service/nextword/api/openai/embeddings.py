@@ -1,0 +1,103 @@
+"""POST /v1/embeddings"""
+
+from base64 import b64encode
+from typing import Any
+
+from flask import Response
+from marshmallow import Schema, ValidationError, fields
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.embeddings import as_json, respond_with_embeddings
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import STRINGS, sent, sent_list
+from nextword.api.openai.completions import parse_prompts
+from nextword.api.openai.request import OPENAI, ModelField
+from nextword.api.openai.tokens import IDS
+from nextword.engine.embeddings import (
+    DEFAULT_DIMENSIONS,
+    MOST_DIMENSIONS,
+    EmbeddingRequest,
+    Vectors,
+)
+from nextword.errors import NextwordError
+from nextword.fields import choice, parsed, whole
+
+routes = Routes("OpenAI", OPENAI)
+
+ADA = "text-embedding-ada-002"
+WIDTHS = {ADA: 1536, "text-embedding-3-small": 1536, "text-embedding-3-large": 3072}
+LONGEST_INPUT = 8192  # tokens, for each of those models
+
+
+def parse_inputs(value: Any) -> list[str] | list[list[int]]:
+    inputs = parse_prompts(value)
+    if not all(inputs):
+        raise ValidationError("cannot be, or hold, an empty string or an empty list")
+    if any(isinstance(each, list) and min(each) < 0 for each in inputs):
+        raise ValidationError("cannot hold a negative token id")
+    return inputs
+
+
+class EmbeddingsRequest(ModelField):
+    unsupported = {"messages": (), "truncate_prompt_tokens": (), "normalize": (True,)}  # noqa: RUF012
+
+    input = parsed(
+        "Text, or any tokenizer's ids, or a batch of either.",
+        parse_inputs,
+        [{"type": "string"}, STRINGS, IDS, {"type": "array", "items": IDS}],
+        required=True,
+    )
+    dimensions = whole("By default 1536, or the named OpenAI model's.", 1, MOST_DIMENSIONS)
+    encoding_format = choice(
+        "`base64` packs little-endian 32-bit floats.", ("float", "base64"), load_default="float"
+    )
+
+
+class Embedding(Schema):
+    object = sent(fields.String)
+    index = sent(fields.Integer)
+    embedding = sent(fields.Raw, shape={"type": ["array", "string"], "items": {"type": "number"}})
+
+
+class EmbeddingsReply(Schema):
+    object = sent(fields.String)
+    model = sent(fields.String)
+    data = sent_list(fields.Nested(Embedding))
+    usage = sent(fields.Dict, "`prompt_tokens` and `total_tokens`.")
+
+
+EXAMPLES = {"short": {"input": ["the cat sat", "a cat ran"], "dimensions": 8}}
+
+
+@routes.add("POST", "/v1/embeddings", EmbeddingsRequest, EmbeddingsReply, EXAMPLES, streams=True)
+def create_embeddings(context: RequestContext) -> Response:
+    """Give each text a vector of length 1. Texts that share words come out near each other."""
+    body, model = context.body, context.provider_model("/v1")
+    name, dimensions = context.requested_name, body.get("dimensions")
+    if dimensions and name == ADA:
+        raise NextwordError("This model does not support specifying dimensions.")
+    if dimensions and dimensions > WIDTHS.get(name, MOST_DIMENSIONS):
+        message = f"Invalid value for 'dimensions' = {dimensions}."
+        raise NextwordError(f"{message} Must be less than or equal to {WIDTHS[name]}.")
+    request = EmbeddingRequest(
+        model,
+        body["input"],
+        dimensions,
+        usual_dimensions=WIDTHS.get(name, DEFAULT_DIMENSIONS),
+        max_input_tokens=LONGEST_INPUT if name in WIDTHS else None,
+    )
+    write = packed if body["encoding_format"] == "base64" else as_json
+
+    def reply(vectors: Vectors, tokens: int) -> object:
+        data = [
+            {"object": "embedding", "index": index, "embedding": write(vector)}
+            for index, vector in enumerate(vectors)
+        ]
+        usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+        return {"object": "list", "data": data, "model": name, "usage": usage}
+
+    return respond_with_embeddings(context, request, reply)
+
+
+def packed(vector: Vectors) -> str:
+    return b64encode(vector.astype("<f4").tobytes()).decode()
