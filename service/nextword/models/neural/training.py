@@ -1,0 +1,210 @@
+"""Training: start from random numbers, and nudge each one to make the text a little likelier.
+
+The loss is the mean of -log P(token | context), so e to the loss is the perplexity. `gradients`
+finds how the loss changes with each number, `AdamW` moves them all, and `train_network` repeats
+that over the text.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nextword.models.corpus import Corpus
+from nextword.models.neural.network import Array, Ids, Network, contexts_of, softmax
+from nextword.models.vocabulary import END_ID, UNKNOWN_ID
+
+LEARNING_RATE = 0.01  # at the first step; it falls in a straight line to zero
+LARGEST_BATCH = 512
+FEWEST_STEPS = 200  # in an epoch: a short text gets smaller batches
+MOST_HELD_OUT = 2_000  # tokens, or a tenth of a short text
+# A network with this many numbers for each token could learn the text by heart, so it gets all of
+# the weight decay and dropout. A smaller network gets its share of them.
+NUMBERS_PER_TOKEN = 5
+WEIGHT_DECAY = 0.5
+DROPOUT = 0.1
+WORTH_TWO_THREADS = 10**7  # multiplications in a batch
+
+Map = Callable[..., Iterator[Any]]
+
+
+class Options(NamedTuple):
+    order: int = 5  # the context, plus one
+    dim: int = 96
+    hidden: int = 128
+    epochs: int = 10
+    seed: int = 0
+
+
+class Epoch(NamedTuple):
+    """One pass over the text, and the network that it left."""
+
+    number: int
+    training_loss: float
+    held_out_loss: float
+    network: Network
+
+
+def train_network(
+    corpus: Corpus,
+    options: Options,
+    on_epoch: Callable[[Epoch], None] = lambda epoch: None,
+    on_step: Callable[[float], None] = lambda share_done: None,
+) -> Epoch:
+    """Returns the epoch that did best on the tokens that were held out of training."""
+    rng = np.random.default_rng(options.seed)
+    ids, size = corpus.ids[1:], len(corpus.vocabulary)
+    # Each row is a context and then the token that followed it.
+    examples = np.column_stack([contexts_of(ids, options.order - 1), ids])
+    held_out, examples = np.split(
+        examples[rng.permutation(len(ids))], [min(math.ceil(len(ids) / 10), MOST_HELD_OUT)]
+    )
+    counts = np.bincount(examples[:, -1], minlength=size)
+    held_out = _hide(held_out, counts == 0)
+
+    network = initialize(counts, options, rng)
+    batch_size = min(max(len(examples) // FEWEST_STEPS, 2), LARGEST_BATCH)
+    steps = math.ceil(len(examples) / batch_size)
+    restraint = min(network.parameter_count / len(examples) / NUMBERS_PER_TOKEN, 1)
+    optimizer = AdamW(network, options.epochs * steps, WEIGHT_DECAY * restraint)
+    best = None
+    with _threads(batch_size * multiplications(size, options)) as (count, each):
+        backward = partial(gradients, network, DROPOUT * restraint)
+        rngs = rng.spawn(count)
+        for number in range(1, options.epochs + 1):
+            # Half of the words seen once play `<unk>`, which is how unknown words get a chance.
+            shuffled = examples[rng.permutation(len(examples))]
+            shuffled = _hide(shuffled, (counts == 1) & (rng.random(size) < 0.5))
+            loss = 0.0
+            for batch in np.array_split(shuffled, steps):
+                losses, parts = zip(
+                    *each(backward, np.array_split(batch, count), rngs), strict=True
+                )
+                optimizer.step(parts, each)
+                loss += sum(losses)
+                on_step(optimizer.steps / optimizer.last_step)
+
+            held_out_loss = -network.logprobs(held_out[:, :-1], held_out[:, -1]).mean()
+            copy = Network(*(array.copy() for array in network))
+            epoch = Epoch(number, loss / len(examples), float(held_out_loss), copy)
+            on_epoch(epoch)
+            if best is None or epoch.held_out_loss < best.held_out_loss:
+                best = epoch
+    assert best is not None
+    return best
+
+
+def initialize(counts: Ids, options: Options, rng: np.random.Generator) -> Network:
+    """Small random weights. The output bias makes the first guess each token's share of the text."""
+
+    def normal(rows: int, columns: int, scale: float) -> Array:
+        return rng.normal(0, scale, (rows, columns)).astype(np.float32)
+
+    inputs = (options.order - 1) * options.dim
+    return Network(
+        embeddings=normal(len(counts), options.dim, 0.1),
+        hidden_weights=normal(inputs, options.hidden, inputs**-0.5),
+        hidden_bias=np.zeros(options.hidden, np.float32),
+        output_weights=normal(len(counts), options.hidden, 0.02),
+        output_bias=np.log((counts + 0.1) / counts.sum()).astype(np.float32),
+    )
+
+
+def gradients(
+    network: Network, dropout: float, examples: Ids, rng: np.random.Generator
+) -> tuple[float, Network]:
+    """The examples' total loss, and its gradient for each array. This is backpropagation."""
+    contexts, targets = examples[:, :-1], examples[:, -1]
+
+    inputs = network.embed(contexts)
+    # Dropout zeroes a few numbers at random, so that the network cannot lean on any one of them.
+    kept = (rng.random(inputs.shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
+    inputs *= kept
+    hidden = network.hidden(inputs)
+    probabilities = network.logits(hidden)
+    loss = -float(softmax(probabilities, targets).sum())
+
+    # Now the same steps backwards, by the chain rule. d_x is how the loss changes with x.
+    d_logits = probabilities  # what the network predicted...
+    d_logits[np.arange(len(targets)), targets] -= 1  # ...less what happened
+    d_sums = (d_logits @ network.output_weights) * (1 - hidden * hidden)  # the slope of tanh
+    d_inputs = (d_sums @ network.hidden_weights.T) * kept
+    # A token's vector collects the gradient from every place where it was looked up.
+    d_embeddings, dim = np.zeros_like(network.embeddings), network.embeddings.shape[1]
+    places = contexts.astype(np.intp)[:, :, None] * dim + np.arange(dim)
+    np.add.at(d_embeddings.ravel(), places.ravel(), d_inputs.ravel())
+    return loss, Network(
+        embeddings=d_embeddings,
+        hidden_weights=inputs.T @ d_sums,
+        hidden_bias=d_sums.sum(axis=0),
+        output_weights=d_logits.T @ hidden,
+        output_bias=d_logits.sum(axis=0),
+    )
+
+
+class AdamW:
+    """Moves each number against its recent gradients, by a step that is scaled to their size.
+
+    A rare word's vector therefore learns as fast as a common one's. Weight decay shrinks every
+    weight a little, so that only what the text keeps asking for remains.
+    """
+
+    MEAN_KEPT, SQUARE_KEPT = 0.9, 0.99  # what the two running averages keep at each step
+
+    def __init__(self, network: Network, last_step: int, weight_decay: float) -> None:
+        self.network, self.last_step, self.weight_decay = network, last_step, weight_decay
+        self.steps = 0
+        self._sums = [np.zeros_like(array) for array in network]
+        self._squares = [np.zeros_like(array) for array in network]
+
+    def step(self, parts: tuple[Network, ...], each: Map = map) -> None:
+        """Take one step, by the gradients of each part of a batch."""
+        self.steps += 1
+        list(each(self._move, self.network, self._sums, self._squares, *parts))
+
+    def _move(self, weights: Array, sums: Array, squares: Array, *parts: Array) -> None:
+        # Everything is done in place: new arrays of this size would take longer than the sums.
+        gradient, *others = parts
+        for other in others:
+            gradient += other
+        sums *= self.MEAN_KEPT
+        sums += gradient
+        squares *= self.SQUARE_KEPT
+        squares += np.square(gradient, out=gradient)
+
+        # The step is the gradients' mean over their root mean square. These make sums into means.
+        to_mean = (1 - self.MEAN_KEPT) / (1 - self.MEAN_KEPT**self.steps)
+        to_mean_square = (1 - self.SQUARE_KEPT) / (1 - self.SQUARE_KEPT**self.steps)
+        rate = LEARNING_RATE * (1 - (self.steps - 1) / self.last_step)
+        step = np.sqrt(squares, out=gradient)
+        step += 1e-5
+        np.divide(sums, step, out=step)
+        step *= rate * to_mean / math.sqrt(to_mean_square)
+        if weights.ndim == 2:  # biases do not decay
+            weights *= 1 - rate * self.weight_decay
+        weights -= step
+
+
+def multiplications(vocabulary_size: int, options: Options) -> int:
+    """For one token in training: once forwards and twice backwards through each matrix."""
+    return 3 * options.hidden * ((options.order - 1) * options.dim + vocabulary_size)
+
+
+def _hide(examples: Ids, is_hidden: np.ndarray) -> Ids:
+    """Put `<unk>` in place of some words."""
+    is_hidden[: END_ID + 1] = False
+    return np.where(is_hidden[examples], UNKNOWN_ID, examples)
+
+
+@contextmanager
+def _threads(work: int) -> Iterator[tuple[int, Map]]:
+    """How many parts to cut a batch into, and the `map` to run them with.
+
+    The cores of the machine play no part in this, so a seed gives the same sums on any number.
+    """
+    with ThreadPoolExecutor(2) as pool:
+        yield (2, pool.map) if work > WORTH_TWO_THREADS else (1, map)
