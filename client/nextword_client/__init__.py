@@ -17,6 +17,7 @@ from nextword_client.errors import (
 from nextword_client.results import (
     Analysis,
     Appended,
+    Arpa,
     Decoded,
     Finding,
     Generation,
@@ -39,6 +40,7 @@ __all__ = [
     "APIError",
     "Analysis",
     "Appended",
+    "Arpa",
     "BadRequestError",
     "Client",
     "Decoded",

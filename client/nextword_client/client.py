@@ -13,6 +13,7 @@ from nextword_client.parsing import build
 from nextword_client.results import (
     Analysis,
     Appended,
+    Arpa,
     Decoded,
     Generation,
     ModelInfo,
@@ -21,7 +22,14 @@ from nextword_client.results import (
     Scores,
 )
 from nextword_client.stream import Stream
-from nextword_client.tables import Distribution, RowLike, Table, TableLike, table_from_dataframe
+from nextword_client.tables import (
+    Distribution,
+    Pairs,
+    RowLike,
+    Table,
+    TableLike,
+    table_from_dataframe,
+)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 DEFAULT_TIMEOUT = 60.0
@@ -67,6 +75,13 @@ class ScoreOptions(Source, total=False):
 class AnalyzeOptions(Source, total=False):
     max_tokens: int | None
     runs: int | None
+
+
+class TrainOptions(TypedDict, total=False):
+    tokenizer: str | None
+    order: int | None
+    smoothing: Literal["none", "add-k", "kneser-ney"] | None
+    k: float | None
 
 
 class Client:
@@ -119,10 +134,25 @@ class Client:
         """Exactly how long a table's texts are, beside the same figures from seeded runs."""
         return build(Analysis, self._call("/analyze", options))
 
-    def train(self, text: str, *, tokenizer: str | None = None) -> Table:
-        """The bigram table of a text, to pass as `table=` to the other methods."""
-        reply = self._call("/train", {"text": text, "tokenizer": tokenizer})
-        return Table(reply["table"])
+    @overload
+    def train(self, text: str, *, tokenizer: str | None = None) -> Table: ...
+
+    @overload
+    def train(self, text: str, **options: Unpack[TrainOptions]) -> Table | Arpa: ...
+
+    def train(self, text: str, **options: Unpack[TrainOptions]) -> Table | Arpa:
+        """A text's model, to pass as `table=`. Unsmoothed bigrams are a table, and others ARPA."""
+        reply = self._call("/train", {"text": text, **options})
+        return Arpa(reply["arpa"]) if "arpa" in reply else Table(reply["table"])
+
+    def similar(self, word: str, *, model: str | None = None, top: int | None = None) -> Pairs:
+        """The words that a neural model finds most like this one, each with its cosine."""
+        reply = self._call("/similar", {"word": word, "model": model, "top": top})
+        return build(Pairs, reply["similar"])
+
+    def vectors(self, model: str) -> dict[str, list[float]]:
+        """The vectors of a neural model's commonest words."""
+        return dict(self._call(f"/models/{quote(model, safe='')}/vectors")["vectors"])
 
     def models(self) -> list[ModelInfo]:
         return build(list[ModelInfo], self._call("/models")["models"])

@@ -115,6 +115,7 @@ class Summary(Brief):
     perplexity: float | None
     perplexity_without_unknown: float | None = field(repr=False)
     bits_per_token: float | None = field(repr=False)
+    bits_per_byte: float | None
     token_count: int
     unknown_count: int
 
@@ -124,7 +125,8 @@ class Summary(Brief):
         return views.note(
             f"{self.token_count:,} tokens ({self.unknown_count:,} unknown), "
             f"perplexity {views.number(self.perplexity)}, "
-            f"{views.number(self.bits_per_token)} bits a token. Darker is more surprising."
+            f"{views.number(self.bits_per_token)} bits a token, "
+            f"{views.number(self.bits_per_byte)} bits a byte. Darker is more surprising."
         )
 
 
@@ -194,6 +196,13 @@ class Report(Brief, Tabular):
         return {"level": levels} | columns_of(self.errors + self.warnings, "code", "row", "message")
 
 
+class Arpa(str):
+    """An n-gram model as text. Print it to read it, or write it to a file named .arpa."""
+
+    def __repr__(self) -> str:
+        return brief(str(self))
+
+
 @dataclass(repr=False)
 class ModelInfo(Brief):
     name: str
@@ -206,6 +215,9 @@ class ModelInfo(Brief):
     ngrams: list[int] = field(default_factory=list)
     errors: list[Finding] = field(default_factory=list)
     table: Table | None = field(default=None, repr=False)
+    parameters: int | None = None
+    dim: int | None = field(default=None, repr=False)
+    hidden: int | None = field(default=None, repr=False)
 
 
 @dataclass(repr=False)

@@ -25,6 +25,8 @@ COMMANDS = {
     "serve": "Start the server.",
     "generate": "Continue a prompt.",
     "score": "Say how likely a model finds a text.",
+    "compare": "Compare models on one text, in bits per byte.",
+    "similar": "List the words that a neural model finds alike.",
     "validate": "Report every fault in model files.",
     "train": "Train a model on text files.",
     "convert": "Save a model in another format.",

@@ -37,12 +37,15 @@ def _is_same_file(path: Path, status: os.stat_result) -> bool:
 
 def report_saved(model: AnyModel, output: Path) -> None:
     about = facts(model)
-    sizes = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(about["ngrams"], 1))
-    words, smoothing = about["vocabulary_size"], printable(about["smoothing"])
-    if smoothing == "add-k":
-        smoothing += f" (V = {words + 2:,}: the words, </s> and <unk>)"
+    words = about["vocabulary_size"]
+    if "ngrams" in about:
+        sizes = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(about["ngrams"], 1))
+        sizes += f"; smoothing {printable(about['smoothing'])}"
+        if about["smoothing"] == "add-k":
+            sizes += f" (V = {words + 2:,}: the words, </s> and <unk>)"
+    else:
+        sizes = f"{about['parameters']:,} parameters"
     click.echo(
         f"Wrote {printable(str(output))} ({output.stat().st_size:,} bytes): "
-        f"{words:,} words and {len(MARKERS)} markers; {sizes}; "
-        f"smoothing {smoothing}, tokenizer {about['tokenizer']}."
+        f"{words:,} words and {len(MARKERS)} markers; {sizes}, tokenizer {about['tokenizer']}."
     )

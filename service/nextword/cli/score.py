@@ -17,7 +17,7 @@ from nextword.cli.common import (
 )
 from nextword.engine.request import NO_CAP
 from nextword.files import blaming, read_text
-from nextword.loop.scoring import Score, score
+from nextword.loop.scoring import Score, per_byte, score, total_bits
 
 EOS_ADVICE = "Add --no-eos to score a fragment."
 
@@ -52,19 +52,20 @@ def command(
     else:
         scored = loaded.tokenizer.encode_after(given, eos)(text or "", NO_CAP)
     (result,) = score(loaded, given, [scored], "" if file else EOS_ADVICE)
+    bits_per_byte = per_byte(total_bits(loaded, scored, result["logprob"]), [scored])
 
     if as_json:
-        print_json({"model": name, **result})
+        print_json({"model": name, **result, "bits_per_byte": bits_per_byte})
         return
     if not file:
         steps = zip(result["tokens"], result["logprobs"], strict=True)
         lines = [(token, f"{math.exp(logprob):.4g}", f"{logprob:.4f}") for token, logprob in steps]
         print_table([("token", "probability", "logprob"), *lines], "<>>")
         click.echo()
-    print_table(_summary(result), "<<")
+    print_table(_summary(result, bits_per_byte), "<<")
 
 
-def _summary(result: Score) -> list[tuple[str, ...]]:
+def _summary(result: Score, bits_per_byte: float | None) -> list[tuple[str, ...]]:
     def show(figure: float | None) -> str:
         return "undefined" if figure is None else f"{figure:.4f}"
 
@@ -76,6 +77,8 @@ def _summary(result: Score) -> list[tuple[str, ...]]:
         ("perplexity", show(result["perplexity"])),
         ("bits per token", show(result["bits_per_token"])),
     ]
+    # Unknown words flatter the other figures, so this one then comes first.
+    lines.insert(0 if result["unknown"] else len(lines), ("bits per byte", show(bits_per_byte)))
     if unknown := result["unknown"]:
         some = " ".join(word[:30] for word in unknown[:8]) + " ..." * (len(unknown) > 8)
         lines.append(("unknown words", f"{result['unknown_count']:,}: {some}"))

@@ -117,6 +117,10 @@ class Model(ABC):
         """The log-probability of each token of each text, after the same prompt."""
         return [np.array([each for _, each in self.teacher_force(prompt, ids)]) for ids in texts]
 
+    def spelling_bits(self, text: Encoding) -> float:
+        """What it costs to give back the part of a text that its tokens lost. Bytes lose none."""
+        return 0.0
+
     def check_prompt(self, prompt: Encoding) -> None:  # noqa: B027
         """Refuse a prompt that nothing can follow, before a reply to it has begun."""
 

@@ -77,6 +77,17 @@ def pool(model: Model, texts: Sequence[Encoding], scores: Sequence[Score]) -> Su
     return _summarize(model, ids, logprobs, sum((each["logprob"] for each in scores), 0.0))
 
 
+def total_bits(model: Model, text: Encoding, logprob: float) -> float:
+    """The size that the model could compress a text to: its tokens, and what they leave out."""
+    return abs(logprob) / math.log(2) + model.spelling_bits(text)
+
+
+def per_byte(bits: float, texts: Sequence[Encoding]) -> float | None:
+    """Tokens differ from model to model and bytes do not, so this figure compares any two."""
+    size = sum(len(text.text.encode()) for text in texts)
+    return bits / size if size else None
+
+
 def _summarize(model: Model, ids: Ints, logprobs: Floats, total: float) -> Summary:
     count = int(np.count_nonzero(ids != model.tokenizer.bos_id))
     is_known = ids != model.tokenizer.unk_id

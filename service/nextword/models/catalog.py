@@ -21,6 +21,7 @@ from nextword.models.validation import InvalidModelError, finding
 RESCAN_SECONDS = 0.5
 DEFAULT_MODEL = "toy"
 DEFAULT_CHAT_MODEL = "assistant"
+DEFAULT_NEURAL_MODEL = "animals"
 
 # Inside the package once it is installed; at the top of the repository in a checkout.
 _PACKAGE = Path(nextword.__file__).parent

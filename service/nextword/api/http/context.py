@@ -15,6 +15,7 @@ from nextword.errors import NextwordError
 from nextword.loop.sampling import fresh_seed
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog
 from nextword.models.formats import AnyModel
+from nextword.models.formats.arpa_reader import parse_inline_arpa
 from nextword.models.table import Table
 from nextword.simulation.simulator import HEADERS, Simulator
 
@@ -64,7 +65,9 @@ class RequestContext:
         if "table" in self.body:
             if "model" in self.body:
                 raise NextwordError("Send model or table, not both.", param="table")
-            return self.compute(lambda: Table(self.body["table"]))
+            sent = self.body["table"]
+            is_arpa = isinstance(sent, str) and "\\data\\" in sent
+            return self.compute(lambda: parse_inline_arpa(sent) if is_arpa else Table(sent))
         entry = self.service.catalog.entry(self.url_model or self.body.get("model", default))
         self.model_name = entry.name
         return entry.get()

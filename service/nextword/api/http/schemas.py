@@ -68,7 +68,11 @@ def sent_list(item: Any, description: str = "", **options: Any) -> Any:
 
 class ModelFields(RequestSchema):
     model = text("A name from /models. The default is `toy`.", LONGEST_NAME)
-    table = parsed("A bigram table, in place of `model`. It is validated first.", as_given, [TABLE])
+    table = parsed(
+        "A bigram table or ARPA text, in place of `model`. It is validated first.",
+        as_given,
+        [TABLE, {"type": "string"}],
+    )
 
 
 class FilterFields(RequestSchema):

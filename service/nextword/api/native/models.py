@@ -10,10 +10,21 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Routes
 from nextword.api.http.schemas import EXAMPLE_TABLE, TABLE, Finding, ModelFields, sent, sent_list
 from nextword.background import compute
-from nextword.fields import choice, text
+from nextword.errors import NextwordError
+from nextword.fields import choice, number, text, whole
 from nextword.models.catalog import Entry
+from nextword.models.corpus import read_corpus
 from nextword.models.facts import facts
-from nextword.models.ngram.training import train_table
+from nextword.models.formats.arpa_writer import format_arpa
+from nextword.models.ngram.model import NgramModel
+from nextword.models.ngram.training import (
+    LARGEST_K,
+    MAX_ORDER,
+    SMALLEST_K,
+    SMOOTHINGS,
+    fit_ngrams,
+    fit_table,
+)
 from nextword.models.report import refusal_report, report_on
 from nextword.models.table import Table
 from nextword.models.tokenizers import TOKENIZERS
@@ -27,12 +38,15 @@ LISTING_PATIENCE_SECONDS = 0.25  # a small file is listed as ready, not as loadi
 class ModelFacts(Schema):
     name = sent(fields.String)
     status = sent(fields.String, shape={"enum": ["ready", "loading", "invalid"]})
-    kind = sent(fields.String, shape={"enum": ["table", "ngram"]}, required=False)
+    kind = sent(fields.String, shape={"enum": ["table", "ngram", "neural"]}, required=False)
     order = sent(fields.Integer, required=False)
     tokenizer = sent(fields.String, required=False)
     smoothing = sent(fields.String, required=False)
     vocabulary_size = sent(fields.Integer, "Words, not counting the markers.", required=False)
     ngrams = sent_list(fields.Integer, "How many are listed of each order.", required=False)
+    parameters = sent(fields.Integer, "How many numbers a network has learned.", required=False)
+    dim = sent(fields.Integer, "The numbers in a word's vector.", required=False)
+    hidden = sent(fields.Integer, "The units in the hidden layer.", required=False)
     errors = sent_list(fields.Nested(Finding), "Why it is invalid.", required=False)
 
 
@@ -102,20 +116,29 @@ class TrainRequest(RequestSchema):
     tokenizer = choice(
         "How to cut the text. The default is `words`, or `lines` for a list.", list(TOKENIZERS)
     )
+    order = whole("The model looks back one token fewer than this.", 1, MAX_ORDER, load_default=2)
+    smoothing = choice("How to give unseen n-grams a chance.", SMOOTHINGS, load_default="none")
+    k = number("What `add-k` adds to each count. The default is 1.", SMALLEST_K, LARGEST_K)
     text = text("A paragraph or more.", required=True)
 
 
 class TrainReply(Schema):
-    table = sent(fields.Raw, "Send it as `table` to any route that takes one.", shape=TABLE)
+    table = sent(fields.Raw, "Unsmoothed bigrams, to send as `table`.", shape=TABLE, required=False)
+    arpa = sent(fields.String, "Any other model. It is sent as `table` too.", required=False)
 
 
-PARAGRAPH = {"two sentences": {"text": "The cat sat. The dog sat down."}}
+PARAGRAPH = {
+    "two sentences": {"text": "The cat sat. The dog sat down."},
+    "smoothed": {"text": "The cat sat. The dog sat down.", "order": 3, "smoothing": "kneser-ney"},
+}
 
 
 @routes.add("POST", "/train", TrainRequest, TrainReply, PARAGRAPH)
 def train(context: RequestContext) -> dict[str, object]:
-    """Count a text into an unsmoothed bigram table. Nothing is stored."""
+    """Count a text into a table, or into an n-gram model in ARPA's format. Nothing is stored."""
     body, limits = context.body, context.service.limits
+    if "k" in body and body["smoothing"] != "add-k":
+        raise NextwordError("k goes with the smoothing add-k.", param="k")
     seen = 0
 
     def count(tokens: list[str]) -> None:
@@ -124,6 +147,23 @@ def train(context: RequestContext) -> dict[str, object]:
         limits.check_prompt(seen, "text")
 
     def build() -> dict[str, object]:
-        return {"table": train_table([body["text"]], body.get("tokenizer"), count).to_document()}
+        corpus = read_corpus([body["text"]], body.get("tokenizer"), progress=count)
+        if (body["order"], body["smoothing"]) == (2, "none"):
+            return {"table": fit_table(corpus).to_document()}
+        model = fit_ngrams(corpus, body["order"], body["smoothing"], body.get("k", 1.0))
+        return {"arpa": _arpa_text(model, limits.body_bytes)}
 
     return context.compute(build)
+
+
+def _arpa_text(model: NgramModel, most_bytes: int) -> str:
+    content = bytearray()
+    for block in format_arpa(model):
+        content += block
+        if len(content) > most_bytes:
+            message = (
+                f"The model is over {most_bytes:,} bytes, too large to send back in a request. "
+                "Use less text or a lower order, or make a file with `nextword train`."
+            )
+            raise NextwordError(message, code="limit_exceeded", param="text")
+    return content.decode()

@@ -12,7 +12,7 @@ from nextword.engine.limits import check
 from nextword.errors import NextwordError
 from nextword.fields import flag, text
 from nextword.loop.model import Model
-from nextword.loop.scoring import pool, score
+from nextword.loop.scoring import per_byte, pool, score, total_bits
 
 routes = Routes("Generate and score")
 
@@ -37,6 +37,11 @@ class Summary(Schema):
     perplexity = sent(fields.Float, "Over all tokens, `</s>` included.", allow_none=True)
     perplexity_without_unknown = sent(fields.Float, allow_none=True)
     bits_per_token = sent(fields.Float, allow_none=True)
+    bits_per_byte = sent(
+        fields.Float,
+        "Over the text's UTF-8, with the spelling of unknown words. It compares any two models.",
+        allow_none=True,
+    )
     token_count = sent(fields.Integer)
     unknown_count = sent(fields.Integer)
 
@@ -96,4 +101,12 @@ def _score(context: RequestContext, model: Model) -> Mapping[str, object]:
             context.service.limits.check_prompt(count, "text")
 
     scores = score(model, prompt, texts)
-    return {**pool(model, texts, scores), "results": scores} if "texts" in body else scores[0]
+    bits = [total_bits(model, t, each["logprob"]) for t, each in zip(texts, scores, strict=True)]
+    results = [
+        {**each, "bits_per_byte": per_byte(cost, [text])}
+        for each, cost, text in zip(scores, bits, texts, strict=True)
+    ]
+    if "texts" not in body:
+        return results[0]
+    pooled = {**pool(model, texts, scores), "bits_per_byte": per_byte(sum(bits), texts)}
+    return {**pooled, "results": results}

@@ -13,12 +13,13 @@ from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
 from nextword.models.formats.safetensors_file import format_safetensors, parse_safetensors
 from nextword.models.formats.table_file import format_table, parse_table, read_json
+from nextword.models.neural.model import NeuralModel
 from nextword.models.ngram.convert import as_table
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.training import train
 from nextword.models.table import Table
 
-AnyModel = Table | NgramModel
+AnyModel = Table | NgramModel | NeuralModel
 
 MODEL_FILE = re.compile(
     r"(.+?)\.(json|csv|tsv|safetensors|arpa|lm|corpus\.txt)(?:\.gz)?", re.IGNORECASE
@@ -61,12 +62,20 @@ def save_model(model: AnyModel, path: Path, **layout: bool) -> None:
         case "safetensors":
             blocks = [format_safetensors(model)]
         case _:
-            blocks = format_arpa(model)
+            blocks = format_arpa(_listed(model))
     write_whole(path, blocks)
 
 
+def _listed(model: AnyModel) -> Table | NgramModel:
+    if isinstance(model, NeuralModel):
+        message = "A neural model computes its rows and lists none, so it is saved as .safetensors."
+        raise NextwordError(message, code="unknown_format")
+    return model
+
+
 def _table_of(model: AnyModel) -> Table:
-    return model if isinstance(model, Table) else as_table(model)
+    listed = _listed(model)
+    return listed if isinstance(listed, Table) else as_table(listed)
 
 
 def format_of(path: Path, allowed: tuple[str, ...]) -> str:

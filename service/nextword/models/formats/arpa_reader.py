@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from io import StringIO
 from itertools import chain, zip_longest
 
 import numpy as np
@@ -16,7 +17,7 @@ from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, Ngram
 from nextword.models.table import Table, table_document
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.tokenizers.lines import split_at_spaces
-from nextword.models.validation import Rows
+from nextword.models.validation import InvalidModelError, Rows, check_token_lengths, finding
 from nextword.models.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 
 COUNT = re.compile(r"\s*+ngram\s++(\d{1,9})\s*+=\s*+(\d{1,12})\s*+")
@@ -61,6 +62,17 @@ def parse_arpa(text_lines: Iterable[str]) -> Table | NgramModel:
     if UNKNOWN_ID not in listings[0].words:
         levels[0].logprobs[UNKNOWN_ID] = arpa.LOG10_ABSENT_UNKNOWN * arpa.LN_10
     return NgramModel(vocabulary, levels, TOKENIZERS[tokenizer], smoothing)
+
+
+def parse_inline_arpa(text: str) -> Table | NgramModel:
+    """ARPA text that a request sends in place of a table."""
+    try:
+        model = parse_arpa(StringIO(text, newline=None))
+        check_token_lengths(model.vocabulary.tokens)
+    except NextwordError as error:
+        findings = [finding(error.code, None, error.message)]
+        raise InvalidModelError("The ARPA text", findings, "invalid_table", "table") from None
+    return model
 
 
 def _read_preamble(lines: Lines) -> re.Match[str] | None:

@@ -11,35 +11,44 @@ from nextword.errors import NextwordError
 from nextword.loop.distribution import Ints
 from nextword.models.formats.table_file import format_table, parse_table
 from nextword.models.formats.versions import NEWEST_VERSION, check_vocabulary, format_version
+from nextword.models.neural.model import MAX_DIM, MAX_ORDER, NeuralModel
+from nextword.models.neural.network import Network
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes
 from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
 from nextword.models.table import Table
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.vocabulary import Vocabulary
+from nextword.models.validation import check_token_lengths
+from nextword.models.vocabulary import MARKERS, Vocabulary
 
+NEURAL_VERSION = 2
 Tensors = dict[str, np.ndarray]
 
 
-def format_safetensors(model: Table | NgramModel) -> bytes:
+def format_safetensors(model: Table | NgramModel | NeuralModel) -> bytes:
     version = format_version(model.tokenizer.name, model.vocabulary.ids)
     facts: dict[str, object] = {"version": version}
     if isinstance(model, Table):
         facts["kind"] = "table"
         tensors = {"table": np.frombuffer(format_table(model), np.uint8)}
+    elif isinstance(model, NeuralModel):
+        facts |= {"version": NEURAL_VERSION, "kind": "neural", "tokenizer": model.tokenizer.name}
+        tensors = _neural_tensors(model)
     else:
         facts |= {"kind": "ngram", "order": model.order}
         facts |= {"tokenizer": model.tokenizer.name, "smoothing": model.smoothing}
-        tensors = _to_tensors(model)
+        tensors = _ngram_tensors(model)
     return safetensors.numpy.save(tensors, {"nextword": orjson.dumps(facts).decode()})
 
 
-def parse_safetensors(content: bytes) -> Table | NgramModel:
+def parse_safetensors(content: bytes) -> Table | NgramModel | NeuralModel:
     try:
         facts = _read_facts(content)
         tensors = safetensors.numpy.load(content)
         if facts["kind"] == "table":
             return parse_table(tensors["table"].tobytes().decode())
-        return _from_tensors(tensors, facts)
+        if facts["kind"] == "neural":
+            return _read_neural(tensors, facts)
+        return _read_ngram(tensors, facts)
     except KeyError as error:
         problem = f"It is damaged: {error} is missing or unknown."
     except (ValueError, TypeError, AttributeError, safetensors.SafetensorError) as error:
@@ -67,9 +76,41 @@ def _read_facts(content: bytes) -> dict[str, Any]:
     return facts
 
 
-def _to_tensors(model: NgramModel) -> Tensors:
-    words = orjson.dumps(model.vocabulary.tokens)
-    tensors: Tensors = {"vocabulary": np.frombuffer(words, np.uint8)}
+def _vocabulary_tensor(vocabulary: Vocabulary) -> Tensors:
+    return {"vocabulary": np.frombuffer(orjson.dumps(vocabulary.tokens), np.uint8)}
+
+
+def _read_vocabulary(tensors: Tensors) -> Vocabulary:
+    tokens = orjson.loads(tensors["vocabulary"].tobytes())
+    vocabulary = Vocabulary(tokens)
+    _require(vocabulary.tokens == tokens and all(map(str.__len__, tokens)), "vocabulary")
+    return vocabulary
+
+
+def _neural_tensors(model: NeuralModel) -> Tensors:
+    weights = {name: array.astype(np.float32) for name, array in model.network._asdict().items()}
+    counts = {"counts": _narrow(model.word_vectors.counts)}
+    return _vocabulary_tensor(model.vocabulary) | counts | weights
+
+
+def _read_neural(tensors: Tensors, facts: dict[str, Any]) -> NeuralModel:
+    vocabulary, counts = _read_vocabulary(tensors), tensors["counts"]
+    check_token_lengths(vocabulary.tokens)
+    size, network = len(vocabulary), Network(*(tensors[name] for name in Network._fields))
+    _require(size > len(MARKERS), "vocabulary")
+    _require(_is_narrow(counts) and len(counts) == size, "counts")
+    (_, dim), hidden = network.embeddings.shape, network.hidden_bias.size
+    _require(1 <= dim <= MAX_DIM, "embeddings")
+    _require(1 <= network.context_size < MAX_ORDER and hidden > 0, "hidden_weights")
+    shapes = (size, dim), (network.context_size * dim, hidden), (hidden,), (size, hidden), (size,)
+    for name, array, shape in zip(Network._fields, network, shapes, strict=True):
+        _require(array.dtype == np.float32 and array.shape == shape, name)
+        _require(bool(np.isfinite(array).all()), name)
+    return NeuralModel(vocabulary, network, TOKENIZERS[facts["tokenizer"]], counts.astype(np.int64))
+
+
+def _ngram_tensors(model: NgramModel) -> Tensors:
+    tensors = _vocabulary_tensor(model.vocabulary)
     for order, level in enumerate(model.levels, 1):
         tensors[f"{order}.logprobs"] = level.logprobs
         if order < model.order:
@@ -83,10 +124,8 @@ def _to_tensors(model: NgramModel) -> Tensors:
     return tensors
 
 
-def _from_tensors(tensors: Tensors, facts: dict[str, Any]) -> NgramModel:
-    tokens = orjson.loads(tensors["vocabulary"].tobytes())
-    vocabulary = Vocabulary(tokens)
-    _require(vocabulary.tokens == tokens and all(map(str.__len__, tokens)), "vocabulary")
+def _read_ngram(tensors: Tensors, facts: dict[str, Any]) -> NgramModel:
+    vocabulary = _read_vocabulary(tensors)
     check_vocabulary(facts["tokenizer"], vocabulary.ids)
     top = facts["order"]
     _require(1 <= top <= MAX_LOADED_ORDER, "order")

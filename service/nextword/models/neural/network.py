@@ -29,8 +29,12 @@ class Network(NamedTuple):
     output_bias: Array  # (V,)
 
     @property
+    def dim(self) -> int:
+        return int(self.embeddings.shape[1])
+
+    @property
     def context_size(self) -> int:
-        return len(self.hidden_weights) // self.embeddings.shape[1]
+        return len(self.hidden_weights) // self.dim
 
     @property
     def parameter_count(self) -> int:

@@ -99,7 +99,7 @@ def train_network(
 
 
 def initialize(counts: Ids, options: Options, rng: np.random.Generator) -> Network:
-    """Small random weights. The output bias makes the first guess each token's share of the text."""
+    """Small random weights. The output bias makes the first guess follow the tokens' counts."""
 
     def normal(rows: int, columns: int, scale: float) -> Array:
         return rng.normal(0, scale, (rows, columns)).astype(np.float32)
@@ -134,8 +134,8 @@ def gradients(
     d_sums = (d_logits @ network.output_weights) * (1 - hidden * hidden)  # the slope of tanh
     d_inputs = (d_sums @ network.hidden_weights.T) * kept
     # A token's vector collects the gradient from every place where it was looked up.
-    d_embeddings, dim = np.zeros_like(network.embeddings), network.embeddings.shape[1]
-    places = contexts.astype(np.intp)[:, :, None] * dim + np.arange(dim)
+    d_embeddings = np.zeros_like(network.embeddings)
+    places = contexts.astype(np.intp)[:, :, None] * network.dim + np.arange(network.dim)
     np.add.at(d_embeddings.ravel(), places.ravel(), d_inputs.ravel())
     return loss, Network(
         embeddings=d_embeddings,

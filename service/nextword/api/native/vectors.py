@@ -1,0 +1,58 @@
+"""Routes about a neural model's word vectors."""
+
+from marshmallow import Schema, fields
+
+from nextword.api.http.body import RequestSchema
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import MODEL_PREFIX, Routes
+from nextword.api.http.schemas import PAIR, sent
+from nextword.background import compute
+from nextword.fields import LONGEST_NAME, text, whole
+from nextword.models.catalog import DEFAULT_NEURAL_MODEL
+from nextword.models.validation import LONGEST_TOKEN
+from nextword.models.vectors import DEFAULT_TOP, MOST_SIMILAR, MOST_VECTORS, require_vectors
+
+routes = Routes("Models")
+
+COSINES = {"type": "array", "items": PAIR | {"description": "A word and its cosine."}}
+VECTOR = PAIR | {"description": "A word and its vector.", "items": {"type": ["string", "array"]}}
+
+
+class SimilarRequest(RequestSchema):
+    model = text(f"A neural model. The default is `{DEFAULT_NEURAL_MODEL}`.", LONGEST_NAME)
+    word = text("One of the model's words.", LONGEST_TOKEN, required=True)
+    top = whole("How many words to give.", 1, MOST_SIMILAR, load_default=DEFAULT_TOP)
+
+
+class SimilarReply(Schema):
+    model = sent(fields.String)
+    similar = sent(fields.Raw, "[word, cosine] pairs, the nearest first.", shape=COSINES)
+
+
+@routes.add("POST", "/similar", SimilarRequest, SimilarReply, {"cat": {"word": "cat", "top": 3}})
+def similar_words(context: RequestContext) -> dict[str, object]:
+    """Give the words whose vectors point most nearly the same way as a word's."""
+    model, body = context.model(DEFAULT_NEURAL_MODEL), context.body
+    vectors = require_vectors(context.model_name, model)
+    similar = compute(lambda: vectors.similar(body["word"], body["top"]), vectors.vectors.size)
+    return {"model": context.model_name, "similar": similar}
+
+
+class VectorsReply(Schema):
+    model = sent(fields.String)
+    vectors = sent(
+        fields.Raw,
+        f"Up to {MOST_VECTORS} [word, vector] pairs, the commonest word first.",
+        shape={"type": "array", "items": VECTOR},
+    )
+
+
+@routes.add("GET", f"{MODEL_PREFIX}/vectors", reply=VectorsReply)
+def word_vectors(context: RequestContext) -> dict[str, object]:
+    """Give the vectors of a neural model's commonest words."""
+    model = context.model()
+    vectors = require_vectors(context.model_name, model)
+    return {
+        "model": context.model_name,
+        "vectors": compute(vectors.commonest, vectors.vectors.size),
+    }

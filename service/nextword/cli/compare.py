@@ -1,0 +1,84 @@
+"""nextword compare"""
+
+import math
+from collections import Counter
+from pathlib import Path
+from typing import TypedDict
+
+import click
+
+from nextword.cli.common import INPUT_FILE, encoding_option, open_model, print_json, print_table
+from nextword.errors import NextwordError
+from nextword.files import blaming, read_text
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.scoring import per_byte, score, total_bits
+from nextword.models.facts import facts
+
+
+class Result(TypedDict):
+    model: str
+    kind: str
+    bits_per_byte: float | None
+    perplexity: float | None
+    token_count: int
+    unknown_count: int
+
+
+@click.command("compare")
+@click.argument("models", nargs=-1, required=True, metavar="SPEC...")
+@click.option("--file", required=True, type=INPUT_FILE, help="The text; - is standard input.")
+@encoding_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with null for a blank.")
+def command(models: tuple[str, ...], file: Path, encoding: str, as_json: bool) -> None:
+    """Say how many bits each model needs for a byte of one text. Fewer is better.
+
+    Use a text that none of the models was trained on. Perplexity is given only for models that
+    have the same vocabulary, since knowing fewer words makes it lower.
+    """
+    with blaming(file):
+        text = read_text(file, encoding)
+        if not text.strip():
+            raise NextwordError("There is no text to score.")
+    # One model is open at a time, so memory has to hold only the largest.
+    results, vocabularies = zip(*(_measure(spec, text) for spec in models), strict=True)
+    [(shared, count)] = Counter(vocabularies).most_common(1)
+    for result, vocabulary in zip(results, vocabularies, strict=True):
+        if vocabulary != shared or count == 1 < len(models):
+            result["perplexity"] = None
+
+    if as_json:
+        print_json({"bytes": len(text.encode()), "results": results})
+        return
+    header = ("model", "kind", "bits per byte", "tokens", "unknown", "perplexity")
+    print_table([header, *map(_cells, results)], "<<>>>>")
+    if count < len(models):
+        click.echo("\nPerplexity is given only where vocabularies agree.")
+    if any(result["bits_per_byte"] == math.inf for result in results):
+        click.echo("\nA model that gives one token no chance needs inf bits. `score` says which.")
+
+
+def _measure(spec: str, text: str) -> tuple[Result, int]:
+    """A model's figures, and a number that it shares with models that read the text as it does."""
+    name, model = open_model(spec)
+    encoded = model.tokenizer.encode_document(text)
+    (scored,) = score(model, NO_PROMPT, [encoded])
+    result: Result = {
+        "model": name,
+        "kind": facts(model)["kind"],
+        "bits_per_byte": per_byte(total_bits(model, encoded, scored["logprob"]), [encoded]),
+        "perplexity": scored["perplexity"],
+        "token_count": scored["token_count"],
+        "unknown_count": scored["unknown_count"],
+    }
+    return result, hash((frozenset(model.tokenizer.tokens), *encoded.tokens))
+
+
+def _cells(result: Result) -> tuple[str, ...]:
+    return (
+        result["model"],
+        result["kind"],
+        f"{result['bits_per_byte']:.3f}",
+        f"{result['token_count']:,}",
+        f"{result['unknown_count']:,}",
+        "" if result["perplexity"] is None else f"{result['perplexity']:.2f}",
+    )

@@ -1,0 +1,61 @@
+"""The network behind the loop's `Model` interface."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from nextword.background import check_cancelled
+from nextword.loop.distribution import Floats, Ints, Logits
+from nextword.models.neural.network import Network, contexts_of
+from nextword.models.sentences import SentenceModel, Window
+from nextword.models.tokenizers.base import SentenceTokenizer
+from nextword.models.vectors import WordVectors
+from nextword.models.vocabulary import START_ID, UNKNOWN_ID, Vocabulary
+
+MAX_ORDER = 33
+MAX_DIM = 1024
+MAX_HIDDEN = 4096
+COSTLY_PARAMETERS = 2_000_000
+SCORING_BLOCK = 4096
+NEVER_DRAWN = slice(UNKNOWN_ID, START_ID + 1)
+
+
+class NeuralModel(SentenceModel):
+    def __init__(
+        self, vocabulary: Vocabulary, network: Network, splitter: SentenceTokenizer, counts: Ints
+    ) -> None:
+        super().__init__(vocabulary, splitter, order=network.context_size + 1)
+        # In float32, a token's sixth digit would depend on how many others were scored with it.
+        self.network = Network(*(array.astype(np.float64) for array in network))
+        self.word_vectors = WordVectors(vocabulary, self.network.embeddings, counts)
+        self.is_costly = network.parameter_count > COSTLY_PARAMETERS
+
+    def distribution(self, window: Window) -> "NeuralLogits":
+        padded = (START_ID,) * (self.order - 1 - len(window)) + window
+        return NeuralLogits(self.network.forward(np.array([padded]))[0], window)
+
+    def score_ids(self, ids: Ints) -> Floats:
+        contexts, logprobs = contexts_of(ids, self.order - 1), np.empty(len(ids))
+        for start in range(0, len(ids), SCORING_BLOCK):
+            check_cancelled()
+            block = slice(start, start + SCORING_BLOCK)
+            logprobs[block] = self.network.logprobs(contexts[block], ids[block])
+        logprobs[ids == START_ID] = 0.0
+        return logprobs
+
+
+class NeuralLogits(Logits):
+    """`<unk>` and `<s>` are never drawn, but log-probabilities still leave them their share."""
+
+    def __init__(self, values: np.ndarray, context: Window) -> None:
+        self._never_drawn = float(np.logaddexp.reduce(values[NEVER_DRAWN]))
+        values[NEVER_DRAWN] = -math.inf
+        super().__init__(values, context)
+
+    def withheld(self) -> float:
+        return math.exp(self._never_drawn - self._log_total)
+
+    @cached_property
+    def _log_total(self) -> float:
+        return float(np.logaddexp(super()._log_total, self._never_drawn))

@@ -1,0 +1,85 @@
+"""Bits per byte: no model gains by what its tokenizer leaves out."""
+
+import math
+
+import pytest
+
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.scoring import per_byte, score, total_bits
+from nextword.models.catalog import BUNDLED
+from nextword.models.ngram.training import train
+
+PROSE = (BUNDLED / "assistant.corpus.txt").read_text()
+
+
+def spelling(text, tokenizer="words"):
+    model = train([text], tokenizer, 1)
+    return model.spelling_bits(model.tokenizer.encode_document(text))
+
+
+def test_a_text_that_comes_back_unchanged_costs_its_log_probability(client):
+    for text, prompt in [("the cat sat on the mat", ""), (" cat", "the"), ("the cat\n", "")]:
+        scored = client.score(text, prompt=prompt)
+        assert scored.bits_per_byte == pytest.approx(-scored.logprob / math.log(2) / len(text))
+
+
+def test_an_unknown_word_costs_eight_bits_for_each_byte(client):
+    scored = client.score("the née née", model="animals")
+    assert scored.bits_per_byte == pytest.approx((-scored.logprob / math.log(2) + 2 * 32) / 13)
+
+
+def test_texts_are_pooled_by_their_bytes(client):
+    pooled = client.score_many(["the cat", "a yak sat on the mat", ""], model="animals")
+    short, long, empty = pooled.results
+    assert empty.bits_per_byte is None
+    bits = 7 * short.bits_per_byte + 20 * long.bits_per_byte + empty.bits_per_token
+    assert pooled.bits_per_byte == pytest.approx(bits / 27)
+    assert client.score("the yak").bits_per_byte is None
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "text"),
+    [
+        ("words", "Tea is hot. “Is it?” she asked.\n"),
+        ("lines", "Ann Lee\nBo\n"),
+        ("characters", " two  spaces\nand a Line\n"),
+        ("words+lowercase", "tea is hot."),
+        ("words", "猫である。名前はまだ無い。"),
+    ],
+)
+def test_nothing_is_charged_where_nothing_is_lost(tokenizer, text):
+    assert spelling(text, tokenizer) == 0
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "plain", "other"),
+    [
+        ("words", "tea ", "tea\n"),
+        ("words", "tea ", "tea  "),
+        ("words", "tea ", "_tea_ "),
+        ("whitespace", "tea ", "tea\t"),
+        ("words+lowercase", "tea ", "Tea "),
+        ("words+lowercase", "tea ", "TEA "),
+        ("characters+lowercase", "t", "T"),
+        ("characters", "t\n", "t\r\n"),
+    ],
+)
+def test_a_coin_toss_that_the_tokens_hide_costs_a_bit(tokenizer, plain, other):
+    assert 1000 <= spelling((plain + other) * 500 + "t", tokenizer) < 1100
+
+
+def test_a_difference_that_always_occurs_is_paid_for_once():
+    assert spelling("Tea is hot. " * 500 + "Tea.", "words+lowercase") < 40
+    assert spelling("a b\r\n" * 500, "whitespace") < 50
+
+
+def test_knowing_few_words_flatters_perplexity_and_not_bits_per_byte():
+    def figures(corpus):
+        model = train([corpus], order=1)
+        text = model.tokenizer.encode_document(PROSE[-3000:])
+        [scored] = score(model, NO_PROMPT, [text])
+        return scored["perplexity"], per_byte(total_bits(model, text, scored["logprob"]), [text])
+
+    tea, real = figures("Tea is hot."), figures(PROSE[:-3000])
+    assert tea[0] < real[0] / 3
+    assert tea[1] > real[1] * 3
