@@ -60,7 +60,7 @@ def test_the_largest_cap_is_answered(client):
 
 
 def test_an_ngram_model_is_refused(client):
-    with pytest.raises(BadRequestError, match="'assistant' is an n-gram model") as refused:
+    with pytest.raises(BadRequestError, match="'assistant' is another kind of model") as refused:
         client.analyze(model="assistant")
     assert (refused.value.code, refused.value.param) == ("not_a_table", "model")
 

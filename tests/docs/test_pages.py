@@ -12,7 +12,10 @@ from tests.helpers import HELLO, ROOT
 PAGES = [ROOT / "README.md", ROOT / "tables/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WITH_EXAMPLES = [
     "README.md",
-    *(f"docs/{n}.md" for n in ("api", "models", "tokenizers", "model-files", "operation")),
+    *(
+        f"docs/{n}.md"
+        for n in ("api", "models", "tokenizers", "model-files", "neural", "operation")
+    ),
 ]
 
 

@@ -48,7 +48,7 @@ def test_what_a_folder_serves(start_server, tmp_path):
     server = start_server("--tables", tmp_path)
 
     listed = {each["name"]: each["status"] for each in server.get("/models").json()["models"]}
-    ready = dict.fromkeys(["a", "b", "c", "d", "assistant", "paragraph", "toy"], "ready")
+    ready = dict.fromkeys(["a", "b", "c", "d", "animals", "assistant", "paragraph", "toy"], "ready")
     assert listed == ready | {"short": "invalid", "twice": "invalid"}
     assert len({server.ok("/generate", model=name, seed=0)["text"] for name in "abcd"}) == 1
     assert server.ok("/generate")["text"] == "mine"

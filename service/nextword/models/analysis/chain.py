@@ -55,7 +55,7 @@ def require_table(name: str, model: AnyModel) -> Table:
     if isinstance(model, Table):
         return model
     message = (
-        f"{quote(name)} is not a table, and this needs one. Name one, such as 'toy', "
+        f"{quote(name)} is another kind of model, and this needs a table. Name one, such as 'toy', "
         "or make one with /train or `nextword train -o NAME.json`."
     )
     raise NextwordError(message, code="not_a_table", param="model")
