@@ -10,6 +10,8 @@ LONGEST_QUOTE = 60
 class NextwordError(Exception):
     """A refusal. The API sends it as an error reply; the command line prints its message."""
 
+    type: str | None = None  # in place of the one that the protocol gives this status
+
     def __init__(
         self,
         message: str,

@@ -41,7 +41,7 @@ def test_the_example_tests_pass(tmp_path, page):
 
 
 def test_the_example_scenario(start_server, tmp_path):
-    (tmp_path / "s.yaml").write_text(*written_in("yaml", "docs/scenarios.md"))
+    (tmp_path / "s.yaml").write_text(written_in("yaml", "docs/scenarios.md")[0])
     server = start_server("--scenario", tmp_path / "s.yaml", "--ttft-ms=0", "--itl-ms=0")
     body = {"model": "gpt-4o", "messages": HELLO}
     assert [server.post("/v1/chat/completions", body).status_code for _ in range(3)] == [

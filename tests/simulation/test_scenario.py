@@ -24,7 +24,12 @@ def load(tmp_path, text, encoding="utf-8"):
         ("rules: [{match: {route: /chat}, reply: a}]", "rules[0].match.route must be one of"),
         ("rules: [{match: {}}]", "rules[0].reply is required"),
         ("rules: [{reply: {fault: 200}}]", "rules[0].reply[0].fault must be a status"),
-        ("rules: [{reply: {text: a, tool_call: {name: f}}}]", "not both"),
+        ("rules: [{reply: {text: a, tokens: 3}}]", "takes `tokens` or `text`, not both"),
+        ("rules: [{steps: [a], reply: b}]", "rules[0].steps follow the conversation"),
+        ("rules: [{reply: {error: {code: a}}}]", "error.status is required"),
+        ('rules: [{reply: {error: {status: 400, headers: {a: "b\\nc"}}}}]', "one line"),
+        ("rules: [{reply: {error: {status: 400, headers: {Content-Length: 1}}}}]", "cannot be"),
+        ("rate_limit: {requests: 1}", "Did you mean 'requests_per_minute'?"),
         ("rules: [{reply: a, rate: 2}]", "rules[0].rate must be a number from 0 to 1"),
         ("rules: [{match: {regex: (a)}, reply: '{2}'}]", "{2}"),
         ("seed: 1\nseed: 2", "line 2"),
@@ -33,7 +38,7 @@ def load(tmp_path, text, encoding="utf-8"):
         ("rules: &r [*r]", "over 100,000 values"),
         ("[" * 5000, "Broken YAML"),
     ],
-    ids=range(15),
+    ids=range(20),
 )
 def test_a_fault_names_its_key(tmp_path, text, message):
     with pytest.raises(NextwordError) as refused:

@@ -1,8 +1,9 @@
 """The ways a request can be made to go wrong, written alike in a scenario and in a header."""
 
 import re
+from collections.abc import Mapping
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from marshmallow import ValidationError
 
@@ -19,11 +20,20 @@ HELP = (
 )
 
 
+class SimulatedError(NextwordError):
+    """An error that was asked for. A script may also give its `type`, or the whole `body`."""
+
+    def __init__(self, type: str | None = None, body: object = None, **facts: Any) -> None:
+        super().__init__(**facts)
+        self.type, self.body = type, body
+
+
 class Fault(NamedTuple):
     kind: str  # "status", "stall", "cut", "error" or "malformed"
     after_tokens: int = 0
     seconds: float = 0.0  # the length of a stall, or a status's Retry-After
     status: int = HTTPStatus.INTERNAL_SERVER_ERROR
+    wording: Mapping[str, Any] = {}  # a scripted error's own message, code, headers and so on
 
     def raise_if_status(self) -> None:
         """A status is the whole reply, so nothing else is to happen."""
@@ -34,7 +44,9 @@ class Fault(NamedTuple):
         code = "rate_limit_exceeded" if self.status == 429 else "simulated_fault"
         headers = {"Retry-After": f"{self.seconds:.0f}"} if self.status in (429, 503) else {}
         message = f"A simulated fault with status {self.status}."
-        return NextwordError(message, code=code, status=self.status, headers=headers)
+        usual: dict[str, Any] = {"message": message, "code": code, "status": self.status}
+        own = {name.title(): value for name, value in self.wording.get("headers", {}).items()}
+        return SimulatedError(**usual | dict(self.wording) | {"headers": headers | own})
 
 
 def parse_fault(written: object) -> Fault:

@@ -1,4 +1,4 @@
-"""The counts and the queue that all workers of one server share.
+"""The counts, the queue and the rate limits that all workers of one server share.
 
 They live in a scratch SQLite file: each statement is atomic across processes, and a worker
 that is killed cannot leave it locked.
@@ -7,6 +7,9 @@ that is killed cannot leave it locked.
 import os
 import sqlite3
 import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 TABLES = """
@@ -14,6 +17,7 @@ TABLES = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER);
     CREATE TABLE IF NOT EXISTS tickets (id INTEGER PRIMARY KEY AUTOINCREMENT, worker INTEGER);
+    CREATE TABLE IF NOT EXISTS buckets (name TEXT PRIMARY KEY, full_at REAL);
 """
 
 
@@ -30,7 +34,23 @@ class Ledger:
                  ON CONFLICT (name) DO UPDATE SET value = value + 1 RETURNING value"""
         return self._run(sql, name)[0]
 
+    def peek(self, name: str) -> int:
+        """What `count` would give."""
+        return sum(self._run("SELECT value + 1 FROM counters WHERE name = ?", name))
+
+    @contextmanager
+    def buckets(self) -> Iterator[dict[str, float]]:
+        """The seconds until each bucket is full, to read and change in one transaction."""
+        with self._lock, self._connected() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            now = time.time()
+            rows = connection.execute("SELECT name, max(full_at - ?, 0) FROM buckets", (now,))
+            yield (seconds := dict(rows))
+            changed = [(name, now + left) for name, left in seconds.items()]
+            connection.executemany("REPLACE INTO buckets VALUES (?, ?)", changed)
+
     def reset(self) -> None:
+        self._run("DELETE FROM buckets")
         self._run("DELETE FROM counters")
         self._run("DELETE FROM tickets")
 
@@ -54,11 +74,15 @@ class Ledger:
         connection.close()
 
     def _connect(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(0o700, exist_ok=True)  # in case it has been cleaned away
         connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
         connection.executescript(TABLES)
         return connection
 
+    def _connected(self) -> sqlite3.Connection:
+        self._connection = self._connection or self._connect()
+        return self._connection
+
     def _run(self, sql: str, *values: object) -> list[int]:
         with self._lock:
-            self._connection = self._connection or self._connect()
-            return [row[0] for row in self._connection.execute(sql, values)]
+            return [row[0] for row in self._connected().execute(sql, values)]

@@ -1,7 +1,7 @@
 """Carrying out a plan: the wait for a slot, the pace of the tokens, and any fault."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from random import Random
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from nextword.engine.request import UNSCRIPTED, Script
 from nextword.simulation.faults import Fault
 from nextword.simulation.latency import Latency, Pacer
 from nextword.simulation.ledger import Ledger
+from nextword.simulation.rate_limit import Allowance, charge
 
 QUEUE_POLL_SECONDS = 0.002  # for each request ahead in the queue
 SLOWEST_POLL_SECONDS = 0.05
@@ -33,6 +34,7 @@ class Plan(NamedTuple):
     jitter_rng: Random | None = None
     ledger: Ledger | None = None
     ticket: int | None = None  # its place in line, which must be released
+    allowances: Mapping[str, Allowance] = {}
 
     def wait_for_slot(self, note_waiting: Callable[[], None]) -> None:
         while self.ledger and self.ticket is not None and self.latency.slots:
@@ -49,7 +51,7 @@ class Plan(NamedTuple):
 
     def play(self, generation: Generation) -> Iterator[Event]:
         """The generation's events, as they fall due."""
-        if self.fault is None and not self.latency.is_paced:
+        if self.fault is None and not self.latency.is_paced and "tokens" not in self.allowances:
             return generation.events()
         return self._play(generation)
 
@@ -70,7 +72,10 @@ class Plan(NamedTuple):
             made += taken
         if fault:  # the reply was too short to reach it
             _strike(fault, pacer)
-        yield generation.finish()
+        finish = generation.finish()
+        if self.ledger and "tokens" in self.allowances:
+            charge(self.ledger, self.allowances["tokens"].limit, finish.usage.completion_tokens)
+        yield finish
 
 
 AS_USUAL = Plan()

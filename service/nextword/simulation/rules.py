@@ -1,20 +1,18 @@
-"""Rules: which requests get a scripted answer, and what that answer is."""
+"""Rules: which requests get a scripted answer."""
 
-import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-import orjson
 import regex
 
-from nextword.engine.request import Message, Part, Script
+from nextword.engine.chat import this_turn
+from nextword.engine.request import TOOL_CALL, Message, Tool
 from nextword.errors import NextwordError, quote
-from nextword.simulation.faults import Fault
+from nextword.simulation.answers import Answer, Groups
 
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
 REGEX_SECONDS = 0.1
-
-Groups = dict[str, str]
+ASSISTANT_ROLES = ("assistant", TOOL_CALL)
 
 
 class Call(NamedTuple):
@@ -23,32 +21,51 @@ class Call(NamedTuple):
     route: str
     model_names: tuple[str, ...]  # the name asked for, and the model that it led to
     messages: Sequence[Message]
+    tools: Sequence[Tool] = ()
+    prompt_tokens: int = 0
+    prompt_field: str = "prompt"  # the caller's own word for it, for errors
+    header: Callable[[str], str | None] = lambda name: None
 
     @property
     def last(self) -> Message:
-        return self.messages[-1]
+        return self.messages[-1] if self.messages else Message("user", "")
+
+    def question(self) -> str:
+        """What the user last said."""
+        return next((each.text for each in reversed(self.messages) if each.role == "user"), "")
+
+    def answering_tool(self) -> str | None:
+        """The tool whose result is the last message, if it is one."""
+        if self.last.role != "tool":
+            return None
+        calls = (each for each in reversed(self.messages) if each.role == TOOL_CALL)
+        return next((call.name for call in calls if call.call_id == self.last.call_id), None)
+
+    def step(self) -> int:
+        """How many turns the assistant has finished since the user last spoke."""
+        is_ours = [each.role in ASSISTANT_ROLES for each in this_turn(self.messages)]
+        return sum(ours and not after for ours, after in pairwise(is_ours))
 
 
 class Match(NamedTuple):
     route: str | None = None
     model: str | None = None
     role: str | None = None
+    system: str | None = None
+    offers: str | None = None
+    tool: str | None = None
+    header: Mapping[str, str] = {}
     contains: str | None = None
     regex: "regex.Pattern[str] | None" = None
 
-    def groups(self, call: Call) -> Groups | None:
-        """None if the call does not match; otherwise what the expression's groups caught."""
-        if (
-            self.route not in (None, call.route)
-            or self.model not in (None, *call.model_names)
-            or self.role not in (None, call.last.role)
-            or (self.contains or "") not in call.last.text
-        ):
+    def groups(self, call: Call, text: str) -> Groups | None:
+        """None if the call does not match; otherwise what the expression caught in `text`."""
+        if not self._fits(call) or (self.contains or "") not in text:
             return None
         if self.regex is None:
             return {}
         try:
-            found = self.regex.search(call.last.text, timeout=REGEX_SECONDS)
+            found = self.regex.search(text, timeout=REGEX_SECONDS, concurrent=True)
         except TimeoutError:
             message = f"The rule {quote(self.regex.pattern)} takes too long on this message."
             raise NextwordError(message, code="rule_too_slow") from None
@@ -57,25 +74,24 @@ class Match(NamedTuple):
         numbered = {str(n): caught for n, caught in enumerate((found[0], *found.groups("")))}
         return numbered | found.groupdict("")
 
-
-class Answer(NamedTuple):
-    """One answer of a rule. With neither text nor tool, the model speaks."""
-
-    text: str | None = None
-    tool_call: dict[str, Any] | None = None
-    fault: Fault | None = None
-
-    def script(self, groups: Groups) -> Script:
-        if self.tool_call is not None:
-            arguments = _fill(self.tool_call.get("arguments") or {}, groups)
-            return Script(
-                [(Part("tool_call", self.tool_call["name"]), orjson.dumps(arguments).decode())]
-            )
-        return Script([] if self.text is None else [(Part(), _fill(self.text, groups))])
+    def _fits(self, call: Call) -> bool:
+        system = (each.text for each in call.messages if each.role in ("system", "developer"))
+        return (
+            self.route in (None, call.route)
+            and self.model in (None, *call.model_names)
+            and self.role in (None, call.last.role)
+            and (self.system is None or any(self.system in text for text in system))
+            and (self.offers is None or any(tool.name == self.offers for tool in call.tools))
+            and (self.tool is None or self.tool == call.answering_tool())
+            and all(call.header(name) == value for name, value in self.header.items())
+        )
 
 
 class Rule(NamedTuple):
-    reply: list[Answer]
+    """It has a `reply`, whose answers go by a count of requests, or else `steps`."""
+
+    reply: Sequence[Answer] = ()
+    steps: Sequence[Answer] = ()
     match: Match = Match()
     times: int | None = None
     rate: float | None = None
@@ -85,13 +101,15 @@ class Rule(NamedTuple):
         """A sequence gives its answers in turn, then stays on the last or starts again."""
         return self.reply[turn % len(self.reply) if self.cycle else min(turn, len(self.reply) - 1)]
 
+    def is_midway(self, turn: int) -> bool:
+        return turn % len(self.reply) > 0 and (self.cycle or turn < len(self.reply))
 
-def _fill(template: Any, groups: Groups) -> Any:
-    """Put each group in place of its {1} or {name}. Other braces stay, so JSON is safe."""
-    if isinstance(template, dict):
-        return {key: _fill(value, groups) for key, value in template.items()}
-    if isinstance(template, list):
-        return [_fill(value, groups) for value in template]
-    if isinstance(template, str):
-        return PLACEHOLDER.sub(lambda found: groups.get(found[1], found[0]), template)
-    return template
+    def calls(self, tool: str | None) -> bool:
+        return any(call.name == tool for answer in self.reply for call in answer.tool_calls)
+
+    @property
+    def awaits_user(self) -> bool:
+        """Unless it names a role or a tool, a rule would answer the result of its own call."""
+        match = self.match
+        is_about_user = match.contains or match.regex or any(a.tool_calls for a in self.reply)
+        return bool(is_about_user) and match.role is None and match.tool is None

@@ -9,17 +9,32 @@ from marshmallow import Schema, ValidationError, fields, post_load, pre_load, va
 
 from nextword.errors import NextwordError, did_you_mean
 from nextword.fields import LONGEST_NAME, choice, flag, flatten, number, parsed, text, whole
-from nextword.simulation.faults import LONGEST_WAIT_MS, parse_fault
+from nextword.simulation.answers import PLACEHOLDER, Answer, ScriptedCall
+from nextword.simulation.faults import LONGEST_WAIT_MS, Fault, parse_fault
 from nextword.simulation.latency import Latency
-from nextword.simulation.rules import PLACEHOLDER, Answer, Match, Rule
+from nextword.simulation.rules import Match, Rule
 
-ROUTES = ("/generate", "/v1/completions", "/v1/chat/completions", "/v1/responses")
+ROUTES = (
+    "/generate",
+    *("/v1/completions", "/v1/chat/completions", "/v1/responses", "/v1/embeddings"),
+    "/v1/messages",
+    *("/api/chat", "/api/generate", "/api/embed"),
+)
+HEADER_NAME = regex.compile(r"[A-Za-z0-9][A-Za-z0-9-]*")
+HEADER_VALUE = regex.compile(r"[ -~]*")
+# The server sets these itself, and a second copy would break the reply.
+RESERVED_HEADERS = regex.compile(
+    r"(?i)content-length|transfer-encoding|connection|keep-alive|te|trailers?|upgrade|proxy-auth.*"
+)
+MOST = 10**9
 
 
 class Scenario(NamedTuple):
     seed: int = 0
     latency: Latency = Latency()
     aliases: Mapping[str, str] = {}
+    context_tokens: int | None = None
+    rate_limit: Mapping[str, int] = {}  # "requests" and "tokens", each for a minute
     tools: str = "auto"
     unmatched: str = "model"
     rules: tuple[Rule, ...] = ()
@@ -40,14 +55,40 @@ class Section(Schema):
         return {key: value for key, value in data.items() if value is not None}
 
 
-class LatencySchema(Section):
+class PaceSchema(Section):
     ttft_ms = number("Time to the first token.", high=LONGEST_WAIT_MS)
     prompt_token_ms = number("Added to it for each token of the prompt.", high=1000)
     itl_ms = number("Time between tokens.", high=LONGEST_WAIT_MS)
     jitter = number("Each wait varies by up to this share of itself.", high=1)
+
+
+class LatencySchema(PaceSchema):
     slots = whole("How many requests run at once.", 1, 10**6)
     queue = whole("How many more may wait for a slot.", high=10**6)
     retry_after = whole("The seconds of Retry-After when the queue is full.", high=10**6)
+
+
+class RateLimitSchema(Section):
+    requests_per_minute = whole("", 1, MOST)
+    tokens_per_minute = whole("Of prompts and replies together.", 1, MOST)
+
+    @post_load
+    def build(self, data: dict[str, int], **_: object) -> dict[str, int]:
+        return {key.removesuffix("_per_minute"): limit for key, limit in data.items()}
+
+
+def parse_headers(value: Any) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise ValidationError("must be a mapping of header names to values")
+    headers = {}
+    for name, given in value.items():
+        written = str(given).lower() if isinstance(given, bool) else str(given)
+        if not HEADER_NAME.fullmatch(str(name)) or RESERVED_HEADERS.fullmatch(str(name)):
+            raise ValidationError({str(name): "cannot be used as a header's name"})
+        if not isinstance(given, (str, int, float)) or not HEADER_VALUE.fullmatch(written):
+            raise ValidationError({str(name): "must be one line of ASCII text"})
+        headers[str(name)] = written.strip()
+    return headers
 
 
 def compile_regex(pattern: object) -> "regex.Pattern[str]":
@@ -63,6 +104,10 @@ class MatchSchema(Section):
     route = choice("", ROUTES)
     model = text("The name asked for, or the model that it leads to.")
     role = choice("Whose message is last.", ("user", "tool"))
+    system = text("Part of a system message.")
+    offers = text("The name of a tool that the request offers.")
+    tool = text("The name of the tool whose result is last.")
+    header = parsed("Headers with exactly these values.", parse_headers, [{"type": "object"}])
     contains = text("Part of the last message.")
     regex = parsed("Searched for in the last message.", compile_regex, [{"type": "string"}])
 
@@ -71,64 +116,124 @@ class MatchSchema(Section):
         return Match(**data)
 
 
-def check_arguments(arguments: object) -> object:
+def check_json(value: object) -> object:
     try:
-        if orjson.dumps(arguments).startswith(b"{"):
-            return arguments
+        orjson.dumps(value)
     except orjson.JSONEncodeError as error:
         raise ValidationError(f"cannot be written as JSON: {error}") from None
-    raise ValidationError("must be a mapping of keys to values")
+    return value
+
+
+def check_arguments(arguments: object) -> object:
+    if not isinstance(arguments, (dict, str)):
+        raise ValidationError("must be a mapping of keys to values, or the text to send")
+    return check_json(arguments)
 
 
 class ToolCallSchema(Section):
     name = text(longest=LONGEST_NAME, required=True)
-    arguments = parsed("", check_arguments, [{"type": "object"}])
+    arguments = parsed("", check_arguments, [{"type": ["object", "string"]}])
+
+    @post_load
+    def build(self, data: dict[str, Any], **_: object) -> ScriptedCall:
+        return ScriptedCall(**data)
+
+
+class UsageSchema(Section):
+    prompt_tokens = whole(high=MOST)
+    completion_tokens = whole(high=MOST)
+    cached_tokens = whole(high=MOST)
+    reasoning_tokens = whole(high=MOST)
+
+
+class ErrorSchema(Section):
+    status = whole("", 400, 599, required=True)
+    message = text()
+    code = text()
+    type = text()
+    param = text()
+    headers = parsed("", parse_headers, [{"type": "object"}])
+    body = parsed("Sent as it stands, on every protocol.", check_json, [{}])
+
+    @post_load
+    def build(self, data: dict[str, Any], **_: object) -> Fault:
+        return Fault("status", seconds=1, status=data["status"], wording=data)
+
+
+# An answer takes at most one key of each pair.
+EXCLUSIVE = [
+    ("tool_call", "tool_calls"),
+    ("fault", "error"),
+    *(("tokens", other) for other in ("text", "refusal", "tool_call", "tool_calls")),
+    *(("refusal", other) for other in ("text", "tool_call", "tool_calls")),
+]
 
 
 class AnswerSchema(Section):
+    reasoning = text("Thoughts that come before the answer.")
+    refusal = text("Declining to answer, in the provider's own way.")
     text = text("Said in the model's place. {1} and {name} stand for the regex's groups.")
     tool_call = fields.Nested(ToolCallSchema)
+    tool_calls = fields.List(fields.Nested(ToolCallSchema))
+    tokens = whole("The model's own text, this long.", high=MOST)
+    finish_reason = fields.String(
+        validate=validate.Regexp(r"[a-z_]{1,64}\Z", error="must be a name such as content_filter")
+    )
+    usage = fields.Nested(UsageSchema)
+    latency = fields.Nested(PaceSchema)
     fault = parsed("As in X-Nextword-Fault.", parse_fault, [{"type": ["string", "integer"]}])
+    error = fields.Nested(ErrorSchema)
 
     @post_load
     def build(self, data: dict[str, Any], **_: object) -> Answer:
-        if "text" in data and "tool_call" in data:
-            raise ValidationError("takes `text` or `tool_call`, not both")
+        for one, other in EXCLUSIVE:
+            if one in data and other in data:
+                raise ValidationError(f"takes `{one}` or `{other}`, not both")
+        if "tool_call" in data:
+            data["tool_calls"] = [data.pop("tool_call")]
+        if "error" in data:
+            data["fault"] = data.pop("error")
         return Answer(**data)
+
+
+def answers_field(description: str) -> Any:
+    return fields.List(
+        fields.Nested(AnswerSchema),
+        validate=validate.Length(min=1, error="needs at least one answer"),
+        metadata={"description": description},
+    )
 
 
 class RuleSchema(Section):
     match = fields.Nested(MatchSchema)
-    reply = fields.List(
-        fields.Nested(AnswerSchema),
-        required=True,
-        validate=validate.Length(min=1, error="needs at least one answer"),
-        metadata={"description": "Answers given in turn. One alone needs no list."},
-    )
+    reply = answers_field("Answers given in turn. One alone needs no list.")
+    steps = answers_field("One answer for each of the assistant's turns since the user spoke.")
     times = whole("Apply only the first this many times.", 1)
     rate = number("Apply to this share of the matching requests.", high=1)
     cycle = flag("Start a sequence again, instead of repeating its last answer.")
 
     @pre_load
     def expand_shorthand(self, data: Any, **_: object) -> Any:
-        if not isinstance(data, dict) or data.get("reply") is None:
-            return data
-        answers = data["reply"] if isinstance(data["reply"], list) else [data["reply"]]
-        return data | {"reply": [{"text": a} if isinstance(a, str) else a for a in answers]}
+        for key in ("reply", "steps"):
+            if isinstance(data, dict) and data.get(key) is not None:
+                answers = data[key] if isinstance(data[key], list) else [data[key]]
+                data = data | {key: [{"text": a} if isinstance(a, str) else a for a in answers]}
+        return data
 
     @post_load
     def build(self, data: dict[str, Any], **_: object) -> Rule:
-        rule = Rule(**data)
+        rule, key = Rule(**data), "steps" if "steps" in data else "reply"
+        if key not in data:
+            raise ValidationError("is required, unless the rule has `steps`", "reply")
+        if rule.steps and (rule.reply or rule.cycle or rule.match.role or rule.match.tool):
+            problem = "follow the conversation, so they take no `reply`, `cycle`, `role` or `tool`"
+            raise ValidationError(problem, "steps")
         if rule.match.regex:
-            for name in PLACEHOLDER.findall(str([(a.text, a.tool_call) for a in rule.reply])):
+            for name in PLACEHOLDER.findall(
+                str([(a.reasoning, a.text, a.refusal, a.tool_calls) for a in data[key]])
+            ):
                 if name.isdecimal() and name not in map(str, range(rule.match.regex.groups + 1)):
-                    raise ValidationError(
-                        f"uses {{{name}}}, but the regex has no such group", "reply"
-                    )
-        # Unless told otherwise these answer users only, or a tool call would answer its own result.
-        reads_message = rule.match.contains or rule.match.regex
-        if rule.match.role is None and (reads_message or any(a.tool_call for a in rule.reply)):
-            return rule._replace(match=rule.match._replace(role="user"))
+                    raise ValidationError(f"uses {{{name}}}, but the regex has no such group", key)
         return rule
 
 
@@ -136,6 +241,8 @@ class ScenarioSchema(Section):
     seed = whole("Fixes jitter and rates.")
     latency = fields.Nested(LatencySchema)
     aliases = fields.Dict(text(required=True), text(required=True))
+    context_tokens = whole("A longer prompt gets the provider's overflow error.", 1)
+    rate_limit = fields.Nested(RateLimitSchema)
     tools = choice('With "never", a tool_choice of "auto" answers in text.', ("auto", "never"))
     unmatched = choice("What a request gets when no rule applies.", ("model", "error"))
     rules = fields.List(fields.Nested(RuleSchema))

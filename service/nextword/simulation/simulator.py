@@ -1,18 +1,22 @@
 """Deciding what happens to one request: its script, its fault, its pace and its place in line."""
 
+import time
 from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
 
 from marshmallow import ValidationError
 
-from nextword.engine.request import UNSCRIPTED, Script
+from nextword.background import current_task
+from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError, quote
-from nextword.simulation.faults import LONGEST_WAIT_MS, Fault, parse_fault
+from nextword.simulation.answers import Answer, Groups
+from nextword.simulation.faults import LONGEST_WAIT_MS, parse_fault
 from nextword.simulation.latency import Latency
 from nextword.simulation.ledger import Ledger
 from nextword.simulation.playback import Plan
-from nextword.simulation.rules import Call
+from nextword.simulation.rate_limit import admit
+from nextword.simulation.rules import Call, Rule
 from nextword.simulation.scenario import Scenario
 
 
@@ -43,19 +47,30 @@ class Simulator:
         asked = read_headers(headers)
         if fault := asked.pop("fault", None):
             fault.raise_if_status()
-        latency = self.scenario.latency._replace(**asked)
+        scenario, ledger = self.scenario, self.ledger
+        if scenario.context_tokens is not None and call.prompt_tokens > scenario.context_tokens:
+            raise ContextLengthError(call.prompt_tokens, scenario.context_tokens, call.prompt_field)
+        allowances = (
+            admit(ledger, scenario.rate_limit, call.prompt_tokens) if scenario.rate_limit else {}
+        )
         # The line comes before the rules, so that a request turned away uses up no rule's turn.
-        ticket = self._take_ticket(latency)
+        place = Plan(ledger=ledger, ticket=self._take_ticket(scenario.latency))
         try:
-            script, scripted_fault = self._apply_rules(call)
-            if fault := fault or scripted_fault:
-                fault.raise_if_status()
+            answer, groups = self._apply_rules(call)
+            fault = fault or answer.fault
+            if fault and fault.kind == "status":
+                wait = answer.latency.get("ttft_ms", 0) / 1000
+                current_task.get().sleep_until(time.monotonic() + wait)
+                raise fault.as_error()
+            script = answer.script(groups, call.tools)._replace(
+                calls_tools=scenario.tools == "auto"
+            )
         except BaseException:
-            Plan(ledger=self.ledger, ticket=ticket).release()
+            place.release()
             raise
-        rng = self._rng("jitter", self.ledger.count("jitter")) if latency.jitter else None
-        script = script._replace(calls_tools=self.scenario.tools == "auto")
-        return Plan(script, fault, latency, rng, self.ledger, ticket)
+        latency = scenario.latency._replace(**{**answer.latency, **asked})
+        rng = self._rng("jitter", ledger.count("jitter")) if latency.jitter else None
+        return Plan(script, fault, latency, rng, ledger, place.ticket, allowances)
 
     def _take_ticket(self, latency: Latency) -> int | None:
         """A place in line if slots are limited, or a 429 if the line is full."""
@@ -71,11 +86,14 @@ class Simulator:
             )
         return ticket
 
-    def _apply_rules(self, call: Call) -> tuple[Script, Fault | None]:
+    def _apply_rules(self, call: Call) -> tuple[Answer, Groups]:
         for number, rule in enumerate(self.scenario.rules):
-            groups = rule.match.groups(call)
+            text = self._text_to_match(number, rule, call)
+            groups = None if text is None else rule.match.groups(call, text)
             if groups is None:
                 continue
+            if rule.steps and (step := call.step()) > 0:
+                return rule.steps[step], groups  # a flow that has begun is seen through
             if rule.rate is not None:
                 seen = self.ledger.count(f"matched {number}")
                 if self._rng(f"rule {number}", seen).random() >= rule.rate:
@@ -83,12 +101,24 @@ class Simulator:
             is_counted = rule.times is not None or len(rule.reply) > 1
             turn = self.ledger.count(f"applied {number}") if is_counted else 0
             if rule.times is None or turn < rule.times:
-                answer = rule.answer(turn)
-                return answer.script(groups), answer.fault
+                return rule.steps[0] if rule.steps else rule.answer(turn), groups
         if self.scenario.unmatched == "error":
             message = f"No rule matches the {call.last.role} message {quote(call.last.text)}"
             raise NextwordError(f"{message} on {call.route}.", code="no_matching_rule")
-        return UNSCRIPTED, None
+        return Answer(), {}
+
+    def _text_to_match(self, number: int, rule: Rule, call: Call) -> str | None:
+        """The message that a rule is to read, or None if it is not that rule's turn to speak."""
+        if rule.steps:
+            return call.question() if call.step() < len(rule.steps) else None
+        if call.last.role == "user" or not rule.awaits_user:
+            return call.last.text
+        # A list of answers goes on after the result of a call that it made.
+        if rule.calls(call.answering_tool()) and rule.is_midway(
+            self.ledger.peek(f"applied {number}")
+        ):
+            return call.question()
+        return None
 
     def _rng(self, purpose: str, request_number: int) -> Random:
         # Not the request's seed: a client that retries sends the same one, and would fail for ever.

@@ -1,0 +1,59 @@
+"""Putting a request to the server's scenario, if it has one."""
+
+from collections.abc import Sequence
+
+from flask import Response, abort, after_this_request
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.replies import json_reply
+from nextword.engine.request import Message, Tool
+from nextword.simulation.faults import SimulatedError
+from nextword.simulation.playback import AS_USUAL, Plan
+from nextword.simulation.rate_limit import Allowances, RateLimitError
+from nextword.simulation.rules import Call
+
+
+def plan_for(
+    context: RequestContext,
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    prompt_tokens: int,
+    prompt_field: str,
+) -> Plan:
+    headers, simulator = context.simulation_headers(), context.service.simulator
+    if simulator is None:
+        return AS_USUAL
+    names, header = (context.requested_name, context.model_name), context.request.headers.get
+    call = Call(context.route, names, messages, tools, prompt_tokens, prompt_field, header)
+    try:
+        plan = simulator.plan(call, headers)
+    except RateLimitError as error:
+        _report(error.allowances)
+        raise
+    except SimulatedError as error:
+        if error.body is None:
+            raise
+        reply = json_reply(error.body, error.status)
+        reply.headers.update(error.headers)
+        abort(reply)
+    if plan.allowances:
+        _report(plan.allowances)
+    return plan
+
+
+def _report(allowances: Allowances) -> None:
+    @after_this_request
+    def add_headers(reply: Response) -> Response:
+        reply.headers.update(rate_limit_headers(allowances))
+        return reply
+
+
+def rate_limit_headers(allowances: Allowances) -> dict[str, str]:
+    """OpenAI's, which most other providers have taken over. A reset is written as in "1m2.5s"."""
+    headers = {}
+    for kind, (limit, remaining, seconds) in allowances.items():
+        minutes, seconds = divmod(round(seconds, 3), 60)
+        headers[f"x-ratelimit-limit-{kind}"] = str(limit)
+        headers[f"x-ratelimit-remaining-{kind}"] = str(remaining)
+        headers[f"x-ratelimit-reset-{kind}"] = f"{minutes:.0f}m" * (minutes > 0) + f"{seconds:g}s"
+    return headers
