@@ -81,7 +81,8 @@ def test_a_prompt_is_read_once_for_all_of_its_texts(tokenizer, unit):
     split = tokenizer.split_after("So " + unit * 9000)
     with mock.patch.object(tokenizer, "_split_block", wraps=tokenizer._split_block) as spy:
         split("b", 9)
-    ((block, context, _),) = (call.args for call in spy.call_args_list)
+    spy.assert_called_once()
+    block, context = spy.call_args.args
     assert len(block) + len(context) < 10
 
 

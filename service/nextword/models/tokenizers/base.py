@@ -1,4 +1,8 @@
-"""What the tokenizers share: line endings, sentence breaks, and markers typed in the text."""
+"""What the tokenizers share: line endings, sentence breaks, and markers typed in the text.
+
+A text is read a block at a time, and a small `State` is carried from each block to the next. The
+state after a prompt serves in the same way for any number of texts that follow it.
+"""
 
 import re
 import sys
@@ -60,22 +64,21 @@ class SentenceTokenizer(ABC):
         It gives the tokens that the text has when it is joined to the prompt, by `separator` if
         neither has a space there. The first is `</s>` if the text starts a new sentence.
         """
-        state = AT_START
-        for _, state in self._read(prompt, AT_START):  # noqa: B007
-            pass
+        *_, state = (after for _, after in self._read(prompt, AT_START))
         return lambda text, limit: self._split(text, limit, state)
 
     def split_document(self, text: str) -> Iterator[list[str]]:
         """A whole text's tokens in blocks. Each sentence has words and `</s>`, and no `<s>`."""
-        state = AT_START
-        for tokens, state in self._read(text, AT_START, keep_markers=False):  # noqa: B007
+        last: list[str] = []
+        for tokens, _ in self._read(text, AT_START, keep_markers=False):
+            last = tokens[-1:] or last
             yield tokens
-        if _is_open(state.tokens):
+        if _is_open(last):
             yield [END]
 
     def _split(self, text: str, limit: int, state: State) -> list[str]:
         if len(text) <= blocks.BLOCK:
-            return self._split_block(self._resume(state.text, text), state.tokens, True)
+            return self._split_block(self._resume(state.text, text), state.tokens)
         tokens: list[str] = []
         for more, _ in self._read(text, state):
             tokens += more
@@ -86,6 +89,7 @@ class SentenceTokenizer(ABC):
     def _read(
         self, text: str, state: State, keep_markers: bool = True
     ) -> Iterator[tuple[list[str], State]]:
+        """Each block's tokens, and the state after that block."""
         for block in blocks.blocks(text):
             block = self._resume(state.text, block)
             tokens = self._split_block(block, state.tokens, keep_markers)
@@ -94,7 +98,10 @@ class SentenceTokenizer(ABC):
             state = State(self._context([*state.tokens, *tokens]), ending)
             yield tokens, state
 
-    def _split_block(self, block: str, context: Sequence[str], keep_markers: bool) -> list[str]:
+    def _split_block(
+        self, block: str, context: Sequence[str], keep_markers: bool = True
+    ) -> list[str]:
+        """The tokens that a block adds after those of `context`."""
         if self.lowercase:
             block = block.lower()
         if "\r" in block:

@@ -54,7 +54,7 @@ def end_sentences(tokens: list[str], known: int, lowercase: bool) -> list[str]:
     """Put `</s>` between the sentences. The first `known` tokens have been through this already."""
     ended: list[str] = []
     copied = start = 0
-    end = max(_last_word(tokens[:known]), 0)
+    end = max(_last_word(tokens[:known]), 0)  # a stop before this has been decided
     for at in [at for at, token in enumerate(tokens) if token in MARKS_AND_MARKERS]:
         if at < end:
             continue  # the first stop of "?!" has decided for both
@@ -81,7 +81,7 @@ def open_sentence(tokens: list[str]) -> list[str]:
     last = max(_last_word(tokens), start)
     trailing = tokens[last + 1 :]
     stops = [token for token in trailing if token in SENTENCE_ENDS]
-    if len(trailing) > 2:
+    if len(trailing) > 2:  # a run of marks acts as its first stop and any one closing mark
         trailing = [*stops[:1], ")"]
     return [tokens[start], *tokens[max(last - 2, start + 1) : last + 1], *trailing]
 
