@@ -14,6 +14,7 @@ from nextword_client.results import (
     Analysis,
     Appended,
     Arpa,
+    Converted,
     Decoded,
     Generation,
     ModelInfo,
@@ -82,6 +83,13 @@ class TrainOptions(TypedDict, total=False):
     order: int | None
     smoothing: Literal["none", "add-k", "kneser-ney"] | None
     k: float | None
+
+
+class ConvertOptions(Source, total=False):
+    csv: str | None  # the text of a CSV or TSV file, in place of a model or a table
+    normalize: bool
+    matrix: bool
+    decimal_comma: bool
 
 
 class Client:
@@ -153,6 +161,10 @@ class Client:
     def vectors(self, model: str) -> dict[str, list[float]]:
         """The vectors of a neural model's commonest words."""
         return dict(self._call(f"/models/{quote(model, safe='')}/vectors")["vectors"])
+
+    def convert(self, **options: Unpack[ConvertOptions]) -> Converted:
+        """From a spreadsheet's text to a table, or back. `normalize` makes counts probabilities."""
+        return build(Converted, self._call("/convert", options))
 
     def models(self) -> list[ModelInfo]:
         return build(list[ModelInfo], self._call("/models")["models"])

@@ -204,6 +204,14 @@ class Arpa(str):
 
 
 @dataclass(repr=False)
+class Converted(Report):
+    """A table in both forms, with its findings. Save `csv` as UTF-8."""
+
+    table: Table | None
+    csv: str | None = field(repr=False)
+
+
+@dataclass(repr=False)
 class ModelInfo(Brief):
     name: str
     status: Literal["ready", "loading", "invalid"]

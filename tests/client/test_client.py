@@ -13,7 +13,7 @@ from nextword_client import (
     RequestTimeoutError,
     UnreachableError,
 )
-from tests.helpers import SEED_0, TOY, eventually
+from tests.helpers import HELLO, SEED_0, TOY, eventually
 
 
 def faulty(server, fault, **options):
@@ -103,3 +103,32 @@ def test_the_environment_gives_the_url_and_the_key(start_server, monkeypatch):
         Client().generate()
     monkeypatch.setenv("NEXTWORD_API_KEY", "sesame")
     assert Client().generate(seed=0).text == SEED_0
+
+
+def test_every_sampling_option_reaches_the_server(client):
+    plain = client.generate(seed=0)
+    assert len(plain.token_ids) == len(plain.tokens)
+    assert client.generate(seed=0, min_p=0.9).text.startswith("the cat sat on the cat")
+    for penalty in ("frequency_penalty", "presence_penalty", "repetition_penalty"):
+        run = client.stream(decoding="greedy", **{penalty: 2}).result
+        assert run.tokens[:6] != ["the", "cat", "sat", "on", "the", "cat"]
+
+
+def test_messages_stand_in_for_a_prompt(client, server):
+    chat = server.ok("/v1/chat/completions", model="assistant", messages=HELLO, seed=1)
+    run = client.generate(model="assistant", messages=HELLO, seed=1, max_tokens=200)
+    assert run.text == chat["choices"][0]["message"]["content"]
+
+
+def test_a_step_has_the_slices_that_were_drawn_from(client):
+    step = client.generate(seed=0, temperature=0.5, trace=True).trace[0]
+    assert step.slices[0] == ("the", 0, pytest.approx(0.36 / 0.52))
+
+
+def test_the_stages_take_top_logits_and_a_model(client):
+    row = client.distribution(["<s>"], model="assistant", top=3)
+    assert (len(row), row.context, row.logits) == (3, ["<s>"], None)
+    assert 0 < row.withheld < 0.01
+    decoded = client.decode(logits={"a": 0, "b": 0, "c": -9}, u=0.6, min_p=0.1, trace=True)
+    assert (decoded.token, decoded.ruler) == ("b", {"a": 0.5, "b": 0.5})
+    assert client.append(["<s>"], "</s>", table=TOY).done

@@ -15,7 +15,7 @@ from nextword.api.http.middleware import key_check, with_request_ids
 from nextword.api.http.replies import error_reply
 from nextword.api.http.routing import current_protocol, mount
 from nextword.api.monitoring.access_log import AccessLog
-from nextword.api.native import analysis, generate, models, score, stages, vectors
+from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
 from nextword.api.openai import chat, completions, responses, tokens
 from nextword.api.openai import models as openai_models
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
@@ -28,6 +28,7 @@ PUBLIC_ROUTES = (
     *models.routes,
     *analysis.routes,
     *vectors.routes,
+    *convert.routes,
     *openai_models.routes,
     *completions.routes,
     *chat.routes,

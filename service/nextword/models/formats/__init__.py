@@ -42,11 +42,18 @@ def load_model(path: Path, encoding: str = "utf-8") -> AnyModel:
         return parse_table(text) if kind == "json" else train([text])
 
 
-def load_counts(path: Path, encoding: str = "utf-8") -> Table:
-    """A table's file, with each row divided by its sum."""
+def read_table_file(path: Path, encoding: str = "utf-8") -> object:
+    """What a table's file says, before it is validated."""
     read = read_json if format_of(path, TABLES) == "json" else read_csv
     with blaming(path):
-        return Table(normalized(read(read_text(path, encoding))))
+        return read(read_text(path, encoding))
+
+
+def load_counts(path: Path, encoding: str = "utf-8") -> Table:
+    """A table's file, with each row divided by its sum."""
+    document = read_table_file(path, encoding)
+    with blaming(path):
+        return Table(normalized(document))
 
 
 def save_model(model: AnyModel, path: Path, **layout: bool) -> None:

@@ -63,7 +63,7 @@ class NumberReader:
             return int(fraction[1]) / int(fraction[2])
         found = _match_number(cell)
         if found is None:
-            return cell
+            return read_word(cell)
         digits, exponent = found[1], int(found[2] or 0) - (2 if found[3] else 0)
         mark = _decimal_mark(digits)
         if mark is None and len(self.decimal_marks) != 1:
