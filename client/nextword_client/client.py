@@ -55,8 +55,11 @@ class DecodeOptions(Filters, total=False):
     logits: RowLike | None  # in place of a distribution
 
 
-class GenerateOptions(Source, Filters, total=False):
+class PromptOptions(Source, total=False):
     messages: Sequence[Mapping[str, str]] | None  # a chat, in place of a prompt
+
+
+class GenerateOptions(PromptOptions, Filters, total=False):
     frequency_penalty: float | None
     presence_penalty: float | None
     repetition_penalty: float | None
@@ -175,9 +178,9 @@ class Client:
     def health(self) -> dict[str, str]:
         return build(dict[str, str], self._call("/health"))
 
-    def tokenize(self, prompt: str = "", **source: Unpack[Source]) -> list[str]:
+    def tokenize(self, prompt: str = "", **options: Unpack[PromptOptions]) -> list[str]:
         """Stage 1: a prompt's context."""
-        reply = self._call("/stages/tokenize", {"prompt": prompt, **source})
+        reply = self._call("/stages/tokenize", {"prompt": prompt or None, **options})
         return build(list[str], reply["context"])
 
     def distribution(

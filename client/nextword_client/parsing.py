@@ -36,8 +36,8 @@ def _maker(kind: Any) -> Callable[[Any], Any] | None:
     if kind in (Distribution, Table):
         return cast(Callable[[Any], Any], kind)
     origin = get_origin(kind)
-    if origin is tuple:
-        return tuple
+    if origin in (tuple, dict):  # JSON has a list for a tuple, and may have pairs for a dict
+        return cast(Callable[[Any], Any], origin)
     if origin in (list, UnionType) and (inner := _maker(get_args(kind)[0])):
         if origin is list:
             return lambda items: list(map(inner, items))

@@ -29,6 +29,10 @@ class Step(Brief):
     token: str
     logprob: float | None
     slices: list[tuple[str, float, float]] = field(default_factory=list, repr=False)
+    logits: dict[str, float] | None = field(default=None, repr=False)  # from a network
+    rank: int | None = None  # 1 for the model's likeliest token
+    candidates: int | None = field(default=None, repr=False)  # how many tokens could be drawn
+    kept: int | None = field(default=None, repr=False)  # how many of those the filters kept
 
     def _repr_html_(self) -> str:
         return views.view(_trace_view([self]), views.bars(self.distribution, self.token))
@@ -44,8 +48,8 @@ class Trace(list[Step], Tabular):
         return views.view(_trace_view(self))
 
     def to_columns(self) -> Columns:
-        logprobs = [step.logprob for step in self]
-        return columns_of(self, "step", "context", "u", "token") | _logprob_columns(logprobs)
+        columns = columns_of(self, "step", "context", "u", "token", "rank")
+        return columns | _logprob_columns(step.logprob for step in self)
 
 
 @dataclass

@@ -30,7 +30,7 @@ def test_results_are_typed_all_the_way_down(client):
     assert client.score_many(["the cat", "a dog"]).results[1].probability == pytest.approx(0.016)
     assert client.validate(TOY | {"on": {}}).errors[0].code == "empty_row"
     assert client.generate(table=client.train("Hello, world.")).text == "Hello, world."
-    assert [model.name for model in client.models()] == ["assistant", "paragraph", "toy"]
+    assert {model.name for model in client.models()} == {"animals", "assistant", "paragraph", "toy"}
     assert (client.model("toy").table, client.health()["status"]) == (TOY, "ok")
 
 
@@ -123,6 +123,11 @@ def test_messages_stand_in_for_a_prompt(client, server):
 def test_a_step_has_the_slices_that_were_drawn_from(client):
     step = client.generate(seed=0, temperature=0.5, trace=True).trace[0]
     assert step.slices[0] == ("the", 0, pytest.approx(0.36 / 0.52))
+    assert (step.rank, step.candidates, step.kept, step.logits) == (1, 2, 2, None)
+    step = client.generate(model="animals", trace=True).trace[0]
+    assert (
+        step.logits[step.token] == client.distribution(["<s>"], model="animals").logits[step.token]
+    )
 
 
 def test_the_stages_take_top_logits_and_a_model(client):
