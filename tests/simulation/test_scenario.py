@@ -29,7 +29,7 @@ def load(tmp_path, text, encoding="utf-8"):
         ("rules: [{reply: {error: {code: a}}}]", "error.status is required"),
         ('rules: [{reply: {error: {status: 400, headers: {a: "b\\nc"}}}}]', "one line"),
         ("rules: [{reply: {error: {status: 400, headers: {Content-Length: 1}}}}]", "cannot be"),
-        ("rate_limit: {requests: 1}", "Did you mean 'requests_per_minute'?"),
+        ("rate_limit: {request_per_min: 1}", "Did you mean 'requests_per_minute'?"),
         ("rules: [{reply: a, rate: 2}]", "rules[0].rate must be a number from 0 to 1"),
         ("rules: [{match: {regex: (a)}, reply: '{2}'}]", "{2}"),
         ("seed: 1\nseed: 2", "line 2"),

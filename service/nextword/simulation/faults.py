@@ -46,7 +46,7 @@ class Fault(NamedTuple):
         message = f"A simulated fault with status {self.status}."
         usual: dict[str, Any] = {"message": message, "code": code, "status": self.status}
         own = {name.title(): value for name, value in self.wording.get("headers", {}).items()}
-        return SimulatedError(**usual | dict(self.wording) | {"headers": headers | own})
+        return SimulatedError(**{**usual, **self.wording, "headers": headers | own})
 
 
 def parse_fault(written: object) -> Fault:
