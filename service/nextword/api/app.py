@@ -16,7 +16,7 @@ from nextword.api.http.replies import error_reply
 from nextword.api.http.routing import current_protocol, mount
 from nextword.api.monitoring.access_log import AccessLog
 from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
-from nextword.api.openai import chat, completions, responses, tokens
+from nextword.api.openai import chat, completions, embeddings, responses, tokens
 from nextword.api.openai import models as openai_models
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
@@ -33,6 +33,7 @@ PUBLIC_ROUTES = (
     *completions.routes,
     *chat.routes,
     *responses.routes,
+    *embeddings.routes,
     *tokens.routes,
     *operations.routes,
 )
