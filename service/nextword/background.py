@@ -102,6 +102,15 @@ def _attempt(job: Callable[[], T], errors: list[Exception]) -> T | None:
         return None
 
 
+def native_lock() -> threading.Lock:
+    """A lock between real threads. gevent's own are made for the greenlets of one thread."""
+    monkey = sys.modules.get("gevent.monkey")
+    lock: threading.Lock = (
+        monkey.get_original("threading", "Lock") if monkey else threading.Lock
+    )()
+    return lock
+
+
 # Two pools, so that a small request never queues behind large ones.
 _small_jobs, _large_jobs = ThreadPool(width=2), ThreadPool(width=2)
 

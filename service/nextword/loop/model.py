@@ -83,6 +83,16 @@ class Matcher(Protocol):
     def accept(self, token_id: int) -> None: ...
 
 
+class Grammars(Protocol):
+    """Each method gives a function that starts a run's matcher, or refuses and blames `param`."""
+
+    def json(self, schema: Any, param: str) -> Callable[[], Matcher]:
+        """JSON that fits a schema."""
+
+    def tool_call(self, tools: Mapping[str, Any], param: str) -> Callable[[], Matcher]:
+        """{"name": ..., "arguments": ...} for any one tool, given each name's schema."""
+
+
 class ChatTemplate(Protocol):
     def apply(
         self,
@@ -101,6 +111,7 @@ class Model(ABC):
     max_model_len: int | None = None  # the most tokens in a prompt and its reply together
     default_max_tokens: int | None = None  # of a chat reply whose request gives no cap
     chat_template: ChatTemplate | None = None  # None if it cannot read a conversation
+    grammars: Grammars | None = None  # None if its JSON is built for it
     is_costly = False  # a step takes milliseconds, so each is taken alone and on a thread
 
     @abstractmethod
@@ -123,6 +134,10 @@ class Model(ABC):
 
     def check_prompt(self, prompt: Encoding) -> None:  # noqa: B027
         """Refuse a prompt that nothing can follow, before a reply to it has begun."""
+
+    def cached_tokens(self, prompt: Encoding) -> int:
+        """How many of a prompt's tokens the model has read before, and need not read again."""
+        return 0
 
     def show_context(self, prompt: Encoding) -> list[str]:
         """The tokens of `context(prompt)`, for a caller who drives the stages by hand."""

@@ -1,7 +1,8 @@
 """A model's size and kind, for listings and summaries."""
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired, Protocol, TypedDict, runtime_checkable
 
+from nextword.loop.model import Model
 from nextword.models.neural.model import NeuralModel
 from nextword.models.ngram.model import NgramModel
 from nextword.models.table import Table
@@ -10,7 +11,7 @@ from nextword.models.vocabulary import MARKERS
 
 class Facts(TypedDict):
     kind: str
-    order: int
+    order: NotRequired[int]
     tokenizer: str
     vocabulary_size: int
     smoothing: NotRequired[str]
@@ -18,9 +19,21 @@ class Facts(TypedDict):
     parameters: NotRequired[int]
     dim: NotRequired[int]
     hidden: NotRequired[int]
+    layers: NotRequired[int]
+    max_model_len: NotRequired[int]
 
 
-def facts(model: Table | NgramModel | NeuralModel) -> Facts:
+@runtime_checkable
+class HasFacts(Protocol):
+    """The transformer gives its own, as its class cannot be imported without the extra."""
+
+    def facts(self) -> Facts: ...
+
+
+def facts(model: Model) -> Facts:
+    if isinstance(model, HasFacts):
+        return model.facts()
+    assert isinstance(model, Table | NgramModel | NeuralModel)
     about: Facts = {
         "kind": "table",
         "order": model.order,

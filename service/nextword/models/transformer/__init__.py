@@ -1,0 +1,45 @@
+"""A real chat model on the same loop. Start with llama.py, the network, and then model.py.
+
+The other files here need the `transformer` extra, so nothing imports them until `load` is called.
+"""
+
+import importlib.util
+from pathlib import Path
+
+from nextword.errors import NextwordError
+from nextword.loop.model import Model
+
+LIBRARIES = (
+    "huggingface_hub",
+    "jinja2",
+    "llguidance",
+    "ml_dtypes",
+    "psutil",
+    "threadpoolctl",
+    "tokenizers",
+)
+
+
+def load(folder: Path) -> Model:
+    """Read a Hugging Face folder. This never uses the network."""
+    _check_libraries()
+    from nextword.models.transformer.model import Transformer
+
+    return Transformer(folder)
+
+
+def download(repo_id: str) -> Path:
+    """The folder of a model on the Hugging Face Hub, which is fetched the first time."""
+    _check_libraries()
+    from nextword.models.transformer.hub import snapshot
+
+    return snapshot(repo_id)
+
+
+def _check_libraries() -> None:
+    if missing := [name for name in LIBRARIES if importlib.util.find_spec(name) is None]:
+        raise NextwordError(
+            f"A transformer needs the extra nextword[transformer], and {missing[0]} is missing. "
+            'In nextword\'s folder, run: pip install ".[transformer]"',
+            code="missing_extra",
+        )

@@ -1,0 +1,57 @@
+"""Downloading a model from the Hugging Face Hub into huggingface_hub's cache."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import LocalEntryNotFoundError
+
+from nextword.errors import NextwordError, quote
+from nextword.models.transformer import checkpoint
+
+REPO_ID = re.compile(r"[\w.-]+/[\w.-]+")
+# Code and pickles are never fetched.
+SMALL_FILES = [
+    "chat_template.jinja",
+    "config.json",
+    "generation_config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    checkpoint.INDEX,
+]
+
+
+def snapshot(repo_id: str) -> Path:
+    """A whole copy in the cache is used as it is, so only the first start needs the network."""
+    if not REPO_ID.fullmatch(repo_id):
+        raise NextwordError(f"{quote('hf:' + repo_id)} should look like hf:OWNER/NAME.")
+    try:
+        with suppress(LocalEntryNotFoundError, NextwordError):
+            folder = Path(
+                snapshot_download(repo_id, local_files_only=True, allow_patterns=SMALL_FILES)
+            )
+            needed = [
+                folder / "config.json",
+                folder / "tokenizer.json",
+                *checkpoint.weight_files(folder),
+            ]
+            if all(map(Path.exists, needed)):
+                return folder
+        return _download(repo_id)
+    except (NextwordError, MemoryError):
+        raise
+    except Exception as error:  # the hub's errors, its HTTP library's, and the disk's
+        reason = " ".join(str(error).split()) or type(error).__name__
+        raise NextwordError(
+            f"Cannot download {repo_id}: {reason}", code="download_failed"
+        ) from None
+
+
+def _download(repo_id: str) -> Path:
+    # The small files come first, so that a model that would be refused costs no long wait.
+    folder = Path(snapshot_download(repo_id, allow_patterns=SMALL_FILES))
+    checkpoint.check_memory(checkpoint.read_config(folder / "config.json"))
+    index = folder / checkpoint.INDEX
+    weights = checkpoint.shard_names(index) if index.exists() else ["model.safetensors"]
+    return Path(snapshot_download(repo_id, allow_patterns=weights))

@@ -1,0 +1,249 @@
+"""A transformer's tokenizer, whose tokens are pieces of UTF-8 and may hold half a character.
+
+The `tokenizers` library finds the ids. This file shows each token to a reader, turns a stream of
+them back into text, and keeps a special token apart from text that only looks like one.
+"""
+
+import codecs
+import os
+import re
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import llguidance
+import numpy as np
+import tokenizers
+
+from nextword.errors import NextwordError, quote
+from nextword.loop.model import Encoding
+from nextword.models.transformer.checkpoint import Json, reading, refusal
+
+MOST_CHARACTERS = 2**20  # the library needs over a hundred bytes of memory for each
+
+# We encode one text at a time, and the library's threads would not survive the workers' fork.
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+
+class SubwordTokenizer:
+    name = "subword"
+    unk_id: int | None = None  # any text can be spelled in bytes
+
+    def __init__(self, path: Path, settings: Json, vocab_size: int, stop_ids: list[int]) -> None:
+        with reading(path):
+            source = path.read_text("utf-8")
+            try:
+                self._library = tokenizers.Tokenizer.from_str(source)
+            except Exception as error:  # it raises nothing more exact
+                raise ValueError(error) from None
+            if self._library.get_vocab_size() > vocab_size:
+                raise refusal(f"{path} has more tokens than config.json's vocab_size.")
+            self._library.no_padding()
+            self._library.no_truncation()
+            self.special_tokens = _named_tokens(settings)
+            named_stop = self._library.token_to_id(self.special_tokens["eos_token"] or "")
+            self.stop_ids = (
+                stop_ids if named_stop is None else list(dict.fromkeys([named_stop, *stop_ids]))
+            )
+            if not self.stop_ids:
+                raise refusal("The model names no eos_token, so nothing would end a reply.")
+            # llguidance knows each token's bytes, however the file spells them.
+            self.for_grammars = llguidance.LLTokenizer(source, vocab_size, self.stop_ids)
+
+        added = self._library.get_added_tokens_decoder()
+        special = {token_id: token for token_id, token in added.items() if token.special}
+        self._special_ids = set(special).union(self.stop_ids)
+        spelled = [self.for_grammars.decode_bytes([each]) for each in range(vocab_size)]
+        self.utf8 = [b"" if at in self._special_ids else each for at, each in enumerate(spelled)]
+        self._ids = _name_tokens(spelled)
+        self.tokens: Sequence[str] = sorted(self._ids, key=self._ids.__getitem__)
+        self.special = SpecialTokens(self._library, special)
+
+        # Llama 2's tokenizer, unlike SmolLM2's, puts <s> and a space in front of every text.
+        self.prefix: list[int] = self._library.encode("").ids[:1]
+        self.bos_id = self.prefix[0] if self.prefix else None
+        self.adds_space = self.utf8[self._find_ids("a", 1)[0]].startswith(b" ")
+
+    def tokenize(self, text: str, limit: int) -> list[str]:
+        return self.encode_marked(text, self.special.mark(text), limit).tokens
+
+    def encode(self, text: str, limit: int) -> Encoding:
+        """A raw prompt, in which a special token may be typed, as in vLLM."""
+        return self._encoding(
+            text, self._with_prefix(self._find_ids(self.special.mark(text), limit))
+        )
+
+    def encode_marked(self, text: str, marked: str, limit: int) -> Encoding:
+        return self._encoding(text, self._find_ids(marked, limit))
+
+    def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
+        # A new line in front keeps the tokenizer from adding a space in the middle of a text.
+        lead = "\n" if self.adds_space and prompt.text else ""
+        skipped = len(self._find_ids(lead, 2))
+
+        def encode(text: str, limit: int) -> Encoding:
+            ids = self._find_ids(lead + self.special.mark(text), limit + skipped)[skipped:]
+            if eos and not set(ids[-1:]).intersection(self.stop_ids):
+                ids.append(self.stop_ids[0])
+            return self._encoding(text, ids if prompt.tokens else self._with_prefix(ids))
+
+        return encode
+
+    def encode_document(self, text: str) -> Encoding:
+        return self.encode(text, MOST_CHARACTERS * 4)
+
+    def encode_reply(self, text: str, limit: int) -> Encoding:
+        return self._encoding(text, [*self._find_ids(text, limit), self.stop_ids[0]])
+
+    def from_tokens(self, tokens: list[str]) -> Encoding:
+        for token in tokens:
+            if token not in self._ids:
+                message = (
+                    f"{quote(token)} is not a token of this model. A space is part of a token."
+                )
+                raise NextwordError(message, code="unknown_token")
+        return self.from_ids([self._ids[token] for token in tokens])
+
+    def from_ids(self, ids: list[int]) -> Encoding:
+        pieces = zip(ids, Detokenizer(self, at_start=True).add(ids), strict=True)
+        text = "".join(
+            piece + self.tokens[each] if each in self._special_ids else piece
+            for each, piece in pieces
+        )
+        return self._encoding(text, ids)
+
+    def pieces(self, encoding: Encoding) -> list[str]:
+        """What the tokenizer put in, such as a stop token or a space, is no piece of the text."""
+        ids, pieces, at = encoding.ids.tolist(), [], 0
+        for each, piece in zip(ids, Detokenizer(self).add(ids), strict=True):
+            if each in self._special_ids and encoding.text.startswith(self.tokens[each], at):
+                piece = self.tokens[each]
+            elif self.adds_space and not encoding.text.startswith(piece, at):
+                piece = piece.removeprefix(" ")
+            pieces.append(piece)
+            at += len(piece)
+        return pieces
+
+    def detokenizer(self, prompt: Encoding) -> "Detokenizer":
+        detokenizer = Detokenizer(self, at_start=True)
+        detokenizer.add(prompt.ids[-3:].tolist())  # a prompt of ids may end inside a character
+        return detokenizer
+
+    def _with_prefix(self, ids: list[int]) -> list[int]:
+        return ids if ids[:1] == self.prefix else self.prefix + ids
+
+    def _encoding(self, text: str, ids: list[int]) -> Encoding:
+        return Encoding(text, np.array(ids, np.int64), [self.tokens[each] for each in ids])
+
+    def _find_ids(self, marked: str, limit: int) -> list[int]:
+        """Reads ever longer starts of a long text, to stop soon after `limit` tokens."""
+        size = 8 * (limit + 8)
+        while True:
+            size = min(size, MOST_CHARACTERS)
+            # Only the batch form lets other threads run meanwhile.
+            [found] = self._library.encode_batch_fast([marked[:size]], add_special_tokens=False)
+            if size >= len(marked) or len(found) > limit + 8:  # the cut may have split a word
+                return self.special.real_ids(found.ids)
+            if size == MOST_CHARACTERS:
+                message = f"This model's tokenizer reads at most {MOST_CHARACTERS:,} characters."
+                raise NextwordError(message, code="context_length_exceeded")
+            size *= 2
+
+
+class SpecialTokens:
+    """Keeps `<|im_end|>` in a chat template, which ends a turn, apart from the same in a message.
+
+    The library is told to read every special token as plain text. Each gets a second name that
+    nobody can guess, and only where we have written that name does its id come out.
+    """
+
+    def __init__(self, library: tokenizers.Tokenizer, tokens: Mapping[int, tokenizers.AddedToken]):
+        self._secret = secrets.token_hex(8)
+        self._marks = {token.content: f"<{self._secret}{at}>" for at, token in tokens.items()}
+        self._escapes = {token.content: f"[{self._secret}{at}]" for at, token in tokens.items()}
+        self._unescapes = {escape: name for name, escape in self._escapes.items()}
+        longest_first = sorted(self._marks, key=len, reverse=True)
+        self._names = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self._escaped = re.compile(rf"\[{self._secret}\d+\]")
+
+        library.encode_special_tokens = True
+        library.add_tokens(
+            [
+                tokenizers.AddedToken(
+                    self._marks[each.content],
+                    lstrip=each.lstrip,
+                    rstrip=each.rstrip,
+                    normalized=False,
+                )
+                for each in tokens.values()
+            ]
+        )
+        self._ids = {
+            library.token_to_id(self._marks[each.content]): at for at, each in tokens.items()
+        }
+
+    def mark(self, text: str) -> str:
+        """Make the special tokens in a text count as such."""
+        return self._replace(self._names, self._marks, text)
+
+    def escape(self, text: str) -> str:
+        """Hide the special tokens in a text from `mark`."""
+        return self._replace(self._names, self._escapes, text)
+
+    def unescape(self, text: str) -> str:
+        return self._replace(self._escaped, self._unescapes, text)
+
+    def real_ids(self, ids: list[int]) -> list[int]:
+        return [self._ids.get(each, each) for each in ids]
+
+    def _replace(self, pattern: re.Pattern[str], table: dict[str, str], text: str) -> str:
+        return pattern.sub(lambda match: table[match[0]], text)
+
+
+class Detokenizer:
+    """Holds back the first bytes of a character until a later token brings the rest.
+
+    "あ" is the bytes E3 81 82. If it comes as <0xE3><0x81> and <0x82>, they add "" and "あ".
+    """
+
+    def __init__(self, tokenizer: SubwordTokenizer, at_start: bool = False) -> None:
+        self._utf8 = tokenizer.utf8
+        self._drops_space = at_start and tokenizer.adds_space
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def add(self, ids: Sequence[int], tokens: Sequence[str] = ()) -> list[str]:
+        pieces = []
+        for token_id in ids:
+            pieces.append(self._decoder.decode(self.peek(token_id)))
+            self._drops_space &= not self._utf8[token_id]
+        return pieces
+
+    def peek(self, token_id: int) -> bytes:
+        utf8 = self._utf8[token_id]
+        return utf8.removeprefix(b" ") if self._drops_space else utf8
+
+
+def _named_tokens(settings: Json) -> Mapping[str, str | None]:
+    """tokenizer_config.json gives each as a string, or as an object with its content."""
+    named: dict[str, str | None] = {}
+    for name in ("bos_token", "eos_token", "unk_token"):
+        match settings.get(name):
+            case str(content) | {"content": str(content)}:
+                named[name] = content
+            case _:
+                named[name] = None
+    return named
+
+
+def _name_tokens(spelled: list[bytes]) -> dict[str, int]:
+    """Each token is shown as its text, or else as its bytes, or else as its id: never two alike."""
+    ids: dict[str, int] = {}
+    # Backwards, because a vocabulary with both puts the byte <0x41> before the letter "A".
+    for token_id, utf8 in reversed(list(enumerate(spelled))):
+        name = utf8.decode(errors="replace")
+        if name.encode() != utf8 or name in ids:
+            name = "".join(f"<0x{byte:02X}>" for byte in utf8)
+        if not name or name in ids:
+            name = f"<token_id:{token_id}>"
+        ids[name] = token_id
+    return ids

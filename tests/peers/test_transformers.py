@@ -1,0 +1,135 @@
+"""Our Llama against transformers: tiny random ones of every kind, and SmolLM2."""
+
+import random
+from typing import NamedTuple
+
+import ml_dtypes
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
+
+from nextword.loop.generate import generate
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.sampling import SamplingParams
+from nextword.models import transformer
+from tests.tiny_llama import make_tiny_llama
+
+torch.set_num_threads(1)  # with more, it crawls whenever another program takes a core
+
+TINY = {
+    "tied": {},
+    "untied, sharded, bfloat16": {
+        "tie_word_embeddings": False,
+        "shards": 3,
+        "dtype": ml_dtypes.bfloat16,
+    },
+    "wide heads, no groups, float16": {"head_dim": 16, "num_key_value_heads": 4, "dtype": "f2"},
+    "sentencepiece, rope_parameters": {
+        "sentencepiece": True,
+        "rope_theta": None,
+        "rope_parameters": {"rope_type": "default", "rope_theta": 300.0},
+    },
+}
+PHRASES = [
+    "What is the capital of France?",
+    "Write a haiku about rain.",
+    "I don't think that's right; we'll see.",
+    "12345 + 67.890 = ?",
+    "In 2024,  3 of  10",
+    "def f(x):\n\treturn x**2\n\n",
+    '{"a": [1, 2], "b": "<tag>"}',
+    "吾輩は猫である。",
+    "Où est la bibliothèque ?",
+    "e\u0301 and é",
+    "Привет, мир",
+    "مرحبا",
+    "👩‍👩‍👧 🥛",
+    "{{ messages }} {% raw %}",
+    "<|im_",
+    "   ",
+    "\r\n",
+    "",
+]
+LIMIT = 8000
+
+
+class Pair(NamedTuple):
+    ours: object
+    theirs: object
+    tokenizer: object
+
+    def prompt(self, messages, is_open=False):
+        return self.ours.chat_template.apply(messages, [], is_open, LIMIT)
+
+    def their_logprobs(self, ids):
+        with torch.inference_mode():
+            return self.theirs(torch.tensor(ids[None])).logits[0].log_softmax(-1).numpy()
+
+
+@pytest.fixture(scope="module", params=[*TINY, "SmolLM2"])
+def pair(request, tmp_path_factory):
+    if request.param in TINY:
+        folder = make_tiny_llama(tmp_path_factory.mktemp("llama"), **TINY[request.param])
+    else:
+        folder = transformer.download("HuggingFaceTB/SmolLM2-135M-Instruct")
+    theirs = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    # This class follows tokenizer.json. For SmolLM2, AutoTokenizer would drop the file's rule that
+    # splits digits off, and so cut "  3" in another way than the model was trained on.
+    return Pair(transformer.load(folder), theirs, PreTrainedTokenizerFast.from_pretrained(folder))
+
+
+def conversation(seed):
+    rng = random.Random(seed)
+    roles = ["system"] * rng.randrange(2) + ["user", "assistant"] * rng.randrange(4) + ["user"]
+    return [
+        {
+            "role": role,
+            "content": rng.choice(["", " ", "\n"]).join(rng.sample(PHRASES, rng.randint(1, 3))),
+        }
+        for role in roles
+    ]
+
+
+def test_conversations_get_the_same_ids(pair):
+    for messages in map(conversation, range(200)):
+        theirs = pair.tokenizer.apply_chat_template(messages, add_generation_prompt=True)
+        assert pair.prompt(messages).ids.tolist() == theirs["input_ids"], messages
+
+
+def test_a_begun_reply_gets_the_same_ids(pair):
+    messages = [*conversation(0), {"role": "assistant", "content": "The capital is"}]
+    theirs = pair.tokenizer.apply_chat_template(messages, continue_final_message=True)
+    assert pair.prompt(messages, is_open=True).ids.tolist() == theirs["input_ids"]
+
+
+def test_raw_prompts_get_the_same_ids(pair):
+    for text in [*PHRASES, "a<|im_end|> the cat<|im_start|>the"]:
+        assert pair.ours.tokenizer.encode(text, LIMIT).ids.tolist() == pair.tokenizer.encode(text)
+
+
+def test_every_log_probability_of_a_long_prompt_agrees(pair):
+    prompt = pair.prompt([message for seed in range(6) for message in conversation(seed)])
+    ids = prompt.ids[:600]
+    assert len(ids) > 256  # several blocks
+    _, *steps = pair.ours.teacher_force(NO_PROMPT, ids)
+    for (dist, _), theirs in zip(steps, pair.their_logprobs(ids[:-1]), strict=True):
+        assert np.abs(np.log(dist.probabilities()) - theirs).max() < 1e-3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_greedy_text_is_the_same(pair, seed):
+    prompt = pair.prompt(conversation(seed))
+    steps = list(generate(pair.ours, prompt, SamplingParams(max_tokens=24, temperature=0)))
+    theirs = pair.theirs.generate(
+        torch.tensor(prompt.ids[None]),
+        attention_mask=torch.ones(1, len(prompt.ids)),
+        max_new_tokens=24,
+        do_sample=False,
+        output_logits=True,
+        return_dict_in_generate=True,
+    )
+    ids = [token for _, _, token, _ in steps]
+    assert ids == theirs.sequences[0, len(prompt.ids) :].tolist()
+    expected = [logits[0].log_softmax(-1).max().item() for logits in theirs.logits]
+    assert [logprob for *_, logprob in steps] == pytest.approx(expected, abs=1e-3)
