@@ -4,10 +4,13 @@ BIN = $(VENV)/bin
 # The agent frameworks pin their own versions of things, so they get an environment to themselves.
 FRAMEWORKS_VENV ?= .venv-frameworks
 
-.PHONY: run test lint openapi test-peers test-frameworks test-shipping bench soak
+.PHONY: run chat test lint openapi test-peers test-frameworks test-shipping bench soak
 
 run: $(VENV)/has-server ## Start the server; ARGS="--port 8001" passes options
 	$(BIN)/nextword serve $(ARGS)
+
+chat: $(VENV)/has-transformer ## Start it with a real chat model too, which is downloaded once
+	$(BIN)/nextword serve --model hf:HuggingFaceTB/SmolLM2-135M-Instruct $(ARGS)
 
 test: $(VENV)/has-test ## The main suite, through real servers
 	$(BIN)/pytest $(ARGS)
@@ -21,7 +24,7 @@ lint: $(VENV)/has-test $(VENV)/has-lint ## ruff, strict mypy, and the direction 
 openapi: $(VENV)/has-server ## Write openapi.yaml again
 	$(BIN)/python -m nextword.api > openapi.yaml
 
-test-peers: $(VENV)/has-test $(VENV)/has-peers ## Against KenLM, NLTK and schemathesis
+test-peers: $(VENV)/has-test $(VENV)/has-peers ## Against KenLM, NLTK, transformers and schemathesis
 	$(BIN)/pytest tests/peers $(ARGS)
 
 test-frameworks: $(FRAMEWORKS_VENV)/has-frameworks ## LangChain, LiteLLM, agents and lm-eval
@@ -42,7 +45,7 @@ $(VENV)/has-server: pyproject.toml client/pyproject.toml
 	$(BIN)/python -m pip install --quiet -e . -e ./client
 	@touch $@
 
-$(VENV)/has-test $(VENV)/has-lint $(VENV)/has-peers: $(VENV)/has-%: $(VENV)/has-server
+$(VENV)/has-test $(VENV)/has-lint $(VENV)/has-peers $(VENV)/has-transformer: $(VENV)/has-%: $(VENV)/has-server
 	$(BIN)/python -m pip install --quiet -e ".[$*]"
 	@touch $@
 
@@ -50,5 +53,5 @@ $(FRAMEWORKS_VENV)/has-frameworks: pyproject.toml tests/frameworks/requirements.
 	$(PYTHON) -m venv $(FRAMEWORKS_VENV)
 	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet uv
 	$(FRAMEWORKS_VENV)/bin/uv pip install --quiet --python $(FRAMEWORKS_VENV) \
-		-e . -e ./client -r tests/frameworks/requirements.txt
+		-e ".[transformer]" -e ./client -r tests/frameworks/requirements.txt
 	@touch $@

@@ -79,7 +79,7 @@ def test_a_slow_load_holds_up_only_its_own_model(tmp_path, monkeypatch):
         threading.Event(),
         catalog.load_model,
     )
-    monkeypatch.setattr(catalog, "load_model", lambda path: may_finish.wait(20) and load(path))
+    monkeypatch.setattr(catalog, "load", lambda path: may_finish.wait(20) and load(path))
     (tmp_path / "slow.json").write_text(saying("late"))
     slow = eventually(lambda: models.entries().get("slow"))
     assert models.entry("toy").get().order == 2

@@ -17,6 +17,8 @@ from nextword import __version__
 from nextword.errors import NextwordError
 
 # NumPy's own threads would fight the server's workers for cores, and take time to start.
+# A transformer starts them after all, unless the user has said how many there should be.
+BLAS_THREADS_ARE_GIVEN = "OPENBLAS_NUM_THREADS" in os.environ
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # We make many short-lived lists and few cycles. The default, 700, spends much time looking.
 gc.set_threshold(20_000)
@@ -24,6 +26,7 @@ gc.set_threshold(20_000)
 COMMANDS = {
     "serve": "Start the server.",
     "generate": "Continue a prompt.",
+    "next": "List the likeliest next tokens.",
     "score": "Say how likely a model finds a text.",
     "compare": "Compare models on one text, in bits per byte.",
     "similar": "List the words that a neural model finds alike.",

@@ -7,8 +7,12 @@ from pathlib import Path
 import click
 import orjson
 
-from nextword.models.catalog import BUNDLED, DEFAULT_MODEL, no_such_model, scan
-from nextword.models.formats import MODEL_FILE, AnyModel, load_model
+from nextword.cli import BLAS_THREADS_ARE_GIVEN
+from nextword.engine.request import Message, Request
+from nextword.loop.model import Model
+from nextword.loop.sampling import SamplingParams
+from nextword.models.catalog import DEFAULT_MODEL, load
+from nextword.models.specs import locate
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -35,8 +39,12 @@ def check_text(ctx: click.Context, param: click.Parameter, text: str | None) -> 
 
 
 model_option = click.option(
-    "--model", default=DEFAULT_MODEL, metavar="NAME_OR_FILE", help="A bundled model, or a file."
+    "--model",
+    default=DEFAULT_MODEL,
+    metavar="SPEC",
+    help="A bundled name, a file, a Hugging Face folder, or hf:OWNER/NAME.",
 )
+chat_option = click.option("--chat", is_flag=True, help="Take PROMPT as a user's message.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print what the server would.")
 encoding_option = click.option(
     "--encoding",
@@ -47,15 +55,31 @@ encoding_option = click.option(
 )
 
 
-def open_model(name_or_file: str, encoding: str = "utf-8") -> tuple[str, AnyModel]:
+def open_model(spec: str, encoding: str = "utf-8") -> tuple[str, Model]:
     """A model and its name. A bundled name is loaded alone, without the others beside it."""
-    bundled, path = scan([BUNDLED]), Path(name_or_file)
-    if name_or_file in bundled:
-        return name_or_file, load_model(bundled[name_or_file][0].path)
-    match = MODEL_FILE.fullmatch(path.name)
-    if match is None and not path.exists():
-        raise no_such_model(name_or_file, list(bundled))
-    return match[1] if match else path.name, load_model(path, encoding)
+    name, path, _ = locate(spec)
+    model = load(path, encoding)
+    if model.is_costly:
+        start_blas_threads(workers=1)
+    return name, model
+
+
+def start_blas_threads(workers: int) -> None:
+    if not BLAS_THREADS_ARE_GIVEN:
+        from nextword.models.transformer.machine import use_cores  # it needs the extra
+
+        use_cores(workers)
+
+
+def request_for(model: Model, params: SamplingParams, prompt: str, is_chat: bool) -> Request:
+    if is_chat:
+        return Request(model, params, messages=[Message("user", prompt)])
+    return Request(model, params, [prompt])
+
+
+def shown(model: Model, token: str) -> str:
+    """A transformer's tokens hold their own spaces and new lines, which quotes make visible."""
+    return orjson.dumps(token).decode() if model.is_costly else token
 
 
 def print_json(payload: object) -> None:

@@ -1,11 +1,13 @@
 """nextword generate"""
 
 import sys
+from contextlib import closing
 from typing import Any
 
 import click
 
 from nextword.cli.common import (
+    chat_option,
     check_text,
     json_option,
     model_option,
@@ -13,12 +15,14 @@ from nextword.cli.common import (
     print_json,
     print_table,
     printable,
+    request_for,
+    shown,
 )
 from nextword.cli.numbers import Number, Seed
 from nextword.engine.events import Delta, Output, describe
 from nextword.engine.generation import Generation
 from nextword.engine.limits import NO_LIMITS
-from nextword.engine.request import Request
+from nextword.loop.model import Model
 from nextword.loop.sampling import DEFAULT_MAX_TOKENS, SamplingParams, fresh_seed
 from nextword.loop.trace import TraceEntry
 
@@ -30,6 +34,7 @@ SHOWN_ENTRIES = 4
 @click.command("generate")
 @click.argument("prompt", default="", callback=check_text)
 @model_option
+@chat_option
 @click.option("--seed", type=Seed(), help="The same seed gives the same text.")
 @click.option(
     "--decoding",
@@ -37,7 +42,12 @@ SHOWN_ENTRIES = 4
     default="sample",
     help="Draw each token, or take the likeliest.",
 )
-@click.option("--max-tokens", type=COUNT, default=DEFAULT_MAX_TOKENS, help="The most steps.")
+@click.option(
+    "--max-tokens",
+    type=COUNT,
+    show_default="20; 512 for a transformer's --chat",
+    help="The most steps.",
+)
 @click.option("--min-tokens", type=COUNT, default=0, help="Until then, </s> starts a new sentence.")
 @click.option("--ignore-eos", is_flag=True, help="Go on after </s>, to --max-tokens.")
 @click.option("--temperature", type=Number(0), default=1.0, help="Below 1 sharpens the odds.")
@@ -55,6 +65,7 @@ SHOWN_ENTRIES = 4
 def command(
     prompt: str,
     model: str,
+    chat: bool,
     seed: int | None,
     decoding: str,
     stop: tuple[str, ...],
@@ -67,11 +78,20 @@ def command(
     seed = fresh_seed() if seed is None else seed
     if decoding == "greedy":
         sampling["temperature"] = 0
+    if sampling["max_tokens"] is None:
+        sampling["max_tokens"] = (chat and loaded.default_max_tokens) or DEFAULT_MAX_TOKENS
     params = SamplingParams(seed, stop=tuple(filter(None, stop)), **sampling)
 
-    generation = Generation(Request(loaded, params, [prompt], trace_cost=traced), NO_LIMITS)
-    generation.start()
-    steps = [step for each in generation.events() if isinstance(each, Delta) for step in each.trace]
+    request = request_for(loaded, params, prompt, chat)._replace(trace_cost=traced)
+    unwritten, steps = "" if chat else prompt, list[TraceEntry]()
+    with closing(Generation(request, NO_LIMITS)) as generation:
+        generation.start()
+        for delta in (each for each in generation.events() if isinstance(each, Delta)):
+            steps += delta.trace
+            unwritten += "".join(delta.chunk.texts)
+            if loaded.is_costly and not (traced or as_json):  # slow enough to watch
+                click.echo(printable(unwritten), nl=False)
+                unwritten = ""
     finish = generation.finish()
     (output,) = finish.outputs
 
@@ -80,10 +100,10 @@ def command(
         return
     if traced:
         heading = ("step", "context", "drawn from", "u", "token", "logprob")
-        print_table([heading, *map(_trace_line, steps)], "><<><>")
+        print_table([heading, *(_trace_line(loaded, step) for step in steps)], "><<><>")
         total, reason = sum(step["logprob"] for step in steps), output.finish_reason
         click.echo(f"\nseed {seed}, log-probability {total:.4f}, finished by {reason}\n")
-    click.echo(printable(prompt + output.text()))
+    click.echo(printable(unwritten))
     if sys.stdout.isatty() and not traced:
         _advise(output, finish.usage.completion_tokens)
 
@@ -95,17 +115,17 @@ def _advise(output: Output, tokens: int) -> None:
         click.echo("(The model ended its text there. --min-tokens 1 makes it go on.)", err=True)
 
 
-def _trace_line(step: TraceEntry) -> tuple[str, ...]:
+def _trace_line(model: Model, step: TraceEntry) -> tuple[str, ...]:
     """The widest slices of the ruler, and the one that `u` landed on."""
     slices = step["slices"]
     widest = sorted(slices, key=lambda each: (each[0] != step["token"], each[1] - each[2]))
-    shown = [each for each in slices if each in widest[:SHOWN_ENTRIES]]
-    entries = [f"{token} {start:.3f}-{end:.3f}" for token, start, end in shown]
+    listed = [each for each in slices if each in widest[:SHOWN_ENTRIES]]
+    entries = [f"{shown(model, token)} {start:.3f}-{end:.3f}" for token, start, end in listed]
     return (
         str(step["step"]),
-        " ".join(step["context"]),
-        " | ".join(entries + ["..."] * (len(slices) > len(shown))),
+        " ".join(shown(model, token) for token in step["context"]),
+        " | ".join(entries + ["..."] * (len(slices) > len(listed))),
         f"{step['u']:.3f}",
-        step["token"],
+        shown(model, step["token"]),
         f"{step['logprob']:.4f}",
     )

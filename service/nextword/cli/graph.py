@@ -8,7 +8,7 @@ from nextword.models.analysis.drawing import dot_lines
 
 
 @click.command("graph")
-@click.argument("source", metavar="NAME_OR_FILE")
+@click.argument("source", metavar="SPEC")
 @encoding_option
 def command(source: str, encoding: str) -> None:
     """Write a table as a Graphviz graph, with greedy decoding's path in orange.

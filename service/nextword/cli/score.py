@@ -14,6 +14,7 @@ from nextword.cli.common import (
     open_model,
     print_json,
     print_table,
+    shown,
 )
 from nextword.engine.request import NO_CAP
 from nextword.files import blaming, read_text
@@ -59,7 +60,10 @@ def command(
         return
     if not file:
         steps = zip(result["tokens"], result["logprobs"], strict=True)
-        lines = [(token, f"{math.exp(logprob):.4g}", f"{logprob:.4f}") for token, logprob in steps]
+        lines = [
+            (shown(loaded, token), f"{math.exp(logprob):.4g}", f"{logprob:.4f}")
+            for token, logprob in steps
+        ]
         print_table([("token", "probability", "logprob"), *lines], "<>>")
         click.echo()
     print_table(_summary(result, bits_per_byte), "<<")

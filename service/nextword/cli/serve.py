@@ -46,6 +46,13 @@ def limit(flag: str, name: str, meaning: str) -> Decorator:
     multiple=True,
     help="A folder of models, beside the bundled ones.",
 )
+@option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="SPEC",
+    help="One more model: a file, a Hugging Face folder, or hf:OWNER/NAME. May be repeated.",
+)
 @option("--seed", type=Seed(), help="For requests that bring none.")
 @option(
     "--server",
@@ -68,6 +75,8 @@ def limit(flag: str, name: str, meaning: str) -> Decorator:
 @limit("--max-total-tokens", "total_tokens", "Generated in one request.")
 @limit("--max-alternatives", "alternatives", "Listed in one request's traces and top logprobs.")
 @limit("--max-texts", "texts", "In one /score.")
+@limit("--max-running", "running", "Requests that a worker runs on a transformer at once.")
+@limit("--max-waiting", "waiting", "Requests in line for it. The next gets a 429.")
 def command(**options: Any) -> None:
     """Start the server, with the playground at / and the API reference at /docs."""
     if options["workers"] > 1 and (options["testing"] or options["server"] == "waitress"):

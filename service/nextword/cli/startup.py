@@ -12,9 +12,11 @@ from nextword import __version__
 from nextword.api.app import create_app
 from nextword.api.http.context import Service
 from nextword.api.monitoring.metrics import Metrics
-from nextword.cli.common import printable
+from nextword.cli.common import printable, start_blas_threads
 from nextword.engine.limits import Limits
-from nextword.models.catalog import BUNDLED, Catalog
+from nextword.errors import quote
+from nextword.models.catalog import BUNDLED, DEFAULT_CHAT_MODEL, Catalog
+from nextword.models.specs import locate
 from nextword.simulation.ledger import Ledger
 from nextword.simulation.scenario import Scenario, read_scenario
 from nextword.simulation.simulator import Simulator
@@ -26,7 +28,7 @@ THREAD_SWITCH_SECONDS = 0.0005
 def start(options: dict[str, Any], listener: socket.socket, scratch: Path) -> None:
     scenario = _scenario(options)
     service = Service(
-        Catalog([BUNDLED, *options["tables"]]),
+        _catalog(options),
         Limits(*(options[name] for name in Limits._fields)),
         Metrics(scratch / "metrics"),
         scenario and Simulator(scenario, Ledger(scratch / "ledger.sqlite")),
@@ -55,6 +57,20 @@ def start(options: dict[str, Any], listener: socket.socket, scratch: Path) -> No
         waitress.serve(app, listener, options)
 
 
+def _catalog(options: dict[str, Any]) -> Catalog:
+    """A fault in a folder's file is only reported, but a model asked for by name has to load."""
+    named = [locate(spec) for spec in dict.fromkeys(options["models"])]
+    for name, path, _ in named:
+        click.Path(exists=True).convert(path, None, None)
+        if [each.name for each in named].count(name) > 1:
+            raise click.UsageError(f"Two --model options give a model called {quote(name)}.")
+    catalog = Catalog([BUNDLED, *options["tables"]], named)
+    models = [catalog.entry(each.name).get() for each in named]
+    if any(model.is_costly for model in models):
+        start_blas_threads(options["workers"])
+    return catalog
+
+
 def _scenario(options: dict[str, Any]) -> Scenario | None:
     scenario = Scenario() if options["testing"] else None
     if options["scenario"]:
@@ -77,11 +93,12 @@ def _announce(listener: socket.socket, catalog: Catalog, has_key: bool) -> None:
         example = f"irm {url}/generate -Method Post -Body '{{\"seed\": 0}}'"
 
     entries = catalog.entries().values()
+    chat_models = (each.name for each in entries if each.model and each.model.chat_template)
     click.echo(
         f"nextword {__version__} is listening on {url}{' and every other address' * everywhere}\n"
         f"  Try:        {example}\n"
         f"  Playground: {url}/   API reference: {url}/docs\n"
-        f"  OpenAI:     OPENAI_BASE_URL={url}/models/assistant/v1\n"
+        f"  OpenAI:     OPENAI_BASE_URL={url}/models/{next(chat_models, DEFAULT_CHAT_MODEL)}/v1\n"
         f"  Models:     {', '.join(entry.name for entry in entries if entry.model)}"
     )
     for entry in entries:

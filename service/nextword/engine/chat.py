@@ -1,7 +1,8 @@
 """The assistant's turn: what its prompt is, which tools it may call, and JSON for a schema."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import count
 from random import Random
 from typing import Any
@@ -9,9 +10,9 @@ from typing import Any
 import orjson
 
 from nextword.background import check_cancelled, in_thread
-from nextword.engine.request import TOOL_CALL, Message, Part, Request, Tool
+from nextword.engine.request import ANY_OBJECT, TOOL_CALL, Message, Part, Request, Tool
 from nextword.errors import NextwordError, quote
-from nextword.loop.model import NO_PROMPT, Encoding, Model
+from nextword.loop.model import NO_PROMPT, Encoding, Matcher, Model
 from nextword.loop.output import Completion
 from nextword.loop.sampling import SamplingParams
 
@@ -23,7 +24,7 @@ def read_messages(request: Request, limit: int) -> tuple[Encoding, list[str]]:
     """The prompt that the model answers from, and the tokens that the conversation counts as."""
     model, messages = request.model, request.messages or ()
     if model.chat_template:
-        tools = [{"type": "function", "function": tool._asdict()} for tool in request.tools]
+        tools = [_as_function(tool) for tool in callable_tools(request, calls_tools=True)]
         turns = _as_turns(messages)
         prompt = model.chat_template.apply(turns, tools, request.continue_final_message, limit)
         return prompt, prompt.tokens
@@ -36,18 +37,34 @@ def read_messages(request: Request, limit: int) -> tuple[Encoding, list[str]]:
     return model.tokenizer.encode(begun, limit), tokens
 
 
+def _as_function(tool: Tool) -> dict[str, Any]:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"type": "function", "function": function}
+
+
 def _as_turns(messages: Sequence[Message]) -> list[dict[str, Any]]:
     """As chat templates take them, with a turn's tool calls inside it."""
     turns: list[dict[str, Any]] = []
     for role, text, name, call_id in messages:
         if role != TOOL_CALL:
             turns.append({"role": "system" if role == "developer" else role, "content": text})
+            if role == "tool":
+                turns[-1]["tool_call_id"] = call_id
             continue
         if not turns or turns[-1]["role"] != "assistant":
             turns.append({"role": "assistant", "content": ""})
-        call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": text}}
+        function = {"name": name, "arguments": _as_arguments(text)}
+        call = {"id": call_id, "type": "function", "function": function}
         turns[-1].setdefault("tool_calls", []).append(call)
     return turns
+
+
+def _as_arguments(text: str) -> dict[str, Any]:
+    """Templates take an object. A call that was cut short, or is malformed, is shown with none."""
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(arguments := orjson.loads(text), dict):
+            return arguments
+    return {}
 
 
 def chat_params(request: Request) -> SamplingParams:
@@ -85,6 +102,18 @@ def this_turn(messages: Sequence[Message]) -> Sequence[Message]:
     """What has happened since the user last spoke."""
     users = (at for at in reversed(range(len(messages))) if messages[at].role == "user")
     return messages[next(users, -1) + 1 :]
+
+
+def grammar_for(request: Request, tools: Sequence[Tool]) -> Callable[[], Matcher] | None:
+    """For a model that can write its own call or JSON, what keeps that valid."""
+    grammars, schema = request.model.grammars, request.schema
+    if grammars and tools:
+        parameters = {tool.name: tool.parameters for tool in tools}
+        return in_thread(lambda: grammars.tool_call(parameters, "tools"))
+    if grammars and schema is not None:
+        wanted = {"type": "object"} if schema is ANY_OBJECT else schema
+        return in_thread(lambda: grammars.json(wanted, request.field("schema")))
+    return None
 
 
 def build_answer(

@@ -4,12 +4,21 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
+from zlib import crc32
 
-from nextword.background import TIME_SLICE_SECONDS, ThreadPool, compute, current_task
-from nextword.engine.chat import build_answer, callable_tools, chat_params, read_messages
+from nextword.background import TIME_SLICE_SECONDS, compute, current_task
+from nextword.engine.chat import (
+    build_answer,
+    callable_tools,
+    chat_params,
+    grammar_for,
+    read_messages,
+)
 from nextword.engine.events import Delta, Event, Finish, Output, Usage
-from nextword.engine.limits import Limits, check
+from nextword.engine.limits import ContextLengthError, Limits, check
 from nextword.engine.request import NO_CAP, UNSCRIPTED, Part, Request, Script, Tool
+from nextword.engine.scheduler import Turn
+from nextword.engine.tool_call import ToolCallCompletion
 from nextword.errors import NextwordError
 from nextword.loop.model import NO_PROMPT, Encoding, Model
 from nextword.loop.output import Completion, ForcedCompletion
@@ -20,8 +29,6 @@ FIRST_CHUNK, LARGEST_CHUNK = 32, 256  # tokens
 JSON_SECONDS = 10
 TEXT = Part()
 
-costly_steps = ThreadPool(width=1)
-
 
 class Echo(NamedTuple):
     text: str
@@ -29,11 +36,13 @@ class Echo(NamedTuple):
 
 
 class Generation:
-    """Making one reads and checks the prompts. Then call `start`, and read the `events`."""
+    """Making one reads and checks the prompts. Then call `start`, `events` and `close`."""
 
     def __init__(self, request: Request, limits: Limits) -> None:
         self.request = request
-        self.limits = limits = limits_for(request.model, limits)
+        self.limits = limits
+        self.turn: Turn | None = None  # on a costly model
+        self._cached_tokens = 0
         self.chunk_size = 1 if request.model.is_costly else FIRST_CHUNK
         self.choices: list[Choice] = []
         self.echoes: list[Echo] = []  # for each prompt, if they were asked for
@@ -56,10 +65,15 @@ class Generation:
         request, self._script = self.request, script
         tools = callable_tools(request, script.calls_tools)
         params, task, began = chat_params(request), current_task.get(), time.monotonic()
+        if request.model.is_costly:
+            self.turn = Turn(self.limits)
+            self._cached_tokens = sum(map(request.model.cached_tokens, self.prompts))
         if script.tokens is not None:
             params = params._replace(
                 max_tokens=min(script.tokens, params.max_tokens), ignore_eos=True
             )
+        elif not script.parts and (grammar := grammar_for(request, tools)):
+            params = params._replace(grammar=grammar)
         for prompt in self.prompts:
             for index in range(request.n):
                 if self.choices:
@@ -85,15 +99,17 @@ class Generation:
 
     def step(self, count: int) -> Iterator[Delta]:
         """Advance each unfinished choice by up to `count` tokens."""
-        task, choices = current_task.get(), self._unfinished
+        task, unfinished = current_task.get(), self._unfinished
+        # A costly model writes one choice after another, so that a request holds one KV cache.
+        choices = unfinished[:1] if self.turn else unfinished
         for choice in choices:
             began = time.monotonic()
-            if self.request.model.is_costly:
-                delta = costly_steps.run(partial(choice.advance, count))
+            if self.turn:
+                delta = self.turn.run(partial(choice.advance, count))
             else:
                 delta = choice.advance(count)
             if choice is choices[-1]:
-                self._unfinished = [each for each in choices if each.finish_reason is None]
+                self._unfinished = [each for each in unfinished if each.finish_reason is None]
             yield delta
             if self._unfinished:
                 self._fit_chunk_size(time.monotonic() - max(began, task.woke_at))
@@ -106,6 +122,14 @@ class Generation:
     def finish(self) -> Finish:
         return Finish([self._output(choice) for choice in self.choices], self.usage())
 
+    def close(self) -> None:
+        """Give up its turn and its memory, finished or not. Closing again does nothing."""
+        if self.turn:
+            self.turn.close()
+            for choice in self.choices:
+                for _, completion in choice.parts:
+                    completion.close()
+
     def usage(self) -> Usage:
         """So far."""
         written = reasoning = 0
@@ -113,7 +137,7 @@ class Generation:
             for part, completion in choice.parts:
                 written += len(completion.ids)
                 reasoning += len(completion.ids) * (part.kind == "reasoning")
-        usage = Usage(self.prompt_tokens, written, 0, reasoning)
+        usage = Usage(self.prompt_tokens, written, self._cached_tokens, reasoning)
         return usage._replace(**self._script.usage) if self._script.usage else usage
 
     def _parts(
@@ -124,13 +148,20 @@ class Generation:
         room = self._room(prompt, params)
         params = params._replace(seed=seed, max_tokens=room)
         given = script.parts
-        if not given and script.tokens is None and (tools or request.schema is not None):
+        call_number = seed + (crc32(prompt.ids.tobytes()) << 32)  # differs from turn to turn
+        if params.grammar and tools:
+            call = ToolCallCompletion(request.model, prompt, params, _call_id(call_number))
+            return [(TEXT, call)]
+        wants_json = tools or request.schema is not None
+        if wants_json and not (given or params.grammar) and script.tokens is None:
             given = [build_answer(request, tools, params)]
         if not given:
             return [(TEXT, Completion(request.model, prompt, params))]
 
         parts: list[tuple[Part, Completion]] = []
         asked, used = request.params.max_tokens, 0
+        if request.model.max_model_len:
+            asked = min(asked, request.model.max_model_len - len(prompt.tokens))
         for number, (part, text) in enumerate(given):
             encoding, pieces = self._read_given(text)
             # A limit of the server's own must not break JSON that the caller's cap has room for.
@@ -141,7 +172,7 @@ class Generation:
             stop = params.stop if part.kind == "text" else ()
             mine = params._replace(max_tokens=max(asked - used, 0), stop=stop)
             if part.kind == "tool_call":
-                part = part._replace(call_id=f"{(seed + number * request.n) % 2**64:016x}")
+                part = part._replace(call_id=_call_id(call_number + number * request.n))
             parts.append((part, ForcedCompletion(request.model, prompt, mine, encoding, pieces)))
             used += len(pieces)
         if script.tokens is not None:
@@ -155,6 +186,9 @@ class Generation:
         if most == NO_CAP and model.default_max_tokens:
             most = max(model.default_max_tokens, params.min_tokens)
         if model.max_model_len:
+            if most and len(prompt.tokens) == model.max_model_len:  # no room for a first token
+                field = self.request.field("messages") if self.request.messages else "prompt"
+                raise ContextLengthError(len(prompt.tokens), model.max_model_len - 1, field)
             most = min(most, model.max_model_len - len(prompt.tokens))
         longest = self.limits.longest_reply(self._choice_count, self._listed)
         if most > longest and params.max_tokens != NO_CAP:
@@ -219,7 +253,11 @@ class Choice:
             self._begin_part()
         part, completion = self.parts[-1]
         chunk = completion.advance(count)
+        if isinstance(completion, ToolCallCompletion):  # only now has the model chosen its tool
+            part = completion.part
+            self.parts[-1] = (part, completion)
         if completion.finish_reason:
+            completion.close()
             self.finish_reason = self._reason_to_end(completion)
         logprobs = self._top_logprobs(chunk) if self._top_logprobs else ()
         return Delta(
@@ -239,6 +277,10 @@ class Choice:
         return None if rest[0][1].params.max_tokens else "length"
 
 
+def _call_id(number: int) -> str:
+    return f"{number % 2**64:016x}"
+
+
 def limits_for(model: Model, limits: Limits) -> Limits:
     """The server's limits, or the model's own where that is lower."""
     if model.max_model_len is None or model.max_model_len > limits.prompt_tokens:
@@ -248,18 +290,21 @@ def limits_for(model: Model, limits: Limits) -> Limits:
 
 def read_prompts(request: Request, limits: Limits) -> tuple[list[Encoding], int]:
     """The request's prompts, and how many tokens they count for."""
+    each_prompt = limits_for(request.model, limits)
     if request.messages is not None:
         size = sum([len(message.text) + 8 for message in request.messages])
-        prompt, tokens = compute(lambda: read_messages(request, limits.prompt_tokens), size)
-        limits.check_prompt(len(tokens), request.field("messages"))
+        prompt, tokens = compute(lambda: read_messages(request, each_prompt.prompt_tokens), size)
+        each_prompt.check_prompt(len(tokens), request.field("messages"))
         return [prompt], len(tokens)
 
     def read() -> tuple[list[Encoding], int]:
         prompts, count = [], 0
         for given in request.prompts:
-            prompts.append(encode(request.model, given, limits.prompt_tokens - count, "prompt"))
+            room = min(each_prompt.prompt_tokens, limits.prompt_tokens - count)
+            prompts.append(encode(request.model, given, room, "prompt"))
             count += len(prompts[-1].tokens)
             limits.check_prompt(count, "prompt")
+            each_prompt.check_prompt(len(prompts[-1].tokens), "prompt")
         return prompts, count
 
     return compute(read, sum(map(len, request.prompts)))

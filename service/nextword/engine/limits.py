@@ -24,6 +24,8 @@ class Limits(NamedTuple):
     total_tokens: int = 131_072  # generated or echoed, over all choices
     alternatives: int = 262_144  # entries of traces and top log-probabilities, over all tokens
     texts: int = 10_000  # in one /score
+    running: int = 2  # requests that a worker runs on a transformer at once
+    waiting: int = 16  # and those that may wait in line for it
 
     @property
     def copied_characters(self) -> int:

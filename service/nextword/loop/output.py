@@ -69,6 +69,10 @@ class Completion:
         self.texts += chunk.texts
         return chunk
 
+    def close(self) -> None:
+        """Let go of the run's context, which for a transformer is many megabytes."""
+        self._steps = iter(())
+
     def _begin(self) -> Iterator[AnyStep]:
         if self.params.max_tokens:
             self.model.check_prompt(self.prompt)

@@ -2,13 +2,14 @@
 
 import math
 from bisect import bisect_left
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from nextword.cache import Cache
 from nextword.loop.distribution import CDF, Distribution, Floats, Logits
 from nextword.loop.generate import reshape
+from nextword.loop.model import Model
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import Sampler, top_k
 
@@ -38,6 +39,21 @@ def _ranking(logits: Floats, count: int) -> list[int]:
     best = best[logits[best] > -np.inf]
     ranking: list[int] = best[np.argsort(-logits[best], kind="stable")].tolist()
     return ranking
+
+
+def describe_distribution(model: Model, dist: Distribution, top: int | None) -> dict[str, Any]:
+    """As plain data: every token that can be drawn, in ruler order, or else the likeliest few."""
+    by_id, probabilities = model.tokenizer.tokens, dist.probabilities()
+    positions = np.array(likeliest(dist, top)) if top else np.flatnonzero(probabilities)
+    tokens = [by_id[each] for each in dist.ids_at(positions).tolist()]
+    reply: dict[str, Any] = {
+        "distribution": list(zip(tokens, probabilities[positions].tolist(), strict=True)),
+        "context": [by_id[each] for each in dist.context],
+        "withheld": dist.withheld(),
+    }
+    if isinstance(dist, Logits):
+        reply["logits"] = list(zip(tokens, dist.values[positions].tolist(), strict=True))
+    return reply
 
 
 class Logprob(NamedTuple):

@@ -1,4 +1,4 @@
-"""The models that a server offers: the files in its folders, followed as they change."""
+"""The models that a server offers: named ones and its folders' files, followed as they change."""
 
 import logging
 import os
@@ -13,8 +13,9 @@ from typing import NamedTuple
 import nextword
 from nextword.background import ThreadPool
 from nextword.errors import NextwordError, did_you_mean, quote
-from nextword.loop.model import NO_PROMPT
-from nextword.models.formats import MODEL_FILE, AnyModel, load_model
+from nextword.loop.model import NO_PROMPT, Model
+from nextword.models import transformer
+from nextword.models.formats import MODEL_FILE, load_model
 from nextword.models.report import refusal_report
 from nextword.models.validation import InvalidModelError, finding
 
@@ -41,13 +42,26 @@ class Source(NamedTuple):
 Sources = tuple[Source, ...]  # the files that claim one name
 
 
+class Located(NamedTuple):
+    """A model that was named on the command line."""
+
+    name: str  # what it is served as
+    path: Path
+    full_id: str = ""  # its name on the Hugging Face Hub, to which it also answers
+
+
+def load(path: Path, encoding: str = "utf-8") -> Model:
+    """A model file, or a Hugging Face folder."""
+    return transformer.load(path) if os.path.isdir(path) else load_model(path, encoding)  # noqa: PTH112
+
+
 class Entry:
     """One version of one model's file: being loaded, loaded, or refused with findings."""
 
     def __init__(self, name: str, sources: Sources) -> None:
         self.name = name
         self.sources = sources
-        self.model: AnyModel | None = None
+        self.model: Model | None = None
         # These stand if loading ends in something other than a refusal, such as a lack of memory.
         self.findings = [finding("unreadable", None, "Loading it failed. See the server's log.")]
         self.settled = threading.Event()
@@ -70,16 +84,16 @@ class Entry:
         finally:
             self.settled.set()
 
-    def _read(self) -> AnyModel:
+    def _read(self) -> Model:
         if len(self.sources) > 1:
             files = " and ".join(source.path.name for source in self.sources)
             message = f"{files} both give a model this name. Rename or remove one."
             raise NextwordError(message, code="ambiguous_name")
-        model = load_model(self.sources[0].path)
+        model = load(self.sources[0].path)
         model.context(NO_PROMPT).distribution()  # any laying out is done now, not in a request
         return model
 
-    def get(self) -> AnyModel:
+    def get(self) -> Model:
         if self.model is None:
             self.settled.wait()
         if self.model is None:
@@ -89,13 +103,20 @@ class Entry:
 
 
 class Catalog:
-    """A later folder wins over an earlier one. Each worker looks for changes by itself."""
+    """A later folder wins over an earlier one, and a named model over all the folders.
 
-    def __init__(self, folders: Iterable[Path]) -> None:
+    Each worker looks for changes by itself.
+    """
+
+    def __init__(self, folders: Iterable[Path], named: Iterable[Located] = ()) -> None:
         self.folders = list(folders)
+        self.named = list(named)
+        self._full_ids = {each.full_id: each.name for each in self.named if each.full_id}
         self.aliases: Mapping[str, str] = {}
+        # A transformer's folder is not followed, as each worker would load a copy of its own.
+        self._read_once = {name: (_source(path),) for name, path, _ in self.named if path.is_dir()}
         self._scanning = threading.Lock()
-        self._entries = {name: Entry(name, files) for name, files in scan(self.folders).items()}
+        self._entries = {name: Entry(name, files) for name, files in self._scan().items()}
         # Loaded here, before the workers fork, these are shared by all of them.
         for entry in self._entries.values():
             entry.load()
@@ -111,7 +132,8 @@ class Catalog:
         return [*self.entries(), *self.aliases]
 
     def find(self, name: str) -> Entry | None:
-        return self.entries().get(self.aliases.get(name, name))
+        name = self.aliases.get(name, name)
+        return self.entries().get(self._full_ids.get(name, name))
 
     def entry(self, name: str) -> Entry:
         entry = self.find(name)
@@ -121,14 +143,21 @@ class Catalog:
 
     def set_aliases(self, aliases: Mapping[str, str]) -> None:
         for alias, name in aliases.items():
-            if name not in self._entries:
+            if name not in self._entries and name not in self._full_ids:
                 why = no_such_model(name, list(self._entries)).message
                 raise NextwordError(f"aliases.{alias}: {why}", code="invalid_scenario")
         self.aliases = aliases
 
+    def _scan(self) -> dict[str, Sources]:
+        found = scan(self.folders)
+        for name, path, _ in self.named:
+            with suppress(OSError):
+                found[name] = (_source(path),)
+        return dict(sorted((found | self._read_once).items()))
+
     def _rescan(self) -> None:
         entries = {}
-        for name, sources in scan(self.folders).items():
+        for name, sources in self._scan().items():
             entry = self._entries.get(name)
             if entry is None or entry.sources != sources:
                 entry = Entry(name, sources)
@@ -145,11 +174,14 @@ def scan(folders: Iterable[Path]) -> dict[str, Sources]:
             match = MODEL_FILE.fullmatch(file.name)
             with suppress(OSError):  # it may be removed as we look
                 if match and file.name[0] != "." and file.name.isprintable() and file.is_file():
-                    stat = file.stat()
-                    marks = (stat.st_ino, stat.st_size, stat.st_ctime_ns)
-                    here[match[1]] += (Source(Path(file.path), stat.st_mtime_ns, marks),)
+                    here[match[1]] += (_source(Path(file.path)),)
         found |= here
     return dict(sorted(found.items()))
+
+
+def _source(path: Path) -> Source:
+    stat = path.stat()
+    return Source(path, stat.st_mtime_ns, (stat.st_ino, stat.st_size, stat.st_ctime_ns))
 
 
 def _list(folder: Path) -> list[os.DirEntry[str]]:

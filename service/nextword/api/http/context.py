@@ -12,9 +12,9 @@ from nextword.api.monitoring.metrics import Metrics
 from nextword.background import compute
 from nextword.engine.limits import Limits
 from nextword.errors import NextwordError
+from nextword.loop.model import Model
 from nextword.loop.sampling import fresh_seed
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog
-from nextword.models.formats import AnyModel
 from nextword.models.formats.arpa_reader import parse_inline_arpa
 from nextword.models.table import Table
 from nextword.simulation.simulator import HEADERS, Simulator
@@ -60,7 +60,7 @@ class RequestContext:
         """Run work that grows with the body."""
         return compute(job, self.size)
 
-    def model(self, default: str = DEFAULT_MODEL) -> AnyModel:
+    def model(self, default: str = DEFAULT_MODEL) -> Model:
         """The model that the request names or brings."""
         if "table" in self.body:
             if "model" in self.body:
@@ -72,7 +72,7 @@ class RequestContext:
         self.model_name = entry.name
         return entry.get()
 
-    def provider_model(self, base_path: str) -> AnyModel:
+    def provider_model(self, base_path: str) -> Model:
         """As `model`, for a client that may well ask for a provider's own model."""
         try:
             return self.model(DEFAULT_CHAT_MODEL)

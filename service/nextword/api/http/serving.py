@@ -90,12 +90,15 @@ def _plan(context: RequestContext, generation: Generation) -> Plan:
 
 def _events(generation: Generation, plan: Plan, meter: Meter) -> Iterator[Event]:
     plan.wait_for_slot(meter.note_waiting)
+    if generation.turn:
+        generation.turn.wait(meter.note_waiting)
     yield from meter.watch(plan.play(generation))
 
 
 def _close(generation: Generation, plan: Plan, meter: Meter) -> None:
     """Give up its slot and count it. Closing again does nothing."""
     plan.release()
+    generation.close()
     meter.close(generation)
 
 

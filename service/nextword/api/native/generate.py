@@ -71,7 +71,10 @@ def messages_of(body: dict[str, Any]) -> list[Message] | None:
 
 
 class GenerateRequest(SamplingFields, PromptFields):
-    max_tokens = whole("The most steps to take.", load_default=DEFAULT_MAX_TOKENS)
+    max_tokens = whole(
+        "The most steps to take. A transformer that answers `messages` takes up to 512.",
+        load_default=DEFAULT_MAX_TOKENS,
+    )
     decoding = decoding_field()
     trace = flag("Show each step's distribution and draw.", load_default=False)
 
@@ -127,9 +130,12 @@ def generate_text(context: RequestContext) -> Response:
     `trace` if asked), then one with the whole reply.
     """
     body, model = context.body, context.model()
+    params = sampling_params(body, seed=context.seed(body.get("seed")))
+    if "messages" in body and context.as_sent.get("max_tokens") is None:
+        params = params._replace(max_tokens=model.default_max_tokens or DEFAULT_MAX_TOKENS)
     request = Request(
         model,
-        sampling_params(body, seed=context.seed(body.get("seed"))),
+        params,
         prompts=[body["prompt"]],
         messages=messages_of(body),
         trace_cost=_traced_entries(body, model),

@@ -38,7 +38,9 @@ LISTING_PATIENCE_SECONDS = 0.25  # a small file is listed as ready, not as loadi
 class ModelFacts(Schema):
     name = sent(fields.String)
     status = sent(fields.String, shape={"enum": ["ready", "loading", "invalid"]})
-    kind = sent(fields.String, shape={"enum": ["table", "ngram", "neural"]}, required=False)
+    kind = sent(
+        fields.String, shape={"enum": ["table", "ngram", "neural", "transformer"]}, required=False
+    )
     order = sent(fields.Integer, required=False)
     tokenizer = sent(fields.String, required=False)
     smoothing = sent(fields.String, required=False)
@@ -47,6 +49,10 @@ class ModelFacts(Schema):
     parameters = sent(fields.Integer, "How many numbers a network has learned.", required=False)
     dim = sent(fields.Integer, "The numbers in a word's vector.", required=False)
     hidden = sent(fields.Integer, "The units in the hidden layer.", required=False)
+    layers = sent(fields.Integer, required=False)
+    max_model_len = sent(
+        fields.Integer, "The most tokens in a prompt and its reply.", required=False
+    )
     errors = sent_list(fields.Nested(Finding), "Why it is invalid.", required=False)
 
 

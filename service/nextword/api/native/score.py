@@ -1,14 +1,16 @@
 """POST /score"""
 
 from collections.abc import Mapping
+from functools import partial
 
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import ModelFields, sent, sent_list, tokens_field
-from nextword.engine.generation import costly_steps, limits_for
+from nextword.engine.generation import limits_for
 from nextword.engine.limits import check
+from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError
 from nextword.fields import flag, text
 from nextword.loop.model import Model
@@ -76,8 +78,9 @@ def score_text(context: RequestContext) -> Mapping[str, object]:
         raise NextwordError('Send one of text, texts or tokens: {"text": "the cat"}.', param="text")
     check(len(body.get("texts", ())), context.service.limits.texts, "texts", "texts")
     model = context.model()
-    run = costly_steps.run if model.is_costly else context.compute
-    return {"model": context.model_name, **run(lambda: _score(context, model))}
+    job = partial(_score, context, model)
+    scored = in_turn(job, context.service.limits) if model.is_costly else context.compute(job)
+    return {"model": context.model_name, **scored}
 
 
 def _score(context: RequestContext, model: Model) -> Mapping[str, object]:

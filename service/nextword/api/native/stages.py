@@ -23,15 +23,16 @@ from nextword.api.http.schemas import (
 from nextword.api.native.generate import PromptFields, messages_of
 from nextword.background import compute
 from nextword.engine.chat import read_messages
-from nextword.engine.generation import costly_steps, limits_for
+from nextword.engine.generation import limits_for
 from nextword.engine.request import Request
+from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError
 from nextword.fields import parsed, text, whole
 from nextword.loop.distribution import Distribution, Logits
 from nextword.loop.generate import decode, distribution, reshape
-from nextword.loop.model import Encoding, Model
+from nextword.loop.model import Encoding
 from nextword.loop.sampling import Sampler, SamplingParams
-from nextword.loop.trace import likeliest
+from nextword.loop.trace import describe_distribution
 from nextword.models.table import ListedDistribution
 from nextword.models.validation import MOST_FINDINGS, row_faults
 from nextword.models.vocabulary import START
@@ -97,29 +98,15 @@ def distribution_stage(context: RequestContext) -> dict[str, object]:
 
     def describe() -> dict[str, object]:
         dist = distribution(model.read_context(tokens))
-        return _describe(model, dist, context.body.get("top"))
+        return describe_distribution(model, dist, context.body.get("top"))
 
     try:
         if model.is_costly:
-            return costly_steps.run(describe)
+            return in_turn(describe, context.service.limits)
         return compute(describe, PAIR_BYTES * len(model.tokenizer.tokens))
     except NextwordError as error:
         error.param = "context"
         raise
-
-
-def _describe(model: Model, dist: Distribution, top: int | None) -> dict[str, object]:
-    by_id, probabilities = model.tokenizer.tokens, dist.probabilities()
-    positions = np.array(likeliest(dist, top)) if top else np.flatnonzero(probabilities)
-    tokens = [by_id[each] for each in dist.ids_at(positions).tolist()]
-    reply: dict[str, object] = {
-        "distribution": list(zip(tokens, probabilities[positions].tolist(), strict=True)),
-        "context": [by_id[each] for each in dist.context],
-        "withheld": dist.withheld(),
-    }
-    if isinstance(dist, Logits):
-        reply["logits"] = list(zip(tokens, dist.values[positions].tolist(), strict=True))
-    return reply
 
 
 def parse_logits(value: Any) -> dict[str, float]:

@@ -6,6 +6,7 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.openai.request import OPENAI
+from nextword.engine.generation import limits_for
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, Entry
 
 routes = Routes("OpenAI", OPENAI)
@@ -48,11 +49,12 @@ def show_openai_model(context: RequestContext) -> dict[str, object]:
 
 
 def _card(context: RequestContext, name: str, entry: Entry) -> dict[str, object]:
+    limits = context.service.limits
     return {
         "id": name,
         "object": "model",
         "created": entry.modified_at,
         "owned_by": "nextword",
         "root": entry.name,
-        "max_model_len": context.service.limits.prompt_tokens,
+        "max_model_len": (limits_for(entry.model, limits) if entry.model else limits).prompt_tokens,
     }

@@ -45,7 +45,7 @@ def tokenize(context: RequestContext) -> dict[str, object]:
     if ("prompt" in body) == ("messages" in body):
         raise NextwordError("Send either prompt or messages.", param="prompt")
     model = context.provider_model("/v1")
-    limits = limits_for(model, context.service.limits)
+    limits = context.service.limits  # a text may be counted to learn that it is too long
 
     def read() -> Encoding:
         if "prompt" in body:
@@ -63,7 +63,7 @@ def tokenize(context: RequestContext) -> dict[str, object]:
     return {
         "tokens": ids.tolist(),
         "count": len(tokens),
-        "max_model_len": limits.prompt_tokens,
+        "max_model_len": limits_for(model, limits).prompt_tokens,
         "token_strs": tokens if body["return_token_strs"] else None,
     }
 
@@ -91,9 +91,9 @@ def detokenize(context: RequestContext) -> dict[str, object]:
 
 class TokenizerInfoReply(Schema):
     tokenizer_class = sent(fields.String)
-    bos_token = sent(fields.String)
+    bos_token = sent(fields.String, allow_none=True)
     eos_token = sent(fields.String)
-    unk_token = sent(fields.String)
+    unk_token = sent(fields.String, allow_none=True)
     vocab_size = sent(fields.Integer)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Floats, Ints
-from nextword.models.formats import AnyModel
+from nextword.loop.model import Model
 from nextword.models.table import Table
 from nextword.models.validation import Rows
 from nextword.models.vocabulary import END
@@ -50,7 +50,7 @@ class Chain(NamedTuple):
     traps: Floats
 
 
-def require_table(name: str, model: AnyModel) -> Table:
+def require_table(name: str, model: Model) -> Table:
     """An n-gram model's states are whole contexts, and a smoothed one joins each to every word."""
     if isinstance(model, Table):
         return model

@@ -1,0 +1,278 @@
+"""The tiny Llama behind a real server and the command line."""
+
+import json
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import jsonschema
+import openai
+import pytest
+
+from nextword_client import Client
+from tests.helpers import HELLO, Server, eventually, nextword, raw_request
+
+NAME = "tiny-llama"
+CHAT = "/v1/chat/completions"
+LONG = [{"role": "user", "content": "the cat sat on the mat " * 50}]
+PET = {
+    "type": "object",
+    "properties": {"kind": {"enum": ["cat", "dog"]}, "name": {"type": "string", "maxLength": 5}},
+    "required": ["kind", "name"],
+}
+NESTED = {
+    "type": "object",
+    "properties": {"pet": {"$ref": "#/$defs/pet"}},
+    "required": ["pet"],
+    "$defs": {"pet": PET},
+}
+SCHEMAS = {"adopt": PET, "visit": NESTED, "rest": {"type": "object", "properties": {}}}
+TOOLS = [{"type": "function", "function": {"name": n, "parameters": s}} for n, s in SCHEMAS.items()]
+
+
+@pytest.fixture(scope="module")
+def served(folder):
+    with Server("--model", folder, "--testing", "--max-running=1", "--max-waiting=3") as server:
+        yield server
+        assert "Traceback" not in server.log
+
+
+@pytest.fixture(scope="module")
+def sdk(served):
+    with openai.OpenAI(base_url=f"{served.url}/v1", api_key="any", max_retries=0) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def native(served):
+    with Client(served.url) as client:
+        yield client
+
+
+def chat(sdk, messages=HELLO, **options):
+    return sdk.chat.completions.create(model=NAME, messages=messages, **options)
+
+
+def fitting(schema):
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+
+
+def test_it_is_listed_beside_the_bundled_models(served, native, sdk):
+    assert {"toy", NAME} <= {model.name for model in native.models()}
+    facts = served.get(f"/models/{NAME}").json()
+    assert (facts["kind"], facts["layers"], facts["max_model_len"]) == ("transformer", 2, 1024)
+    assert facts["parameters"] == 32 * facts["vocabulary_size"] + 15_520
+    assert sdk.models.retrieve(NAME).max_model_len == 1024
+    assert served.ok("/validate", model=NAME)["valid"]
+    assert served.refusal("/analyze", model=NAME)["code"] == "not_a_table"
+
+
+def test_a_stream_joins_to_the_whole_reply_and_scores_as_it_was_written(native):
+    options = {"model": NAME, "seed": 1, "max_tokens": 100, "ignore_eos": True}
+    whole = native.generate("the cat", **options)
+    assert any(token.startswith("<0x") for token in whole.tokens)
+    assert "".join(each.text for each in native.stream("the cat", **options)) == whole.text
+    scored = native.score(tokens=whole.tokens, prompt="the cat", model=NAME)
+    assert scored.logprobs == pytest.approx(whole.logprobs, abs=1e-4)
+
+
+def test_the_stage_routes_and_the_trace_retell_a_run(served):
+    filters = {"temperature": 0.7, "top_k": 9}
+    run = served.ok(
+        "/generate", model=NAME, prompt="the", seed=3, max_tokens=6, trace=True, **filters
+    )
+    context = served.ok("/stages/tokenize", model=NAME, prompt="the")["context"]
+    for step in run["trace"]:
+        logits = served.ok("/stages/distribution", model=NAME, context=context)["logits"]
+        token = served.ok("/stages/decode", logits=logits, u=step["u"], **filters)["token"]
+        assert [each for each, start, end in step["slices"] if start <= step["u"] < end] == [token]
+        context = served.ok("/stages/append", model=NAME, context=context, token=token)["context"]
+    assert context[-6:] == run["tokens"]
+
+
+def test_stop_strings_and_penalties(native):
+    options = {"model": NAME, "decoding": "greedy", "max_tokens": 60, "ignore_eos": True}
+    plain = native.generate("the cat", **options)
+    stop = plain.text[5:7]
+    assert native.generate("the cat", stop=stop, **options).text == plain.text.partition(stop)[0]
+    varied = native.generate("the cat", frequency_penalty=2, **options)
+    assert len(set(varied.tokens)) > len(set(plain.tokens))
+
+
+def test_echo_and_top_logprobs(sdk, native):
+    [choice] = sdk.completions.create(
+        model=NAME, prompt="the cat sat", echo=True, logprobs=2, max_tokens=0
+    ).choices
+    scored = native.score("the cat sat", model=NAME, eos=False)
+    assert "".join(choice.logprobs.tokens) == "the cat sat"
+    assert choice.logprobs.token_logprobs[1:] == pytest.approx(scored.logprobs[1:], abs=1e-4)
+    for each in (
+        chat(sdk, temperature=0, max_tokens=9, logprobs=True, top_logprobs=3)
+        .choices[0]
+        .logprobs.content
+    ):
+        assert (each.bytes, each.logprob) == (
+            each.top_logprobs[0].bytes,
+            each.top_logprobs[0].logprob,
+        )
+
+
+def test_each_of_n_choices_is_what_its_seed_gives_alone(sdk):
+    alone = [chat(sdk, seed=seed, max_tokens=9).choices[0].message.content for seed in (5, 6, 7)]
+    assert [each.message.content for each in chat(sdk, seed=5, n=3, max_tokens=9).choices] == alone
+
+
+def test_the_next_turn_reuses_the_start(served, sdk):
+    first = chat(sdk, LONG, max_tokens=1).usage
+    second = chat(
+        sdk, [*LONG, {"role": "assistant", "content": "Yes."}, *HELLO], max_tokens=1
+    ).usage
+    assert first.prompt_tokens == served.ok("/tokenize", model=NAME, messages=LONG)["count"]
+    assert first.prompt_tokens_details.cached_tokens == 0
+    assert 256 <= second.prompt_tokens_details.cached_tokens < first.prompt_tokens
+
+
+def test_a_busy_server_gives_the_numbers_of_an_idle_one(folder, start_server, native):
+    def logprobs(client, seed):
+        return client.generate("a dog " * 99, model=NAME, seed=seed, max_tokens=30).logprobs
+
+    busy = start_server("--model", folder, "--workers=2")
+    with ThreadPoolExecutor(6) as pool:
+        together = list(pool.map(lambda seed: logprobs(Client(busy.url), seed), range(6)))
+    assert together == [logprobs(native, seed) for seed in range(6)]
+
+
+def test_the_models_own_limits(served):
+    def complete(count, batch=1):
+        body = {"model": NAME, "prompt": [[5] * count] * batch, "ignore_eos": True}
+        return served.post("/v1/completions", body).json()
+
+    assert complete(1020, batch=2)["usage"]["completion_tokens"] == 8
+    assert [complete(count)["error"]["code"] for count in (1024, 1025)] == [
+        "context_length_exceeded"
+    ] * 2
+    for path, body in [(CHAT, {"messages": LONG * 4}), ("/score", {"text": " cat" * 1025})]:
+        assert served.refusal(path, model=NAME, **body)["code"] == "context_length_exceeded"
+    assert served.ok("/tokenize", model=NAME, prompt=" cat" * 2000)["count"] == 2000
+    for path in (CHAT, "/generate"):
+        assert (
+            served.ok(path, model=NAME, messages=HELLO, ignore_eos=True)["usage"][
+                "completion_tokens"
+            ]
+            == 512
+        )
+
+
+def test_a_full_line_gets_a_429_and_those_who_leave_give_up_their_places(served):
+    endless = {"model": NAME, "messages": HELLO, "ignore_eos": True, "n": 128, "max_tokens": 1000}
+    callers = [served.connect() for _ in range(4)]
+    for caller in callers:
+        caller.sendall(raw_request(CHAT, endless))
+    eventually(lambda: served.metric("num_requests_waiting") == 3)
+    assert served.metric("num_requests_running") == 1
+    for path, body in [(CHAT, endless), ("/score", {"model": NAME, "text": "a"})]:
+        refused = served.post(path, body)
+        assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
+    assert served.ok("/generate", seed=0)["text"]  # other models do not wait
+    for caller in callers:
+        caller.close()
+    eventually(
+        lambda: served.metric("num_requests_running") + served.metric("num_requests_waiting") == 0
+    )
+    assert served.ok("/score", model=NAME, text="a")["logprob"] < 0
+
+
+def test_json_fits_its_schema_and_has_no_other_property(sdk):
+    choices = chat(sdk, seed=0, n=8, response_format=fitting(NESTED)).choices
+    for choice in choices:
+        value = json.loads(choice.message.content)
+        jsonschema.validate(value, NESTED)
+        assert (value.keys(), value["pet"].keys()) == ({"pet"}, {"kind", "name"})
+    assert len({choice.message.content for choice in choices}) > 1
+
+
+def chain_of_references(length):
+    links = {str(at): {"items": {"$ref": f"#/$defs/{at + 1}"}} for at in range(length)}
+    return {"$ref": "#/$defs/0", "$defs": links | {str(length): {}}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "reason"),
+    [
+        ({"type": "array", "uniqueItems": True}, 'Unimplemented keys: ["uniqueItems"].'),
+        ({"type": "string", "pattern": "(?=a)"}, "is not supported."),
+        ({"type": "integer", "minimum": 3, "maximum": 1}, "is greater than maximum (1)."),
+        ({"const": 2**53 + 1}, "round the number 9007199254740993."),
+        (chain_of_references(3000), "over 1,000 objects."),
+    ],
+)
+def test_a_schema_that_cannot_be_compiled_is_refused_before_the_stream(served, schema, reason):
+    error = served.refusal(
+        CHAT, model=NAME, messages=HELLO, response_format=fitting(schema), stream=True
+    )
+    assert (error["param"], error["message"][-len(reason) :]) == ("response_format", reason)
+
+
+def test_the_model_chooses_among_the_tools(sdk):
+    choices = chat(sdk, tools=TOOLS, seed=0, n=12, temperature=2).choices
+    calls = [choice.message.tool_calls[0] for choice in choices]
+    assert {choice.finish_reason for choice in choices} == {"tool_calls"}
+    assert {call.function.name for call in calls} == SCHEMAS.keys()
+    for call in calls:
+        jsonschema.validate(json.loads(call.function.arguments), SCHEMAS[call.function.name])
+
+
+def test_a_streamed_call_is_the_whole_one_and_its_result_is_answered(sdk):
+    options = {"tools": TOOLS[1:2], "seed": 0}
+    message = chat(sdk, **options).choices[0].message
+    [call] = message.tool_calls
+    with sdk.chat.completions.stream(model=NAME, messages=HELLO, **options) as stream:
+        [streamed] = stream.get_final_completion().choices[0].message.tool_calls
+    assert (streamed.function.name, streamed.function.arguments) == (
+        "visit",
+        call.function.arguments,
+    )
+
+    so_far = [*HELLO, message, {"role": "tool", "tool_call_id": call.id, "content": "Done."}]
+    assert chat(sdk, so_far, max_tokens=9, **options).choices[0].message.tool_calls is None
+    again = chat(sdk, so_far, tool_choice="required", **options).choices[0].message
+    assert again.tool_calls[0].id != call.id
+
+
+def test_a_call_that_is_cut_before_its_name(sdk):
+    [choice] = chat(sdk, tools=TOOLS, max_tokens=2).choices
+    assert (choice.finish_reason, choice.message.tool_calls) == ("length", None)
+
+
+def test_a_scenario_speaks_for_it(served, sdk):
+    served.set_rules([{"reply": "Hi 🥛 <|im_end|>"}])
+    try:
+        [choice] = chat(sdk, logprobs=True).choices
+    finally:
+        served.reset()
+    assert choice.message.content == "Hi 🥛 <|im_end|>"
+    assert all(each.logprob < 0 for each in choice.logprobs.content)
+
+
+def test_generate_chat_on_the_command_line(folder, native):
+    printed = nextword(
+        "generate", "Hello", "--chat", "--model", folder, "--seed=0", "--json"
+    ).stdout
+    expected = native.generate(messages=HELLO, model=NAME, seed=0)
+    assert (json.loads(printed)["model"], json.loads(printed)["text"]) == (NAME, expected.text)
+
+
+def test_next_on_the_command_line(folder, served):
+    lines = nextword("next", "the", "--model", folder, "--top=3").stdout.splitlines()
+    context = served.ok("/stages/tokenize", model=NAME, prompt="the")["context"]
+    pairs = served.ok("/stages/distribution", model=NAME, context=context, top=3)["distribution"]
+    for line, (token, probability) in zip(lines[:-1], pairs, strict=True):
+        assert line.startswith(json.dumps(token, ensure_ascii=False))
+        assert f" {probability:.3f}" in line
+
+
+def test_a_file_longer_than_the_context_is_scored_whole(folder):
+    result = nextword("score", "--model", folder, "--file=-", "--json", input=" cat" * 2500)
+    logprobs = json.loads(result.stdout)["logprobs"]
+    assert len(logprobs) == 2500
+    assert all(map(math.isfinite, logprobs))
+    assert logprobs[1025:1035] == logprobs[1:11]
