@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from random import Random
 from urllib.parse import urlsplit
 
@@ -20,7 +21,8 @@ from tests.helpers import TOY, Server
 
 CONNECTIONS = 64
 CHAT = "/v1/chat/completions"
-GROWTH_ALLOWED = 1.15
+GROWTH_ALLOWED = 1.2
+MOST_MEGABYTES = 300
 # A reply's id and time are its own.
 UNIQUE = re.compile(rb'(cmpl-|resp_|msg_|fc_)[0-9a-f]{24}|"created(_at)?":\d+')
 
@@ -52,6 +54,19 @@ BAD_REQUESTS = [
 ]
 
 
+# Each is read, and much of it tokenized, before it is refused. None of that may be kept.
+LARGE_REFUSED = [
+    (path, json.dumps(body).encode())
+    for path, body in [
+        ("/score", {"text": "word " * 400_000}),
+        ("/generate", {"model": "assistant", "prompt": "!" * 2_000_000}),
+        ("/train", {"text": "word. " * 300_000}),
+        (CHAT, {"messages": [{"role": "user", "content": "word " * 400_000}]}),
+    ]
+]
+LARGE_SHARE = 0.002
+
+
 def send(connection, path, content):
     connection.request("POST", path, content)
     response = connection.getresponse()
@@ -62,7 +77,9 @@ def load(address, good, expected, total):
     def one_connection(number):
         rng, connection, outcomes = Random(number), HTTPConnection(address, timeout=60), Counter()
         for _ in range(number, total, CONNECTIONS):
-            request = rng.choice(BAD_REQUESTS if rng.random() < 0.1 else good)
+            odds = rng.random()
+            kind = LARGE_REFUSED if odds < LARGE_SHARE else BAD_REQUESTS if odds < 0.1 else good
+            request = rng.choice(kind)
             try:
                 reply = send(connection, *request)
             except (OSError, HTTPException):
@@ -77,6 +94,12 @@ def load(address, good, expected, total):
         return sum(pool.map(one_connection, range(CONNECTIONS)), Counter())
 
 
+def peak_megabytes(process):
+    """The most that it has ever held, which a look between two rounds would miss."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1000
+
+
 def main(total):
     good = [
         (path, json.dumps(body).encode()) for n in range(200) for path, body in good_requests(n)
@@ -84,15 +107,17 @@ def main(total):
     with Server("--workers=2") as server:
         address = urlsplit(server.url).netloc
         idle = HTTPConnection(address)
-        expected = {request: send(idle, *request) for request in good + BAD_REQUESTS}
+        expected = {
+            request: send(idle, *request) for request in good + BAD_REQUESTS + LARGE_REFUSED
+        }
         assert {expected[request][0] for request in good} == {200}
-        assert {expected[request][0] for request in BAD_REQUESTS} == {400, 404}
+        assert {expected[request][0] for request in BAD_REQUESTS + LARGE_REFUSED} == {400, 404}
 
         outcomes, memory = Counter(), []
         for _ in range(10):
             outcomes += load(address, good, expected, total // 10)
-            memory.append(round(max(worker.memory_info().rss for worker in server.workers) / 1e6))
-        print(f"Outcomes: {dict(outcomes)}\nThe larger worker's MB after each tenth: {memory}")
+            memory.append(max(map(peak_megabytes, server.workers)))
+        print(f"Outcomes: {dict(outcomes)}\nThe larger worker's peak MB after each tenth: {memory}")
 
         killer = threading.Timer(0.2, server.workers[0].kill)
         killer.start()
@@ -104,7 +129,8 @@ def main(total):
 
         checks = {
             "every reply was as when idle": set(outcomes) == {200, 400, 404},
-            "memory stayed flat": max(memory[5:]) <= GROWTH_ALLOWED * max(memory[:5]),
+            "peak memory stayed flat": memory[-1]
+            <= min(GROWTH_ALLOWED * memory[4], MOST_MEGABYTES),
             "a kill cost only that worker's open requests": (
                 "DIFFERENT" not in troubled and troubled["dropped"] <= CONNECTIONS and running == 0
             ),

@@ -47,6 +47,11 @@ class Answer(NamedTuple):
     latency: Mapping[str, float] = {}
     fault: Fault | None = None
 
+    @property
+    def has_words(self) -> bool:
+        said = (self.reasoning, self.text, self.refusal, self.tokens, self.finish_reason)
+        return bool(self.tool_calls) or any(each is not None for each in said)
+
     def script(self, groups: Groups, tools: Sequence[Tool] = ()) -> Script:
         said = (
             (Part("reasoning"), self.reasoning),

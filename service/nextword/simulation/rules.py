@@ -12,6 +12,7 @@ from nextword.errors import NextwordError, quote
 from nextword.simulation.answers import Answer, Groups
 
 REGEX_SECONDS = 0.1
+EMBEDDING_ROUTES = ("/v1/embeddings", "/api/embed")
 ASSISTANT_ROLES = ("assistant", TOOL_CALL)
 
 
@@ -29,6 +30,10 @@ class Call(NamedTuple):
     @property
     def last(self) -> Message:
         return self.messages[-1] if self.messages else Message("user", "")
+
+    @property
+    def wants_words(self) -> bool:
+        return self.route not in EMBEDDING_ROUTES
 
     def question(self) -> str:
         """What the user last said."""
@@ -106,6 +111,10 @@ class Rule(NamedTuple):
 
     def calls(self, tool: str | None) -> bool:
         return any(call.name == tool for answer in self.reply for call in answer.tool_calls)
+
+    @property
+    def scripts_words(self) -> bool:
+        return bool(self.steps) or any(answer.has_words for answer in self.reply)
 
     @property
     def awaits_user(self) -> bool:

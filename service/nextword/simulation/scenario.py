@@ -12,13 +12,17 @@ from nextword.fields import LONGEST_NAME, choice, flag, flatten, number, parsed,
 from nextword.simulation.answers import PLACEHOLDER, Answer, ScriptedCall
 from nextword.simulation.faults import LONGEST_WAIT_MS, Fault, parse_fault
 from nextword.simulation.latency import Latency
-from nextword.simulation.rules import Match, Rule
+from nextword.simulation.rules import EMBEDDING_ROUTES, Match, Rule
 
 ROUTES = (
     "/generate",
-    *("/v1/completions", "/v1/chat/completions", "/v1/responses", "/v1/embeddings"),
+    "/v1/completions",
+    "/v1/chat/completions",
+    "/v1/responses",
     "/v1/messages",
-    *("/api/chat", "/api/generate", "/api/embed"),
+    "/api/chat",
+    "/api/generate",
+    *EMBEDDING_ROUTES,
 )
 HEADER_NAME = regex.compile(r"[A-Za-z0-9][A-Za-z0-9-]*")
 HEADER_VALUE = regex.compile(r"[ -~]*")

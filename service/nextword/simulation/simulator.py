@@ -48,8 +48,9 @@ class Simulator:
         if fault := asked.pop("fault", None):
             fault.raise_if_status()
         scenario, ledger = self.scenario, self.ledger
-        if scenario.context_tokens is not None and call.prompt_tokens > scenario.context_tokens:
-            raise ContextLengthError(call.prompt_tokens, scenario.context_tokens, call.prompt_field)
+        most = scenario.context_tokens
+        if most and call.prompt_tokens > most and call.wants_words:
+            raise ContextLengthError(call.prompt_tokens, most, call.prompt_field)
         allowances = (
             admit(ledger, scenario.rate_limit, call.prompt_tokens) if scenario.rate_limit else {}
         )
@@ -88,6 +89,7 @@ class Simulator:
 
     def _apply_rules(self, call: Call) -> tuple[Answer, Groups]:
         for number, rule in enumerate(self.scenario.rules):
+            current_task.get().yield_control()  # each rule's regex may take its own tenth of a second
             text = self._text_to_match(number, rule, call)
             groups = None if text is None else rule.match.groups(call, text)
             if groups is None:
@@ -102,13 +104,15 @@ class Simulator:
             turn = self.ledger.count(f"applied {number}") if is_counted else 0
             if rule.times is None or turn < rule.times:
                 return rule.steps[0] if rule.steps else rule.answer(turn), groups
-        if self.scenario.unmatched == "error":
+        if self.scenario.unmatched == "error" and call.wants_words:
             message = f"No rule matches the {call.last.role} message {quote(call.last.text)}"
             raise NextwordError(f"{message} on {call.route}.", code="no_matching_rule")
         return Answer(), {}
 
     def _text_to_match(self, number: int, rule: Rule, call: Call) -> str | None:
         """The message that a rule is to read, or None if it is not that rule's turn to speak."""
+        if not call.wants_words and rule.scripts_words and rule.match.route is None:
+            return None  # or retrieval would use up the answers that were meant for chat
         if rule.steps:
             return call.question() if call.step() < len(rule.steps) else None
         if call.last.role == "user" or not rule.awaits_user:
