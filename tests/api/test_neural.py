@@ -54,6 +54,15 @@ def test_similar_gives_the_cosines_of_the_vectors(client):
     assert client.similar("cat", model="animals", top=2) == similar[:2]
 
 
+def test_an_embedding_is_the_mean_of_the_known_words(server, client):
+    reply = server.ok("/v1/embeddings", model="animals", input=["the cat the yak", "yak"])
+    known, unknown = (each["embedding"] for each in reply["data"])
+    vectors = client.vectors("animals")
+    total = 2 * np.array(vectors["the"]) + vectors["cat"]
+    assert known == pytest.approx(total / np.linalg.norm(total), abs=1e-6)
+    assert np.linalg.norm(unknown) == pytest.approx(1)
+
+
 def test_refusals_name_the_cause(client):
     with pytest.raises(BadRequestError, match="Did you mean 'garden'"):
         client.similar("gardn")
@@ -63,5 +72,5 @@ def test_refusals_name_the_cause(client):
         client.vectors("assistant")
     with pytest.raises(NotFoundError):
         client.vectors("missing")
-    with pytest.raises(BadRequestError, match="not a table"):
+    with pytest.raises(BadRequestError, match="needs a table"):
         client.analyze(model="animals")

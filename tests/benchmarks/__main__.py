@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import nextword.cli  # noqa: F401  (for the collector and BLAS settings that the command runs with)
-from tests.benchmarks import features, models, serving, streams, text
+from tests.benchmarks import features, models, neural, serving, streams, text
 from tests.benchmarks.tools import LOAD_CORE
 
 PARTS = {
@@ -17,16 +17,18 @@ PARTS = {
     "text": text.every_unicode_category,
     "samples": text.how_samples_read,
     "models": models.against_kenlm_and_markovify,
+    "neural": neural.against_kneser_ney_and_pytorch,
     "features": features.at_ten_times_the_size,
 }
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; all by default")
 parser.add_argument("--corpus", type=Path, help="tokenized text, a sentence a line")
-parser.add_argument("--prose", type=Path, help="raw prose, for the tokenizers")
+parser.add_argument("--prose", type=Path, help="raw prose, for the tokenizers and the neural model")
 parser.add_argument("--lmplz", type=Path, help="KenLM's lmplz, with build_binary beside it")
 parser.add_argument("--mockllm", type=Path, help="a Python that has mockllm installed")
 parser.add_argument("--aimock", type=Path, help="aimock's llmock command")
+parser.add_argument("--torch", type=Path, help="a Python that has PyTorch installed")
 parser.add_argument("--seconds", type=int, default=2, help="of each round of wrk")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):

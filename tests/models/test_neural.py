@@ -14,7 +14,7 @@ from nextword.models.catalog import BUNDLED
 from nextword.models.corpus import read_corpus
 from nextword.models.formats import load_model, save_model
 from nextword.models.neural import training
-from nextword.models.neural.network import Network, contexts_of
+from nextword.models.neural.network import Network, examples_of
 from nextword.models.neural.training import AdamW, Options, gradients, train_network
 from nextword.models.ngram.training import train_table
 from nextword.models.vocabulary import END_ID, START_ID, UNKNOWN_ID
@@ -57,7 +57,7 @@ def test_each_gradient_is_the_slope_of_the_loss(dropout):
 def test_training_lowers_the_loss_that_scoring_reports():
     network, examples = random_network(), np.array([[1, 1, 3, 4], [3, 4, 5, 2]])
     loss, _ = gradients(network, 0, examples, np.random.default_rng(0))
-    assert loss == pytest.approx(-network.logprobs(examples[:, :-1], examples[:, -1]).sum())
+    assert loss == pytest.approx(-network.logprobs(examples).sum())
 
 
 def test_adamw_follows_its_published_rule():
@@ -75,8 +75,9 @@ def test_adamw_follows_its_published_rule():
 
 
 def test_no_context_reaches_into_the_sentence_before():
-    contexts = contexts_of(np.array([3, 4, 5, END_ID, 6, START_ID, 7, 8]), 2)
-    assert contexts.tolist() == [[1, 1], [1, 3], [3, 4], [4, 5], [1, 1], [1, 6], [1, 1], [1, 7]]
+    examples = examples_of(np.array([3, 4, 5, END_ID, 6, START_ID, 7, 8]), 2)
+    rows = ["".join(map(str, row)) for row in examples]
+    assert rows == ["113", "134", "345", "452", "116", "161", "117", "178"]
 
 
 @pytest.mark.parametrize("threshold", [0, math.inf], ids=["two threads", "one thread"])
@@ -100,8 +101,8 @@ def test_the_best_epoch_is_kept_and_not_the_last():
 def test_an_unknown_word_gets_a_chance_from_the_words_seen_once():
     corpus = read_corpus(["".join(f"hello name{n}\n" for n in range(100))])
     network = train_network(corpus, SMALL).network
-    contexts = np.array([[START_ID, corpus.vocabulary.ids["hello"]]])
-    assert 0.3 < math.exp(network.logprobs(contexts, np.array([UNKNOWN_ID]))[0]) < 0.7
+    examples = np.array([[START_ID, corpus.vocabulary.ids["hello"], UNKNOWN_ID]])
+    assert 0.3 < math.exp(network.logprobs(examples)[0]) < 0.7
 
 
 def test_one_word_is_enough_to_train_on():

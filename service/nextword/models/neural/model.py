@@ -7,11 +7,12 @@ import numpy as np
 
 from nextword.background import check_cancelled
 from nextword.loop.distribution import Floats, Ints, Logits
-from nextword.models.neural.network import Network, contexts_of
+from nextword.loop.model import Encoding
+from nextword.models.neural.network import Network, examples_of
 from nextword.models.sentences import SentenceModel, Window
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.vectors import WordVectors
-from nextword.models.vocabulary import START_ID, UNKNOWN_ID, Vocabulary
+from nextword.models.vocabulary import MARKERS, START_ID, UNKNOWN_ID, Vocabulary
 
 MAX_ORDER = 33
 MAX_DIM = 1024
@@ -36,13 +37,20 @@ class NeuralModel(SentenceModel):
         return NeuralLogits(self.network.forward(np.array([padded]))[0], window)
 
     def score_ids(self, ids: Ints) -> Floats:
-        contexts, logprobs = contexts_of(ids, self.order - 1), np.empty(len(ids))
+        examples, logprobs = examples_of(ids, self.order - 1), np.empty(len(ids))
         for start in range(0, len(ids), SCORING_BLOCK):
             check_cancelled()
             block = slice(start, start + SCORING_BLOCK)
-            logprobs[block] = self.network.logprobs(contexts[block], ids[block])
+            logprobs[block] = self.network.logprobs(examples[block])
         logprobs[ids == START_ID] = 0.0
         return logprobs
+
+    def embed(self, text: Encoding) -> Floats:
+        """The mean of the vectors of a text's known words, for the embeddings routes."""
+        counts = np.bincount(text.ids, minlength=len(self.vocabulary))
+        words = np.flatnonzero(counts[len(MARKERS) :]) + len(MARKERS)
+        mean: Floats = counts[words] / counts[words].sum() @ self.network.embeddings[words]
+        return mean
 
 
 class NeuralLogits(Logits):

@@ -18,7 +18,7 @@ from nextword.models.vocabulary import END_ID, START_ID
 Array = NDArray[np.floating]
 Ids = NDArray[np.integer]
 
-LOGITS_AT_ONCE = 2**19
+NUMBERS_AT_ONCE = 2**19
 
 
 class Network(NamedTuple):
@@ -58,11 +58,13 @@ class Network(NamedTuple):
         logits += self.output_bias
         return logits
 
-    def logprobs(self, contexts: Ids, targets: Ids) -> NDArray[np.float64]:
-        """The log-probability of each target after its context, a block at a time."""
-        logprobs = np.empty(len(targets))
-        size = max(16, LOGITS_AT_ONCE // max(len(self.embeddings), *self.hidden_weights.shape))
-        for start in range(0, len(targets), size):
+    def logprobs(self, examples: Ids) -> NDArray[np.float64]:
+        """The log-probability of each example's last token, after the ones before it."""
+        contexts, targets = examples[:, :-1], examples[:, -1]
+        logprobs = np.empty(len(examples))
+        # All the logits of a book would take gigabytes, so it is scored a block at a time.
+        size = max(16, NUMBERS_AT_ONCE // max(len(self.embeddings), *self.hidden_weights.shape))
+        for start in range(0, len(examples), size):
             block = slice(start, start + size)
             logprobs[block] = softmax(self.forward(contexts[block]), targets[block])
         return logprobs
@@ -82,13 +84,14 @@ def softmax(logits: Array, targets: Ids) -> Array:
     return logprobs
 
 
-def contexts_of(ids: Ids, size: int) -> Ids:
-    """The `size` tokens before each of `ids`, with `<s>` for any from before its sentence.
+def examples_of(ids: Ids, context_size: int) -> Ids:
+    """A row for each token: its context, with `<s>` for what is before its sentence, and itself.
 
-    With a size of 2, "a b </s> c" has the contexts "<s> <s>", "<s> a", "a b" and "<s> <s>".
+    With a context of 2, "a b </s> c" gives "<s> <s> a", "<s> a b", "a b </s>" and "<s> <s> c".
     """
-    padded = np.concatenate([np.full(size, START_ID, ids.dtype), ids])
-    contexts = sliding_window_view(padded, size)[:-1].copy()
-    is_marker = (contexts == START_ID) | (contexts == END_ID)
-    contexts[np.logical_or.accumulate(is_marker[:, ::-1], axis=1)[:, ::-1]] = START_ID
-    return contexts
+    padded = np.concatenate([np.full(context_size + 1, START_ID, ids.dtype), ids])
+    examples = sliding_window_view(padded, context_size + 1)[1:].copy()
+    newest_first = examples[:, -2::-1]
+    is_marker = (newest_first == START_ID) | (newest_first == END_ID)
+    newest_first[np.logical_or.accumulate(is_marker, axis=1)] = START_ID
+    return examples

@@ -6,16 +6,17 @@ that over the text.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nextword.models.corpus import Corpus
-from nextword.models.neural.network import Array, Ids, Network, contexts_of, softmax
+from nextword.models.neural.network import Array, Ids, Network, examples_of, softmax
 from nextword.models.vocabulary import END_ID, UNKNOWN_ID
 
 LEARNING_RATE = 0.01  # at the first step; it falls in a straight line to zero
@@ -49,6 +50,14 @@ class Epoch(NamedTuple):
     network: Network
 
 
+class Plan(NamedTuple):
+    """The settings that follow from the sizes of the text and the network."""
+
+    batch_size: int
+    weight_decay: float
+    dropout: float
+
+
 def train_network(
     corpus: Corpus,
     options: Options,
@@ -56,46 +65,51 @@ def train_network(
     on_step: Callable[[float], None] = lambda share_done: None,
 ) -> Epoch:
     """Returns the epoch that did best on the tokens that were held out of training."""
+    best = None
+    for epoch in _epochs(corpus, options, on_step):
+        on_epoch(epoch)
+        if best is None or epoch.held_out_loss < best.held_out_loss:
+            best = epoch
+    assert best is not None
+    return best
+
+
+def _epochs(corpus: Corpus, options: Options, on_step: Callable[[float], None]) -> Iterator[Epoch]:
     rng = np.random.default_rng(options.seed)
-    ids, size = corpus.ids[1:], len(corpus.vocabulary)
-    # Each row is a context and then the token that followed it.
-    examples = np.column_stack([contexts_of(ids, options.order - 1), ids])
-    held_out, examples = np.split(
-        examples[rng.permutation(len(ids))], [min(math.ceil(len(ids) / 10), MOST_HELD_OUT)]
-    )
+    size = len(corpus.vocabulary)
+    examples = examples_of(corpus.ids[1:], options.order - 1)
+    examples = examples[rng.permutation(len(examples))]
+    held_out, examples = np.split(examples, [min(math.ceil(len(examples) / 10), MOST_HELD_OUT)])
     counts = np.bincount(examples[:, -1], minlength=size)
     held_out = _hide(held_out, counts == 0)
 
     network = initialize(counts, options, rng)
-    batch_size = min(max(len(examples) // FEWEST_STEPS, 2), LARGEST_BATCH)
-    steps = math.ceil(len(examples) / batch_size)
-    restraint = min(network.parameter_count / len(examples) / NUMBERS_PER_TOKEN, 1)
-    optimizer = AdamW(network, options.epochs * steps, WEIGHT_DECAY * restraint)
-    best = None
-    with _threads(batch_size * multiplications(size, options)) as (count, each):
-        backward = partial(gradients, network, DROPOUT * restraint)
+    plan = plan_for(len(examples), network)
+    steps = math.ceil(len(examples) / plan.batch_size)
+    optimizer = AdamW(network, options.epochs * steps, plan.weight_decay)
+    backward = partial(gradients, network, plan.dropout)
+
+    with _threads(plan.batch_size * multiplications(size, options)) as (count, each):
         rngs = rng.spawn(count)
         for number in range(1, options.epochs + 1):
-            # Half of the words seen once play `<unk>`, which is how unknown words get a chance.
             shuffled = examples[rng.permutation(len(examples))]
+            # Half of the words seen once play `<unk>`, which is how unknown words get a chance.
             shuffled = _hide(shuffled, (counts == 1) & (rng.random(size) < 0.5))
             loss = 0.0
             for batch in np.array_split(shuffled, steps):
-                losses, parts = zip(
-                    *each(backward, np.array_split(batch, count), rngs), strict=True
-                )
-                optimizer.step(parts, each)
-                loss += sum(losses)
+                results = list(each(backward, np.array_split(batch, count), rngs))
+                optimizer.step([gradient for _, gradient in results], each)
+                loss += sum(part for part, _ in results)
                 on_step(optimizer.steps / optimizer.last_step)
 
-            held_out_loss = -network.logprobs(held_out[:, :-1], held_out[:, -1]).mean()
-            copy = Network(*(array.copy() for array in network))
-            epoch = Epoch(number, loss / len(examples), float(held_out_loss), copy)
-            on_epoch(epoch)
-            if best is None or epoch.held_out_loss < best.held_out_loss:
-                best = epoch
-    assert best is not None
-    return best
+            held_out_loss = -float(network.logprobs(held_out).mean())
+            yield Epoch(number, loss / len(examples), held_out_loss, deepcopy(network))
+
+
+def plan_for(tokens: int, network: Network) -> Plan:
+    batch_size = min(max(tokens // FEWEST_STEPS, 2), LARGEST_BATCH)
+    share = min(network.parameter_count / tokens / NUMBERS_PER_TOKEN, 1)
+    return Plan(batch_size, WEIGHT_DECAY * share, DROPOUT * share)
 
 
 def initialize(counts: Ids, options: Options, rng: np.random.Generator) -> Network:
@@ -161,7 +175,7 @@ class AdamW:
         self._sums = [np.zeros_like(array) for array in network]
         self._squares = [np.zeros_like(array) for array in network]
 
-    def step(self, parts: tuple[Network, ...], each: Map = map) -> None:
+    def step(self, parts: Sequence[Network], each: Map = map) -> None:
         """Take one step, by the gradients of each part of a batch."""
         self.steps += 1
         list(each(self._move, self.network, self._sums, self._squares, *parts))
