@@ -10,7 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import current_app, request
 from werkzeug.wsgi import ClosingIterator
 
-from nextword.api.http.replies import new_id
+from nextword.api.http.replies import ID_HEADER, REQUEST_ID, new_id
 from nextword.api.http.routing import current_protocol
 from nextword.api.monitoring.access_log import SAFE_TO_LOG, AccessLog
 from nextword.errors import NextwordError
@@ -24,12 +24,15 @@ def with_request_ids(app: WSGIApplication, log: AccessLog | None) -> WSGIApplica
         began = time.monotonic()
         offered = environ.get("HTTP_X_REQUEST_ID")
         request_id = offered if offered and SAFE_TO_LOG.fullmatch(offered) else new_id()
+        environ[REQUEST_ID] = request_id
         sent_status, is_sized = "", False
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
             nonlocal sent_status, is_sized
             sent_status, is_sized = status[:3], "Content-Length" in dict(headers)
             headers.append(("X-Request-Id", request_id))
+            if environ.get(ID_HEADER):
+                headers.append((environ[ID_HEADER], request_id))
             return start_response(status, headers, *rest)
 
         body = app(environ, start)

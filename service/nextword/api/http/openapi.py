@@ -14,14 +14,15 @@ from ruamel.yaml import YAML
 
 from nextword import __version__
 from nextword.api.http.body import LenientSchema
-from nextword.api.http.routing import MODEL_PREFIX, Route
+from nextword.api.http.replies import JSON
+from nextword.api.http.routing import MODEL_PREFIX, Protocol, Route
 from nextword.models.catalog import DEFAULT_CHAT_MODEL
 from nextword.simulation.simulator import HEADERS
 
 INTRODUCTION = (
     "A real inference server around a model small enough to read. A body is read as JSON whatever "
     "its Content-Type, an empty one is `{}`, and `null` means unset. Logs are natural. "
-    "The log of zero is `null` in the native API and -9999 in the OpenAI API."
+    "The log of zero is `null` in the native API and -9999 in the providers'."
 )
 PLACEHOLDER = re.compile(r"<(?:path:)?(\w+)>")
 PATH_PARAMETER = {
@@ -63,14 +64,23 @@ def openapi_yaml(routes: Sequence[Route]) -> str:
         security=[{}, {"apiKey": []}],
     )
     spec.components.security_scheme("apiKey", {"type": "http", "scheme": "bearer"})
-    refusal = {"description": "A refusal.", "content": {"application/json": {"schema": ErrorReply}}}
-    spec.components.response("Error", refusal)
+    for header in dict.fromkeys(filter(None, (route.protocol.key_header for route in routes))):
+        spec.components.security_scheme(header, {"type": "apiKey", "in": "header", "name": header})
+    for errors in dict.fromkeys(_errors(route.protocol) for route in routes):
+        spec.components.response(_response_name(errors), _refusal(errors))
+
     strict = set()
-    for route in routes:
+    operations: dict[str, dict[str, Any]] = {}
+    for route in sorted(routes, key=lambda route: route.protocol.marker_header is not None):
         if route.request and not issubclass(route.request, LenientSchema):
             strict.add(route.request.__name__)
-        operation = {route.method.lower(): _operation(route)}
-        spec.path(PLACEHOLDER.sub(r"{\1}", route.path), operations=operation)
+        methods = operations.setdefault(PLACEHOLDER.sub(r"{\1}", route.path), {})
+        if shared := methods.get(route.method.lower()):
+            _add_variant(shared, route)
+        else:
+            methods[route.method.lower()] = _operation(route)
+    for path, methods in operations.items():
+        spec.path(path, operations=methods)
 
     # Through JSON, so that no two parts are one object, which YAML would write as an anchor.
     document = orjson.loads(orjson.dumps(spec.to_dict()))
@@ -91,9 +101,9 @@ def _operation(route: Route) -> dict[str, Any]:
     if isinstance(route.reply, str):
         content[route.reply] = {}
     else:
-        content["application/json"] = {"schema": route.reply}
+        content[JSON] = {"schema": route.reply}
     if route.streams:
-        content["text/event-stream"] = {}
+        content[route.protocol.stream_type] = {}
 
     is_copy = route.path.startswith(MODEL_PREFIX + "/")
     operation: dict[str, Any] = {
@@ -102,10 +112,44 @@ def _operation(route: Route) -> dict[str, Any]:
         "summary": summary,
         "description": " ".join(description.split()),
         "parameters": in_path + SIMULATION_PARAMETERS * route.streams,
-        "responses": {"200": {"description": "Success.", "content": content}, "default": "Error"},
+        "responses": {
+            "200": {"description": "Success.", "content": content},
+            "default": _response_name(_errors(route.protocol)),
+        },
+        "security": _security(route.protocol),
     }
     if route.request:
         examples = {name: {"value": value} for name, value in route.examples.items()}
         body = {"schema": route.request, "examples": examples}
-        operation["requestBody"] = {"content": {"application/json": body}}
+        operation["requestBody"] = {"content": {JSON: body}}
     return {key: value for key, value in operation.items() if value}
+
+
+def _add_variant(operation: dict[str, Any], route: Route) -> None:
+    """OpenAPI has one operation for a method and a path, so a second protocol's joins the first."""
+    protocol, responses = route.protocol, operation["responses"]
+    marker = {"name": protocol.marker_header, "in": "header", "schema": {"type": "string"}}
+    marker["description"] = f"With this header, the reply is in {route.tag}'s form."
+    operation.setdefault("parameters", []).append(marker)
+    success = responses["200"]["content"][JSON]
+    success["schema"] = {"anyOf": [success["schema"], route.reply]}
+    responses["default"] = _refusal({"anyOf": [ErrorReply, _errors(protocol)]})
+    if security := _security(protocol):
+        operation["security"] = security
+
+
+def _errors(protocol: Protocol) -> type[Schema]:
+    return protocol.error_schema or ErrorReply
+
+
+def _response_name(errors: type[Schema]) -> str:
+    return errors.__name__.removesuffix("Reply")
+
+
+def _refusal(schema: object) -> dict[str, Any]:
+    return {"description": "A refusal.", "content": {JSON: {"schema": schema}}}
+
+
+def _security(protocol: Protocol) -> list[dict[str, list[str]]]:
+    """Nothing, unless it takes the key in a header of its own too."""
+    return [{}, {"apiKey": []}, {protocol.key_header: []}] if protocol.key_header else []

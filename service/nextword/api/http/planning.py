@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from flask import Response, abort, after_this_request
+from flask import Response, abort, after_this_request, current_app
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import json_reply
+from nextword.api.http.routing import current_protocol
 from nextword.engine.request import Message, Tool
 from nextword.simulation.faults import SimulatedError
 from nextword.simulation.playback import AS_USUAL, Plan
@@ -44,16 +45,5 @@ def plan_for(
 def _report(allowances: Allowances) -> None:
     @after_this_request
     def add_headers(reply: Response) -> Response:
-        reply.headers.update(rate_limit_headers(allowances))
+        reply.headers.update(current_protocol(current_app).rate_limit_headers(allowances))
         return reply
-
-
-def rate_limit_headers(allowances: Allowances) -> dict[str, str]:
-    """OpenAI's, which most other providers have taken over. A reset is written as in "1m2.5s"."""
-    headers = {}
-    for kind, (limit, remaining, seconds) in allowances.items():
-        minutes, seconds = divmod(round(seconds, 3), 60)
-        headers[f"x-ratelimit-limit-{kind}"] = str(limit)
-        headers[f"x-ratelimit-remaining-{kind}"] = str(remaining)
-        headers[f"x-ratelimit-reset-{kind}"] = f"{minutes:.0f}m" * (minutes > 0) + f"{seconds:g}s"
-    return headers

@@ -1,16 +1,25 @@
-"""Writing JSON replies, errors and server-sent events."""
+"""Writing JSON replies, errors, server-sent events and JSON lines."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from http import HTTPStatus
+from typing import TypeVar
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
 from flask import Response
 
 from nextword.errors import NextwordError
+from nextword.simulation.rate_limit import Allowances
+
+T = TypeVar("T")
+Stamp = Callable[[Iterable[str]], bytes]
 
 JSON = "application/json"
+EVENT_STREAM = "text/event-stream"
+JSON_LINES = "application/x-ndjson"
+# In a request's environ: its id, and any header besides X-Request-Id that is to carry it.
+REQUEST_ID, ID_HEADER = "nextword.request_id", "nextword.id_header"
 ERROR_TYPES = {
     HTTPStatus.UNAUTHORIZED: "authentication_error",
     HTTPStatus.FORBIDDEN: "permission_error",
@@ -38,7 +47,7 @@ def error_body(error: NextwordError) -> dict[str, dict[str, object]]:
     usual = "invalid_request_error" if error.status < 500 else "server_error"
     body: dict[str, object] = {
         "message": error.message,
-        "type": ERROR_TYPES.get(error.status, usual),  # type: ignore[call-overload]
+        "type": error.type or ERROR_TYPES.get(error.status, usual),  # type: ignore[call-overload]
         "code": error.code,
         "param": error.param,
     }
@@ -51,6 +60,27 @@ def error_reply(error: NextwordError) -> Response:
     return reply
 
 
+def rate_limit_headers(allowances: Allowances) -> dict[str, str]:
+    """OpenAI's, which most other providers have taken over. A reset is written as in "1m2.5s"."""
+    headers = {}
+    for kind, (limit, remaining, seconds) in allowances.items():
+        minutes, seconds = divmod(round(seconds, 3), 60)
+        headers[f"x-ratelimit-limit-{kind}"] = str(limit)
+        headers[f"x-ratelimit-remaining-{kind}"] = str(remaining)
+        headers[f"x-ratelimit-reset-{kind}"] = f"{minutes:.0f}m" * (minutes > 0) + f"{seconds:g}s"
+    return headers
+
+
+def json_object(text: str) -> orjson.Fragment | None:
+    """A tool call's arguments, to be placed in a reply as they are. None if they are broken."""
+    try:
+        is_object = isinstance(orjson.loads(text), dict)
+    except orjson.JSONDecodeError:
+        return None
+    # In valid JSON a line break is only spacing, but in a stream it would end the event.
+    return orjson.Fragment(text.replace("\n", " ").replace("\r", " ")) if is_object else None
+
+
 def new_id() -> str:
     return random.randbytes(12).hex()
 
@@ -59,9 +89,14 @@ def event(payload: object) -> bytes:
     return b"data: %b\n\n" % orjson.dumps(payload)
 
 
-def event_stamp(payload: object) -> Callable[[Iterable[str]], bytes]:
+def named_event(payload: Mapping[str, object]) -> bytes:
+    """An event whose name is its `type`."""
+    return f"event: {payload['type']}\n".encode() + event(payload)
+
+
+def event_stamp(payload: T, write: Callable[[T], bytes] = event) -> Stamp:
     """Write an event with a HOLE in it once, and get a quick way to repeat it for many texts."""
-    before, after = event(payload).split(b"\0")
+    before, after = write(payload).split(b"\0")
     between = after + before
 
     def stamp(texts: Iterable[str]) -> bytes:

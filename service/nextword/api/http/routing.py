@@ -1,5 +1,6 @@
 """Declaring a route once, for both Flask and the OpenAPI document."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -9,14 +10,24 @@ from marshmallow import Schema
 
 from nextword.api.http.body import RequestSchema, load_body, parse_body, read_body
 from nextword.api.http.context import RequestContext, Service, caller_has_left
-from nextword.api.http.replies import error_reply, json_reply
+from nextword.api.http.replies import (
+    EVENT_STREAM,
+    ID_HEADER,
+    error_reply,
+    json_reply,
+    rate_limit_headers,
+)
 from nextword.background import Task, current_task
 from nextword.errors import NextwordError
+from nextword.simulation.rate_limit import Allowances
 from nextword.simulation.simulator import fail_if_asked
 
 Handler = Callable[[RequestContext], Response | Mapping[str, object]]
 
+View = Callable[..., Response]
+
 MODEL_PREFIX = "/models/<name>"
+MODEL_URL = re.compile(r"^/models/[^/]+")
 
 
 class Protocol(NamedTuple):
@@ -25,6 +36,16 @@ class Protocol(NamedTuple):
     error_reply: Callable[[NextwordError], Response] = error_reply
     key_header: str | None = None  # where its clients put the API key, if not in Authorization
     is_provider: bool = False  # its routes are also under /models/NAME, and take large bodies
+    prefixes: tuple[str, ...] = ()  # a path that starts so gets its errors, route or no route
+    marker_header: str | None = None  # only its clients send this, so it settles a shared path
+    id_header: str | None = None  # where its clients look for the request's id
+    rate_limit_headers: Callable[[Allowances], dict[str, str]] = rate_limit_headers
+    stream_type: str = EVENT_STREAM
+    error_schema: type[Schema] | None = None  # for the document, if its errors are not like ours
+
+    def is_marked(self) -> bool:
+        """Whether the request being answered has this protocol's marker."""
+        return self.marker_header is not None and self.marker_header in request.headers
 
 
 NATIVE = Protocol()
@@ -74,10 +95,43 @@ class Routes(list[Route]):
 
 
 def mount(app: Flask, service: Service, route: Route) -> None:
+    endpoint, view = f"{route.method} {route.path}", _view(service, route)
+    views: dict[Protocol, View] = _mounted(app).setdefault(endpoint, {})
+    views[route.protocol] = view
+    if len(views) == 1:
+        app.add_url_rule(route.path, endpoint, view, methods=[route.method])
+    else:
+        app.view_functions[endpoint] = lambda **parts: views[current_protocol(app)](**parts)
+
+
+def current_protocol(app: Flask) -> Protocol:
+    """That of the request being answered."""
+    if sharing := _mounted(app).get(request.endpoint or ""):
+        return max(sharing, key=lambda each: (each.is_marked(), each.marker_header is None))
+    path = MODEL_URL.sub("", request.path)
+    protocols = (protocol for views in _mounted(app).values() for protocol in views)
+    return next((p for p in protocols if p.is_marked() or path.startswith(p.prefixes)), NATIVE)
+
+
+def refuse(app: Flask, error: NextwordError) -> Response:
+    """The error, in the words of the protocol that the request speaks."""
+    protocol = current_protocol(app)
+    request.environ[ID_HEADER] = protocol.id_header
+    return protocol.error_reply(error)
+
+
+def _mounted(app: Flask) -> dict[str, dict[Protocol, View]]:
+    """For each method and path, the view of each protocol that has a route there."""
+    mounted: dict[str, dict[Protocol, View]] = app.extensions.setdefault("nextword.routes", {})
+    return mounted
+
+
+def _view(service: Service, route: Route) -> View:
     plain_path, schema = route.path.removeprefix(MODEL_PREFIX), route.request
 
     def view(name: str | None = None, **_: str) -> Response:
         current = request._get_current_object()  # type: ignore[attr-defined]
+        current.environ[ID_HEADER] = route.protocol.id_header
         content = read_body(current.environ, service.limits.body_bytes) if schema else b""
         current_task.set(Task(partial(caller_has_left, current.environ)))
         context = RequestContext(service, current, plain_path, len(content), name)
@@ -89,12 +143,4 @@ def mount(app: Flask, service: Service, route: Route) -> None:
         reply = route.handler(context)
         return reply if isinstance(reply, Response) else context.compute(lambda: json_reply(reply))
 
-    endpoint = f"{route.method} {route.path}"
-    app.extensions.setdefault("nextword.routes", {})[endpoint] = route
-    app.add_url_rule(route.path, endpoint, view, methods=[route.method])
-
-
-def current_protocol(app: Flask) -> Protocol:
-    """That of the request being answered."""
-    route: Route | None = app.extensions["nextword.routes"].get(request.endpoint)
-    return route.protocol if route else NATIVE
+    return view

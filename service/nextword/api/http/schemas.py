@@ -99,6 +99,11 @@ class SamplingFields(FilterFields):
     stream = flag("Send server-sent events as the tokens are made.", load_default=False)
 
 
+def sampling_fields(*names: str) -> list[Any]:
+    """For a protocol that has only some of them, or has them under other names."""
+    return [SamplingFields._declared_fields[name] for name in names]
+
+
 PARAMS = frozenset(SamplingParams._fields)
 
 
