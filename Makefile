@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 # The agent frameworks pin their own versions of things, so they get an environment to themselves.
 FRAMEWORKS_VENV ?= .venv-frameworks
 
-.PHONY: run chat test lint openapi test-peers test-frameworks test-shipping bench soak
+.PHONY: run chat test lint openapi notebook test-lab test-peers test-frameworks test-shipping bench soak
 
 run: $(VENV)/has-server ## Start the server; ARGS="--port 8001" passes options
 	$(BIN)/nextword serve $(ARGS)
@@ -23,6 +23,12 @@ lint: $(VENV)/has-test $(VENV)/has-lint ## ruff, strict mypy, and the direction 
 
 openapi: $(VENV)/has-server ## Write openapi.yaml again
 	$(BIN)/python -m nextword.api > openapi.yaml
+
+notebook: $(VENV)/has-server ## Write the lab's notebook again, from docs/lab.md
+	$(BIN)/python -m tests.docs.lab_notebook
+
+test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab's page and notebook, with the real chat model
+	$(BIN)/pytest tests/lab $(ARGS)
 
 test-peers: $(VENV)/has-test $(VENV)/has-peers ## Against KenLM, NLTK, transformers and schemathesis
 	$(BIN)/pytest tests/peers $(ARGS)
@@ -45,7 +51,7 @@ $(VENV)/has-server: pyproject.toml client/pyproject.toml
 	$(BIN)/python -m pip install --quiet -e . -e ./client
 	@touch $@
 
-$(VENV)/has-test $(VENV)/has-lint $(VENV)/has-peers $(VENV)/has-transformer: $(VENV)/has-%: $(VENV)/has-server
+$(VENV)/has-test $(VENV)/has-lint $(VENV)/has-lab $(VENV)/has-peers $(VENV)/has-transformer: $(VENV)/has-%: $(VENV)/has-server
 	$(BIN)/python -m pip install --quiet -e ".[$*]"
 	@touch $@
 

@@ -1,7 +1,9 @@
 """Compares your answers to the lab's exercises with the server's, and says where they part.
 
     python check.py my_lab.py
+    python check.py my_lab.py --part 2
 
+In a notebook, call `check(globals(), client)`.
 NEXTWORD_URL says where the server is, unless it is on this machine at port 8000.
 """
 
@@ -44,11 +46,11 @@ def show_short_row(sample, client, toy):
     print(f"It raised no error. The server validates first: {refusal.message}")
 
 
-def verdict(name, answers, client, toy):
-    if not callable(answers.get(name)):
+def verdict(function, comparison, client, toy):
+    if not callable(function):
         return "your file has no function of this name"
     try:
-        EXERCISES[name](answers[name], client, toy)
+        comparison(function, client, toy)
     except NotImplementedError:
         return "not written yet"
     except MismatchError as mismatch:
@@ -56,14 +58,15 @@ def verdict(name, answers, client, toy):
     return "ok"
 
 
-def check(answers, client):
+def check(answers, client, part=1):
+    """Print a verdict on each exercise of one part of the lab. Returns whether all are done."""
     toy = client.model("toy").table
-    predicted = show_predictions(answers, client)
+    predicted = part != 1 or show_predictions(answers, client)
     verdicts = {}
-    for name in EXERCISES:
-        verdicts[name] = verdict(name, answers, client, toy)
+    for name, comparison in EXERCISES[part].items():
+        verdicts[name] = verdict(answers.get(name), comparison, client, toy)
         print(f"{name}: {verdicts[name]}")
-    if verdicts["sample"] == "ok":
+    if verdicts.get("sample") == "ok":
         show_short_row(answers["sample"], client, toy)
     return predicted and set(verdicts.values()) == {"ok"}
 
@@ -71,7 +74,9 @@ def check(answers, client):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("file", type=Path, help="your copy of starter.py")
-    file = parser.parse_args().file
+    parser.add_argument("--part", type=int, choices=EXERCISES, default=1, help="of the lab")
+    arguments = parser.parse_args()
+    file = arguments.file
     if not file.is_file():
         parser.error(f"there is no file {file}. Copy starter.py to make one.")
     try:
@@ -84,7 +89,7 @@ def main():
         )
     try:
         with Client() as client:
-            sys.exit(0 if check(answers, client) else 1)
+            sys.exit(0 if check(answers, client, arguments.part) else 1)
     except (NextwordError, MismatchError) as error:
         sys.exit(str(error))
 

@@ -1,11 +1,13 @@
 """One check for each exercise. The right answers come from the server, so none is written here."""
 
 import math
-from itertools import zip_longest
+from functools import partial
+from itertools import islice, zip_longest
 
-from calling import MismatchError, brief, call, is_list_of, is_number
+import mistakes
+from calling import MismatchError, brief, call, is_close, is_list_of, is_number
+from mistakes import END, START
 
-START, END = "<s>", "</s>"
 THE = {"cat": 0.5, "dog": 0.3, "mat": 0.1, "rug": 0.1}
 SHORT_ROW = THE | {"cat": 0.4}
 ENDLESS = {START: {"x": 1}, "x": {"x": 1}}
@@ -43,7 +45,8 @@ def check_validate(validate, client, toy):
         if found != theirs:
             raise MismatchError(
                 f"On {name}, you find {sorted(found) or 'no fault'}; "
-                f"the server finds {sorted(theirs) or 'no fault'}."
+                f"the server finds {sorted(theirs) or 'no fault'}.",
+                mistakes.in_validate(found, theirs, table),
             )
 
 
@@ -54,11 +57,13 @@ def check_sample(sample, client, toy):
     cases += [({"cat": 0.5, "dog": 0.499999}, 0.5000002)]  # rescaling the row would pick "cat"
     for row, u in cases:
         case = f"the row {row} with u = {u}"
-        yours, theirs = call(sample, case, row, u), client.decode(row, u)
+        mistake = partial(mistakes.in_sample, row=row, u=u)
+        yours, theirs = call(sample, case, row, u, mistake=mistake), client.decode(row, u)
         if not isinstance(yours, str) or yours != theirs:
             raise MismatchError(
                 f"On {case}, you pick {brief(yours)}; the server picks {theirs!r}.\n"
-                + describe_ruler(row.items())
+                + describe_ruler(row),
+                mistake(yours),
             )
 
 
@@ -68,57 +73,126 @@ def check_generate(generate, client, toy):
     cases += [('the table in which "x" always follows "x"', ENDLESS, 0, 30)]
     for name, table, seed, cap in cases:
         case = f"{name} with seed {seed} and max_tokens {cap}"
-        yours = call(generate, case, table, seed, cap)
+        yours = call(generate, case, table, seed, cap, mistake=mistakes.in_loop)
         if not is_list_of(yours, str):
             raise MismatchError(f"On {case}, you return {brief(yours)}, not a list of tokens.")
         theirs = client.generate(table=table, seed=seed, max_tokens=cap, trace=True)
-        for number, (token, step) in enumerate(zip_longest(yours, theirs.trace)):
-            if step is None:
-                why = f"it has drawn {END}" if theirs.finish_reason == "stop" else "of the cap"
-                raise MismatchError(
-                    f"On {case}, you go on with {token!r} at step {number}; "
-                    f"the server has ended, because {why}."
-                )
-            if token != step.token:
-                raise MismatchError(
-                    f"On {case}, you part at step {number}, after {step.context[-1]!r}: "
-                    f"you {'have ended' if token is None else f'have {token!r}'}; "
-                    f"the server draws u = {step.u:.3f} and picks {step.token!r}.\n"
-                    + describe_ruler(step.distribution.items())
-                )
+        if list(yours) == theirs.tokens:
+            continue
+        if any(call(generate, case, table, seed, cap) != yours for _ in range(5)):
+            mistake = "your text changes from call to call. Give the seed to default_rng."
+        else:
+            replay = partial(text_of_draws, client, table, cap)
+            mistake = mistakes.in_generate(list(yours), theirs.tokens, seed, replay)
+        raise MismatchError(f"On {case}, {describe_parting(yours, theirs)}", mistake)
+
+
+def text_of_draws(client, table, cap, draws):
+    tokens = [START]
+    for u in islice(draws, cap):
+        if tokens[-1] != END:
+            tokens.append(client.decode(table[tokens[-1]], u))
+    return tokens[1:]
+
+
+def describe_parting(yours, theirs):
+    steps = enumerate(zip_longest(yours, theirs.trace))
+    number, (token, step) = next((n, (t, s)) for n, (t, s) in steps if s is None or t != s.token)
+    if step is None:
+        why = f"it has drawn {END}" if theirs.finish_reason == "stop" else "of the cap"
+        return f"you go on with {token!r} at step {number}; the server has ended, because {why}."
+    return (
+        f"you part at step {number}, after {step.context[-1]!r}: "
+        f"you {'have ended' if token is None else f'have {token!r}'}; "
+        f"the server draws u = {step.u:.3f} and picks {step.token!r}.\n"
+        + describe_ruler(step.distribution)
+    )
 
 
 def check_score(score, client, toy):
-    texts = ["the cat </s>", "a cat sat on a rug and a dog </s>", "the dog sat", "", "the the"]
-    cases = [(toy, text.split()) for text in [*texts, "the fox ran </s>"]]
-    cases += [({START: {"x": 0, END: 1}}, ["x"]), (coin(0.5), ["x"] * 1100)]
+    texts = ["the cat </s>", "a cat sat on a rug and a dog </s>", "the dog sat", "the the"]
+    # Scoring every beginning of a text shows which token the trouble starts at.
+    texts = [text.split() for text in [*texts, "the fox ran </s>"]]
+    cases = [(toy, tokens[: last + 1]) for tokens in texts for last in range(len(tokens))]
+    cases += [(toy, []), ({START: {"x": 0, END: 1}}, ["x"]), (coin(0.5), ["x"] * 1100)]
     for table, tokens in cases:
-        steps = client.score(tokens=tokens, table=table).logprobs
-        theirs = 0.0
-        # Scoring every beginning of the text shows which token the trouble starts at.
-        for length, logprob in enumerate([0.0, *steps]):
-            theirs += -math.inf if logprob is None else logprob
-            if length == 0 and tokens:
-                continue
-            case = f"the {length}-token list {brief(tokens[:length])}"
-            yours = call(score, case, table, tokens[:length])
-            if not is_number(yours) or not math.isclose(yours, theirs, abs_tol=1e-9):
-                raise MismatchError(
-                    f"On {case}, you give {brief(yours)}; the server gives {theirs:.10g}."
-                )
+        logprob = client.score(tokens=tokens, table=table).logprob
+        theirs = -math.inf if logprob is None else logprob
+        case = f"the {len(tokens)}-token list {brief(tokens)}"
+        mistake = partial(mistakes.in_score, theirs=theirs)
+        compare(call(score, case, table, tokens, mistake=mistake), theirs, case, mistake)
 
 
-def describe_ruler(pairs):
-    stretches, end = [], 0
-    for token, probability in pairs:
-        end += probability
-        stretches.append(f"{token} {end!r}")
-    return f"The running sums are: {', '.join(stretches)}."
+def check_perplexity(perplexity, client, toy):
+    scores = [client.score(text) for text in ("the cat", "a cat sat on a rug and a dog")]
+    for score in [*scores, client.score(tokens=["x"] * 1100, table=coin(0.5))]:
+        count = len(score.logprobs)
+        case = f"the {count} log-probabilities {brief([round(x, 3) for x in score.logprobs])}"
+        mistake = partial(mistakes.in_perplexity, theirs=score.perplexity, count=count)
+        yours = call(perplexity, case, score.logprobs, mistake=mistake)
+        compare(yours, score.perplexity, case, mistake)
+
+
+def check_softmax(softmax, client, toy):
+    small = {"cat": 2.0, "dog": 1.0, "mat": -1.0}
+    cases = [(small, temperature) for temperature in (1, 0.5, 1.6)]
+    cases += [
+        ({token: logit + shift for token, logit in small.items()}, 1) for shift in (1e3, -1e3)
+    ]
+    for logits, temperature in cases:
+        case = f"the logits {logits} at temperature {temperature}"
+        right = partial(reshaped, client, logits)
+        mistake = partial(mistakes.in_softmax, logits=logits, temperature=temperature, right=right)
+        yours, theirs = (
+            call(softmax, case, logits, temperature, mistake=mistake),
+            right(temperature),
+        )
+        is_row = isinstance(yours, dict) and all(map(is_number, yours.values()))
+        if not is_row or list(yours) != list(logits):
+            raise MismatchError(
+                f"On {case}, you return {brief(yours)}, not a dict with a probability "
+                "for each of these tokens, in their order."
+            )
+        if not all(is_close(yours[token], theirs[token], 1e-6) for token in logits):
+            raise MismatchError(
+                f"On {case}, you give {rounded(yours)}; the server gives {rounded(theirs)}.",
+                mistake(yours),
+            )
+
+
+def rounded(row):
+    return {token: round(float(probability), 6) for token, probability in row.items()}
+
+
+def reshaped(client, logits, temperature):
+    return client.decode(logits=logits, u=0, temperature=temperature, trace=True).ruler
+
+
+def check_cosine(cosine, client, toy):
+    vectors = client.vectors("animals")
+    for word, theirs in dict(client.similar("cat", model="animals", top=20)).items():
+        case, pair = f"the vectors of 'cat' and {word!r}", (vectors["cat"], vectors[word])
+        mistake = partial(mistakes.in_cosine, theirs=theirs, a=pair[0], b=pair[1])
+        compare(call(cosine, case, *pair), theirs, case, mistake, 1e-3)
+
+
+def compare(yours, theirs, case, mistake, tolerance=1e-9):
+    if not is_close(yours, theirs, tolerance):
+        difference = f"On {case}, you give {brief(yours)}; the server gives {theirs:.10g}."
+        raise MismatchError(difference, mistake(yours))
+
+
+def describe_ruler(row):
+    sums = (f"{token} {end!r}" for token, end in mistakes.running_sums(row).items())
+    return f"The running sums are: {', '.join(sums)}."
 
 
 EXERCISES = {
-    "validate": check_validate,
-    "sample": check_sample,
-    "generate": check_generate,
-    "score": check_score,
+    1: {
+        "validate": check_validate,
+        "sample": check_sample,
+        "generate": check_generate,
+        "score": check_score,
+    },
+    2: {"perplexity": check_perplexity, "softmax": check_softmax, "cosine": check_cosine},
 }

@@ -51,3 +51,30 @@ def score(table, tokens):
     Score just the tokens given: the list has "</s>" if that counts. The log of 0 is -math.inf.
     """
     raise NotImplementedError
+
+
+# Part two
+
+
+def perplexity(logprobs):
+    """Return the perplexity of a text, given the natural log of each step's probability.
+
+    It is e to the power of the mean surprise, and a step's surprise is minus its log.
+    """
+    raise NotImplementedError
+
+
+def softmax(logits, temperature):
+    """Return a row, given a dict from each token to its logit. Keep the tokens' order.
+
+    A token's weight is e to the power of (logit / temperature), and the weights must sum to 1.
+    """
+    raise NotImplementedError
+
+
+def cosine(a, b):
+    """Return the cosine of the angle between two vectors, each a list of numbers.
+
+    It is their dot product, divided by both of their lengths.
+    """
+    raise NotImplementedError

@@ -51,3 +51,17 @@ def score(table, tokens):
         total += math.log(probability) if probability > 0 else -math.inf
         word = token
     return total
+
+
+def perplexity(logprobs):
+    return math.exp(-sum(logprobs) / len(logprobs))
+
+
+def softmax(logits, temperature):
+    largest = max(logits.values())
+    weights = {token: math.exp((logits[token] - largest) / temperature) for token in logits}
+    return {token: weight / sum(weights.values()) for token, weight in weights.items()}
+
+
+def cosine(a, b):
+    return sum(x * y for x, y in zip(a, b, strict=True)) / (math.hypot(*a) * math.hypot(*b))

@@ -1,5 +1,6 @@
 """The lab's page, its checker, and the runner of the docs' examples."""
 
+import doctest
 import os
 import shutil
 import subprocess
@@ -7,10 +8,15 @@ import sys
 
 import pytest
 
-from tests.docs.examples import blocks, run_page
-from tests.helpers import ROOT
+from nextword_client import Client
+from tests.docs.examples import FENCE, blocks, run_page
+from tests.docs.lab_notebook import NOTEBOOK, notebook_text
+from tests.helpers import ROOT, TOY, Server
+from tests.tiny_llama import make_tiny_llama
 
 LAB = ROOT / "docs/lab.md"
+BEFORE_TRANSFORMER, TRANSFORMER = LAB.read_text("utf-8").split("## 13.")
+DECODE = "client.decode(logits=logits, u=rng.random())"
 SOLUTION = (ROOT / "tests/docs/lab_solution.py").read_text()
 # A student of a class server has the client and NumPy, but not the server's package.
 WITHOUT_SERVER = (
@@ -21,9 +27,10 @@ WITHOUT_SERVER = (
 
 @pytest.fixture
 def check(server, tmp_path):
-    def run(source, url=server.url, **variables):
+    def run(source, url=server.url, *options, **variables):
         (tmp_path / "my_lab.py").write_text(source)
         command = [sys.executable, "-c", WITHOUT_SERVER, ROOT / "docs/lab", tmp_path / "my_lab.py"]
+        command += options
         env = os.environ | {"NEXTWORD_URL": url, **variables}
         return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
 
@@ -40,11 +47,35 @@ def shown_on_page(beginning):
     return text
 
 
-def test_the_lab_prints_what_it_says_under_the_limits_that_it_names(start_server, tmp_path):
-    for folder in ("docs/lab", "tables"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    server = start_server("--max-tokens=30", "--max-body-bytes=16384")
-    assert run_page(LAB, server.url, tmp_path) > 40
+@pytest.fixture(scope="module")
+def class_server(tmp_path_factory):
+    """Under the limits that the page names, with a tiny random model in SmolLM2's place."""
+    llama = make_tiny_llama(tmp_path_factory.mktemp("models") / "SmolLM2-135M-Instruct")
+    with Server("--max-tokens=30", "--max-body-bytes=16384", "--model", llama) as started:
+        yield started
+
+
+def test_the_lab_prints_what_it_says(class_server, tmp_path):
+    shutil.copytree(ROOT / "docs/lab", tmp_path / "docs/lab")
+    assert run_text(BEFORE_TRANSFORMER, class_server, tmp_path) > 60
+
+
+def test_the_students_functions_drive_a_transformer(class_server):
+    """`make test-lab` checks what this step prints, with the real model."""
+    texts = []
+    for decode in (DECODE, "sample(softmax(logits, 1), rng.random())"):
+        names = {"client": Client(class_server.url)}
+        exec(SOLUTION, names)
+        for block in FENCE.finditer(TRANSFORMER.replace(DECODE, decode)):
+            for example in doctest.DocTestParser().get_examples(block[4]):
+                exec(example.source, names)
+        texts.append(names["context"])
+    assert DECODE in TRANSFORMER
+    assert texts[0] == texts[1]
+
+
+def test_the_notebook_is_up_to_date():
+    assert NOTEBOOK.read_text("utf-8") == notebook_text(), "Run `make notebook`."
 
 
 def test_the_analysis_page_prints_what_it_says(server, tmp_path):
@@ -62,6 +93,8 @@ def test_a_right_solution_passes_on_a_class_server(check, start_server):
         "validate: ok\nsample: ok\ngenerate: ok\nscore: ok\n"
     )
     assert shown_on_page("Your sampler") in done.stdout
+    done = check(SOLUTION, server.url, "--part=2", NEXTWORD_API_KEY="class")
+    assert (done.returncode, done.stdout) == (0, "perplexity: ok\nsoftmax: ok\ncosine: ok\n")
 
 
 def test_an_answer_stays_hidden_until_it_is_predicted(check):
@@ -78,48 +111,99 @@ def score(table, tokens):
     return math.log(product) if product else -math.inf
 """
 FALLBACK = "return [token for token in row if row[token] > 0][-1]"
+DRAW, GENERATOR = "rng.random()", "rng = default_rng(seed)"
+MEAN = "math.exp(-sum(logprobs) / len(logprobs))"
+LOG_OF_0 = " if probability > 0 else -math.inf"
+LENGTHS = "(math.hypot(*a) * math.hypot(*b))"
+# For each exercise: what a student changes in the solution, and what the checker then says.
 WRONG = {
-    "exact sum": (changed("> 1e-6", "> 0"), "validate", "the server finds no fault"),
-    "no abs": (changed("abs(sum(row.values()) - 1)", "1 - sum(row.values())"), "validate", "1.1"),
-    "first fault": (changed("return faults", "return faults[:1]"), "validate", "two faulty rows"),
-    "a bool": (changed("return faults", "return not faults"), "validate", "you return True"),
-    "border": (changed("total > u", "total >= u"), "sample", shown_on_page("sample: differs")),
-    "sorted": (changed("in row.items()", "in sorted(row.items())"), "sample", "running sums"),
-    "no fallback": (changed(FALLBACK, "return None"), "sample", "you pick None"),
-    "impossible last": (changed(FALLBACK, "return token"), "sample", "you pick 'fox'"),
-    "rescaled": (changed("total > u", "total > u * sum(row.values())"), "sample", "0.5000002"),
-    "reseeded": (
-        changed("rng.random()", "default_rng(seed).random()"),
-        "generate",
-        "seed 0 and max_tokens 20, you part at step 1, after 'a': you have 'dog'; "
-        "the server draws u = 0.270 and picks 'cat'",
-    ),
-    "one too many": (changed("< max_tokens", "<= max_tokens"), "generate", "because of the cap"),
-    "no end": (
-        changed("return tokens", "return [t for t in tokens if t != END]"),
-        "generate",
-        "step 9, after 'dog': you have ended",
-    ),
-    "endless": (
-        changed("tokens, word = [], START", "while True:\n        pass"),
-        "generate",
-        "an end",
-    ),
-    "crash": (changed("word != END and ", ""), "generate", "line 42 raises KeyError('</s>')"),
-    "base 2": (changed("math.log(", "math.log2("), "score", "1-token list ['the']"),
-    "product": (SOLUTION + PRODUCT, "score", "-token list ['x', 'x',"),
-    "log of 0": (changed(" if probability > 0 else -math.inf", ""), "score", "raises ValueError"),
+    "validate": [
+        ("> 1e-6", "> 0", "mistake: you compare the sum with exactly 1"),
+        ("abs(sum(row.values()) - 1)", "1 - sum(row.values())", "mistake: you look only for sums"),
+        ("return faults", "return faults[:1]", "mistake: you stop at the first fault"),
+        ("return faults", "return not faults", "you return True"),
+        (" and token != END", "", "mistake: you expect a row for </s>"),
+        ("row[token] > 0 and ", "", "mistake: you ask for the row of a word whose probability"),
+        ('"missing_row", token', '"missing_row", word', "mistake: you name the row that leads"),
+        ("elif abs(", "if abs(", 'mistake: you add "row_sum"'),
+    ],
+    "sample": [
+        ("total > u", "total >= u", shown_on_page("sample: differs")),
+        ("in row.items()", "in sorted(row.items())", "mistake: you sort the row"),
+        ("total += probability\n", "total = probability\n", "mistake: you compare u with each"),
+        (FALLBACK, "return None", "you have no fallback"),
+        (FALLBACK, "return list(row)[len(row)]", "you have no fallback"),
+        (FALLBACK, "return token", "mistake: you clamp to the last word, whose probability is 0"),
+        ("total > u", "total > u * sum(row.values())", "mistake: you rescale the row"),
+        ("total = 0\n", "return max(row, key=row.get)\n", "mistake: you take the likeliest"),
+        ("total = 0\n", "return 1\n", "mistake: you return a number"),
+    ],
+    "generate": [
+        (DRAW, "default_rng(seed).random()", "mistake: you make a new generator at every step"),
+        (DRAW, "default_rng(seed).random()", "you part at step 1, after 'a': you have 'dog'; "),
+        (DRAW, "rng.random(2)[1]", "mistake: you draw twice"),
+        (GENERATOR, "import random; rng = random.Random(seed)", "Python's `random`"),
+        (GENERATOR, "import numpy.random as rng; rng.seed(seed)", "np.random.seed's generator"),
+        (GENERATOR, "rng = default_rng()", "mistake: your text changes from call to call"),
+        ("< max_tokens", "<= max_tokens", "mistake: you take one step more"),
+        ("< max_tokens", "< max_tokens - 1", "mistake: you count <s>"),
+        ("return tokens", "return [t for t in tokens if t != END]", "mistake: you leave out </s>"),
+        ("return tokens", "return [START, *tokens]", "mistake: you return <s> too"),
+        ("tokens, word = [], START", "while True:\n        pass", "does not come to an end"),
+        ("word != END and ", "", "line 42 raises KeyError('</s>').\n  Likely mistake: you go on"),
+    ],
+    "score": [
+        ("return total\n", f"return total\n{PRODUCT}", "mistake: you multiply the probabilities"),
+        ("math.log(", "math.log2(", "mistake: you take logs to base 2"),
+        ("math.log(", "math.log10(", "mistake: you take logs to base 10"),
+        ("return total\n", "return -total\n", "mistake: you flip the sign"),
+        ("return total\n", "return math.exp(total)\n", "mistake: you return the probability"),
+        ("= 0.0, START", "= 1.0, START", "mistake: you start the sum at 1"),
+        ("for token in tokens:", "for word, token in zip(tokens, tokens[1:]):", "the first step"),
+        (LOG_OF_0, "", "mistake: you take the log of 0"),
+        (LOG_OF_0, " if probability else math.log(1e-12)", "mistake: you skip a step of"),
+        (".get(word, {}).get(token, 0)", "[word][token]", "not in the row has probability 0"),
+    ],
+    "perplexity": [
+        ("-sum(logprobs)", "sum(logprobs)", "mistake: you leave out the minus sign"),
+        ("math.exp(-sum", "2 ** (-sum", "mistake: you mix bases"),
+        ("math.exp(-sum", "(-sum", "mistake: you stop at the mean"),
+        (" / len(logprobs)", "", "mistake: you do not divide"),
+        (MEAN, "math.prod(map(math.exp, logprobs)) ** (-1 / len(logprobs))", "underflows"),
+    ],
+    "softmax": [
+        ("max(logits.values())", "0", "mistake: exp overflows"),
+        (") / temperature)", ") * temperature)", "mistake: you multiply by the temperature"),
+        (") / temperature)", ")) / temperature", "mistake: the temperature has no effect"),
+        (" / sum(weights.values())", "", "mistake: you do not divide by the sum"),
+        ("largest = ", "return [1, 0, 0]\n    largest = ", "not a dict with a probability"),
+    ],
+    "cosine": [
+        (LENGTHS, "1", "mistake: you do not divide by the vectors' lengths"),
+        (LENGTHS, f"{LENGTHS} ** 2", "mistake: you leave out the square root"),
+        ("return sum(x * y", "return 1 - sum(x * y", "mistake: you return the distance"),
+    ],
 }
 
 
-@pytest.mark.parametrize(("source", "exercise", "hint"), WRONG.values(), ids=WRONG)
-def test_the_checker_says_where_a_wrong_solution_parts(check, source, exercise, hint):
-    done = check(source)
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "hint"),
+    [(exercise, *case) for exercise, cases in WRONG.items() for case in cases],
+)
+def test_the_checker_names_the_likely_mistake(client, monkeypatch, exercise, old, new, hint):
+    monkeypatch.syspath_prepend(ROOT / "docs/lab")
+    from check import EXERCISES, verdict
+
+    answers = {}
+    exec(compile(changed(old, new), "my_lab.py", "exec"), answers)
+    comparison = (EXERCISES[1] | EXERCISES[2])[exercise]
+    assert hint in f"{exercise}: {verdict(answers[exercise], comparison, client, TOY)}\n"
+
+
+def test_a_wrong_solution_fails(check):
+    done = check(changed("math.log(", "math.log2("))
     assert (done.returncode, done.stderr) == (1, "")
-    assert done.stdout.index(f"{exercise}: differs") == done.stdout.index(": differs") - len(
-        exercise
-    )
-    assert hint in done.stdout
+    assert "generate: ok\nscore: differs" in done.stdout
 
 
 def test_a_file_that_does_not_load_is_explained(check):
@@ -139,7 +223,7 @@ def test_a_missing_key_is_explained(check, start_server):
 
 
 def run_text(text, server, folder):
-    (folder / "page.md").write_text(text)
+    (folder / "page.md").write_text(text, "utf-8")
     return run_page(folder / "page.md", server.url, folder)
 
 
