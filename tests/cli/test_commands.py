@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from nextword import __version__
+from nextword.cli.serve import command as serve
 from nextword.models.formats import load_model
 from tests.corpora import SAM, made_up_text
 from tests.helpers import ROOT, SEED_0, nextword
@@ -173,3 +174,22 @@ def test_serve_listens_on_loopback_and_its_curl_line_works(start_server, kind):
     line = server.process.stdout.readline().decode().split("Try:")[1]
     answer = subprocess.run(line, shell=True, capture_output=True, check=True).stdout
     assert json.loads(answer)["text"] == SEED_0
+
+
+def test_no_file_or_model_is_dropped(tmp_path):
+    for name, text in (("a", "the cat"), ("b", "the cat slept")):
+        (tmp_path / name).write_text(text)
+    printed = nextword("score", "--file=a", "--file=b", "--json", cwd=tmp_path).stdout
+    assert [json.loads(line)["token_count"] for line in printed.splitlines()] == [3, 4]
+    twice = nextword("score", "the cat", "--model=toy", "--model=paragraph")
+    assert (twice.returncode, "nextword compare" in twice.stderr) == (2, True)
+
+
+def test_advice_names_the_commands_own_flag():
+    assert "Add --no-eos" in nextword("score", "the").stdout
+
+
+def test_the_address_that_kubernetes_puts_in_the_port_variable_is_passed_over(monkeypatch):
+    for value, port in (("tcp://nextword:80", 8000), ("8123", 8123)):
+        monkeypatch.setenv("NEXTWORD_PORT", value)
+        assert serve.make_context("serve", []).params["port"] == port

@@ -183,9 +183,9 @@ def test_the_servers_body_limit_is_the_one_met(nginx):
 
     most = Limits().body_bytes
     assert send(most).json()["text"] == SEED_0
-    for size in (most + 1, 16 * 2**20):
+    for size in (most + 1, 40 * 2**20):
         assert f"over {most} bytes" in send(size).json()["error"]["message"]
-    beyond_nginx = send(16 * 2**20 + 1)
+    beyond_nginx = send(40 * 2**20 + 1)
     assert (beyond_nginx.status_code, beyond_nginx.json()["error"]["code"]) == (413, "too_large")
 
 

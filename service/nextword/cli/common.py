@@ -38,9 +38,17 @@ def check_text(ctx: click.Context, param: click.Parameter, text: str | None) -> 
     return text
 
 
+def _only_model(ctx: click.Context, param: click.Parameter, specs: tuple[str, ...]) -> str:
+    if len(specs) > 1:
+        raise click.BadParameter("give one. `nextword compare` sets several models side by side.")
+    return specs[0]
+
+
 model_option = click.option(
     "--model",
-    default=DEFAULT_MODEL,
+    default=[DEFAULT_MODEL],
+    multiple=True,  # or click would drop all but the last without a word
+    callback=_only_model,
     metavar="SPEC",
     help="A bundled name, a file, a Hugging Face folder, or hf:OWNER/NAME.",
 )

@@ -13,8 +13,8 @@ from nextword.cli.common import (
     request_for,
     shown,
 )
-from nextword.engine.generation import read_prompts
 from nextword.engine.limits import NO_LIMITS
+from nextword.engine.prompts import read_prompts
 from nextword.loop.generate import distribution, tokenize
 from nextword.loop.sampling import SamplingParams
 from nextword.loop.trace import describe_distribution

@@ -14,10 +14,12 @@ from nextword.cli.common import (
     open_model,
     print_json,
     print_table,
+    printable,
     shown,
 )
 from nextword.engine.request import NO_CAP
 from nextword.files import blaming, read_text
+from nextword.loop.model import Encoding, Model
 from nextword.loop.scoring import Score, per_byte, score, total_bits
 
 EOS_ADVICE = "Add --no-eos to score a fragment."
@@ -25,7 +27,13 @@ EOS_ADVICE = "Add --no-eos to score a fragment."
 
 @click.command("score")
 @click.argument("text", required=False, callback=check_text)
-@click.option("--file", type=INPUT_FILE, help="Score a whole file; - is standard input.")
+@click.option(
+    "--file",
+    "files",
+    type=INPUT_FILE,
+    multiple=True,
+    help="Score a whole file; - is standard input. May be repeated.",
+)
 @model_option
 @click.option("--prompt", default="", callback=check_text, help="Context, which is not scored.")
 @click.option("--eos/--no-eos", default=True, help="Score the </s> that closes TEXT.")
@@ -33,32 +41,41 @@ EOS_ADVICE = "Add --no-eos to score a fragment."
 @json_option
 def command(
     text: str | None,
-    file: Path | None,
+    files: tuple[Path, ...],
     model: str,
     prompt: str,
     eos: bool,
     encoding: str,
     as_json: bool,
 ) -> None:
-    """Say how likely a model was to write TEXT, or a file. No server is needed."""
-    if (text is None) == (file is None):
+    """Say how likely a model was to write TEXT, or each file. No server is needed."""
+    if (text is None) == (not files):
         raise click.UsageError("Give either TEXT or --file.")
-    if file and (prompt or not eos):
+    if files and (prompt or not eos):
         raise click.UsageError("--prompt and --no-eos go with TEXT. A file is scored as sentences.")
     name, loaded = open_model(model, encoding)
     given = loaded.tokenizer.encode(prompt, NO_CAP)
-    if file:
+    if text is not None:
+        scored = loaded.tokenizer.encode_after(given, eos)(text, NO_CAP)
+        _report(name, loaded, given, scored, as_json, is_file=False)
+    for file in files:
         with blaming(file):
             scored = loaded.tokenizer.encode_document(read_text(file, encoding))
-    else:
-        scored = loaded.tokenizer.encode_after(given, eos)(text or "", NO_CAP)
-    (result,) = score(loaded, given, [scored], "" if file else EOS_ADVICE)
+        if len(files) > 1 and not as_json:
+            click.echo(f"{printable(str(file))}:")
+        _report(name, loaded, given, scored, as_json, is_file=True)
+
+
+def _report(
+    name: str, loaded: Model, prompt: Encoding, scored: Encoding, as_json: bool, is_file: bool
+) -> None:
+    (result,) = score(loaded, prompt, [scored], "" if is_file else EOS_ADVICE)
     bits_per_byte = per_byte(total_bits(loaded, scored, result["logprob"]), [scored])
 
     if as_json:
         print_json({"model": name, **result, "bits_per_byte": bits_per_byte})
         return
-    if not file:
+    if not is_file:
         steps = zip(result["tokens"], result["logprobs"], strict=True)
         lines = [
             (shown(loaded, token), f"{math.exp(logprob):.4g}", f"{logprob:.4f}")

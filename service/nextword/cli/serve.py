@@ -26,10 +26,19 @@ DEFAULTS = Limits()
 POSITIVE = click.IntRange(1)
 
 
+class ServeOption(click.Option):
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        # Kubernetes and Docker's links tell of a service called nextword in NEXTWORD_PORT.
+        value = super().resolve_envvar_value(ctx)
+        return None if self.name == "port" and value and "://" in value else value
+
+
 def option(flag: str, *names: str, **facts: Any) -> Decorator:
     """Every option is also an environment variable: --ttft-ms is NEXTWORD_TTFT_MS."""
     name = flag.split("/")[0].removeprefix("--").replace("-", "_").upper()
-    return click.option(flag, *names, envvar=f"NEXTWORD_{name}", show_envvar=True, **facts)
+    return click.option(
+        flag, *names, cls=ServeOption, envvar=f"NEXTWORD_{name}", show_envvar=True, **facts
+    )
 
 
 def limit(flag: str, name: str, meaning: str) -> Decorator:
@@ -68,7 +77,13 @@ def limit(flag: str, name: str, meaning: str) -> Decorator:
 @option("--access-log/--no-access-log", default=True)
 @option("--client-timeout", type=Number(0.1, 3600), default=30.0, help="Seconds without progress.")
 @option("--graceful-timeout", type=click.IntRange(0), default=30, help="Seconds after SIGTERM.")
-@limit("--max-body-bytes", "body_bytes", "Of a request.")
+@option(
+    "--max-body-bytes",
+    "body_bytes",
+    type=POSITIVE,
+    show_default="2 MiB, and 32 MiB on the providers' routes",
+    help="Of a request.",
+)
 @limit("--max-prompt-tokens", "prompt_tokens", "Read in one request.")
 @limit("--max-tokens", "tokens", "The largest max_tokens.")
 @limit("--max-n", "choices", "Choices in one request.")
@@ -79,6 +94,8 @@ def limit(flag: str, name: str, meaning: str) -> Decorator:
 @limit("--max-waiting", "waiting", "Requests in line for it. The next gets a 429.")
 def command(**options: Any) -> None:
     """Start the server, with the playground at / and the API reference at /docs."""
+    options["provider_body_bytes"] = options["body_bytes"] or DEFAULTS.provider_body_bytes
+    options["body_bytes"] = options["body_bytes"] or DEFAULTS.body_bytes
     if options["workers"] > 1 and (options["testing"] or options["server"] == "waitress"):
         raise click.UsageError("--testing and waitress each run one worker. Leave out --workers.")
     if options["server"] == "gunicorn":

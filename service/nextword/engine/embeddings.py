@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.background import check_cancelled
-from nextword.engine.generation import encode
 from nextword.engine.limits import ContextLengthError, Limits, check
+from nextword.engine.prompts import encode
 from nextword.errors import NextwordError
 from nextword.loop.distribution import Floats
 from nextword.loop.model import Encoding, Model

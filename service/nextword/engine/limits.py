@@ -18,6 +18,7 @@ class ContextLengthError(NextwordError):
 
 class Limits(NamedTuple):
     body_bytes: int = 2 * 2**20
+    provider_body_bytes: int = 32 * 2**20  # their messages may hold images
     prompt_tokens: int = 131_072
     tokens: int = 32_768  # in one reply
     choices: int = 128  # n, times the prompts of a batch

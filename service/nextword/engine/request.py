@@ -59,6 +59,19 @@ class Request(NamedTuple):
     trace_cost: int = 0  # what each traced token counts for against the limits; 0 is no trace
     field_names: Mapping[str, str] = {}  # the caller's own words for these fields, for errors
 
+    @property
+    def choices(self) -> int:
+        return self.n * (len(self.prompts) or 1)
+
+    @property
+    def alternatives(self) -> int:
+        """How many are listed for each token."""
+        return self.trace_cost or (0 if self.logprobs is None else self.logprobs + 1)
+
+    @property
+    def prompt_field(self) -> str:
+        return "prompt" if self.messages is None else self.field("messages")
+
     def field(self, name: str) -> str:
         return self.field_names.get(name, name)
 

@@ -89,7 +89,7 @@ class Simulator:
 
     def _apply_rules(self, call: Call) -> tuple[Answer, Groups]:
         for number, rule in enumerate(self.scenario.rules):
-            current_task.get().yield_control()  # each rule's regex may take its own tenth of a second
+            current_task.get().yield_control()  # each regex may take a tenth of a second
             text = self._text_to_match(number, rule, call)
             groups = None if text is None else rule.match.groups(call, text)
             if groups is None:

@@ -11,6 +11,7 @@ import orjson
 from flask import Response
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.planning import plan_for
 from nextword.api.http.replies import JSON, error_body, event, json_reply
 from nextword.api.monitoring.metrics import Meter
 from nextword.background import current_task
@@ -18,8 +19,7 @@ from nextword.engine.events import Delta, Event, Finish
 from nextword.engine.generation import Generation
 from nextword.engine.request import Message, Request
 from nextword.errors import HangUpError, NextwordError
-from nextword.simulation.playback import AS_USUAL, FaultError, Plan
-from nextword.simulation.rules import Call
+from nextword.simulation.playback import FaultError, Plan
 
 STREAM_HEADERS = [("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
 LONGEST_HELD = 2**16  # bytes
@@ -61,7 +61,10 @@ def respond(
     service = context.service
     meter = service.metrics.meter(context.model_name)
     generation = Generation(request, service.limits)
-    plan = _plan(context, generation)
+    messages = request.messages or [Message("user", generation.prompts[-1].text)]
+    plan = plan_for(
+        context, messages, request.tools, generation.prompt_tokens, request.prompt_field
+    )
     close = partial(_close, generation, plan, meter)
     try:
         generation.start(plan.script)
@@ -77,15 +80,6 @@ def respond(
     reply = Response(body, headers=STREAM_HEADERS, content_type=formats.stream_type)
     reply.call_on_close(close)
     return reply
-
-
-def _plan(context: RequestContext, generation: Generation) -> Plan:
-    headers, simulator = context.simulation_headers(), context.service.simulator
-    if simulator is None:
-        return AS_USUAL
-    messages = generation.request.messages or [Message("user", generation.prompts[-1].text)]
-    names = (context.requested_name, context.model_name)
-    return simulator.plan(Call(context.route, names, messages), headers)
 
 
 def _events(generation: Generation, plan: Plan, meter: Meter) -> Iterator[Event]:

@@ -8,8 +8,8 @@ from marshmallow import Schema, fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import ModelFields, sent, sent_list, tokens_field
-from nextword.engine.generation import limits_for
 from nextword.engine.limits import check
+from nextword.engine.prompts import limits_for
 from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError
 from nextword.fields import flag, text

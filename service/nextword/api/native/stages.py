@@ -23,7 +23,7 @@ from nextword.api.http.schemas import (
 from nextword.api.native.generate import PromptFields, messages_of
 from nextword.background import compute
 from nextword.engine.chat import read_messages
-from nextword.engine.generation import limits_for
+from nextword.engine.prompts import limits_for
 from nextword.engine.request import Request
 from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError

@@ -6,7 +6,7 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.openai.request import OPENAI
-from nextword.engine.generation import limits_for
+from nextword.engine.prompts import limits_for
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, Entry
 
 routes = Routes("OpenAI", OPENAI)

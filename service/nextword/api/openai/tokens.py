@@ -8,7 +8,7 @@ from nextword.api.http.schemas import sent, sent_list
 from nextword.api.openai.messages import MESSAGE, parse_messages
 from nextword.api.openai.request import OPENAI, ModelField
 from nextword.engine.chat import read_messages
-from nextword.engine.generation import encode, limits_for
+from nextword.engine.prompts import encode, limits_for
 from nextword.engine.request import Request
 from nextword.errors import NextwordError
 from nextword.fields import flag, list_of, parsed, text

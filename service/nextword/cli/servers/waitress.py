@@ -28,7 +28,7 @@ def serve(app: WSGIApplication, listener: socket.socket, options: dict[str, Any]
         cleanup_interval=1,
         channel_request_lookahead=1,  # keeps it reading, so that it notices a client leave
         # It stores a body before we see it. With room over our limit, our refusal is the one sent.
-        max_request_body_size=8 * options["body_bytes"],
+        max_request_body_size=max(8 * options["body_bytes"], 2 * options["provider_body_bytes"]),
         outbuf_high_watermark=2**20,
         ident="nextword",
     )
