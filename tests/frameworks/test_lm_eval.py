@@ -7,6 +7,8 @@ import pytest
 from lm_eval.tasks import TaskManager
 
 from nextword_client import Client
+from tests.helpers import Server
+from tests.tiny_llama import make_tiny_llama
 
 QUESTIONS = [
     {"context": "Thank you for", "endings": ["your question.", "question your."]},
@@ -51,10 +53,10 @@ def evaluate(request, nextword_server, tmp_path):
         "doc_to_text": "context",
     }
 
-    def samples_of(kind):
+    def samples_of(kind, base_url=nextword_server.openai_base_url):
         results = lm_eval.simple_evaluate(
             model="local-completions",
-            model_args={"base_url": nextword_server.openai_base_url + "/completions"},
+            model_args={"base_url": base_url + "/completions"},
             tasks=[source | kind],
             task_manager=TaskManager(include_defaults=False),
             batch_size=request.param,
@@ -84,3 +86,23 @@ def test_generations_equal_greedy_decoding(evaluate, native):
     options = {"model": "assistant", "decoding": "greedy", "stop": STOPS, "max_tokens": 12}
     for question, (text,) in evaluate(GENERATION):
         assert text == native.generate(question["context"], **options).text
+
+
+@pytest.fixture(scope="module")
+def llama(tmp_path_factory):
+    with Server("--model", make_tiny_llama(tmp_path_factory.mktemp("models") / "llama")) as server:
+        yield server
+
+
+def test_a_transformers_log_likelihoods_equal_its_scores(evaluate, llama):
+    for question, answers in evaluate(MULTIPLE_CHOICE, f"{llama.url}/models/llama/v1"):
+        for ending, (logprob, _) in zip(question["endings"], answers, strict=True):
+            asked = {"text": f" {ending}", "prompt": question["context"], "eos": False}
+            scored = llama.ok("/score", model="llama", **asked)
+            assert logprob == pytest.approx(scored["logprob"], abs=1e-3)
+
+
+def test_a_transformers_generations_equal_greedy_decoding(evaluate, llama):
+    options = {"model": "llama", "decoding": "greedy", "stop": STOPS, "max_tokens": 12}
+    for question, (text,) in evaluate(GENERATION, f"{llama.url}/models/llama/v1"):
+        assert text == llama.ok("/generate", prompt=question["context"], **options)["text"]

@@ -1,5 +1,7 @@
 """What SmolLM2 really answers, through a server. The first run downloads it."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import openai
 import pytest
 
@@ -44,6 +46,20 @@ def test_a_stream_breaks_no_character(ask):
     assert "".join(pieces) == whole
     assert not whole.isascii()
     assert "\ufffd" not in whole
+
+
+def test_blas_threads_give_the_same_bits_cold_or_warm_and_idle_or_busy(start_server, monkeypatch):
+    def logprobs(server, seed):
+        prompt = "The cat sat on the mat. " * (40 + seed)
+        return server.ok("/generate", model=REPO, prompt=prompt, seed=seed, max_tokens=8)[
+            "logprobs"
+        ]
+
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    idle, busy = (start_server("--model", f"hf:{REPO}") for _ in range(2))
+    in_turn = [logprobs(idle, seed) for seed in (2, 1, 0)]
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda seed: logprobs(busy, seed), range(3))) == in_turn[::-1]
 
 
 def test_the_workers_share_the_weights(served, ask):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import ml_dtypes
 import numpy as np
 import pytest
+import threadpoolctl
 import torch
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
@@ -15,7 +16,7 @@ from nextword.loop.sampling import SamplingParams
 from nextword.models import transformer
 from tests.tiny_llama import make_tiny_llama
 
-torch.set_num_threads(1)  # with more, it crawls whenever another program takes a core
+threadpoolctl.threadpool_limits(1)  # with more, both crawl whenever another program takes a core
 
 TINY = {
     "tied": {},

@@ -6,6 +6,7 @@ import click
 
 from nextword.cli.common import FILE, encoding_option, open_model
 from nextword.cli.output import check_output, report_saved
+from nextword.loop.model import Model
 from nextword.models.formats import MODEL_FILE, SPREADSHEETS, AnyModel, load_counts, save_model
 
 
@@ -33,8 +34,12 @@ def command(source: str, output: Path, normalize: bool, encoding: str, **layout:
         raise click.UsageError("--matrix and --decimal-comma are for writing .csv or .tsv.")
     is_file = MODEL_FILE.fullmatch(Path(source).name)
     if normalize and is_file:
-        model: AnyModel = load_counts(Path(source), encoding)
+        model: Model = load_counts(Path(source), encoding)
     else:
         _, model = open_model(source, encoding)
+    if not isinstance(model, AnyModel):
+        raise click.ClickException(
+            "A transformer stays in its Hugging Face folder, and is not converted."
+        )
     save_model(model, output, **layout)
     report_saved(model, output)

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 from nextword.errors import NextwordError
 from nextword.models import transformer
 from nextword.models.transformer import machine
+from tests.helpers import nextword
 from tests.tiny_llama import make_tiny_llama
 
 
@@ -107,3 +108,9 @@ def test_without_the_extra_the_message_gives_the_install_line(folder):
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert 'pip install ".[transformer]"' in result.stderr
+
+
+def test_convert_refuses_a_transformer(folder, tmp_path):
+    result = nextword("convert", folder, tmp_path / "out.arpa")
+    assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert result.stderr.startswith("Error: A transformer")

@@ -10,6 +10,7 @@ import pytest
 
 from nextword_client import Client
 from tests.helpers import HELLO, Server, eventually, nextword, raw_request
+from tests.tiny_llama import make_tiny_llama
 
 NAME = "tiny-llama"
 CHAT = "/v1/chat/completions"
@@ -276,3 +277,10 @@ def test_a_file_longer_than_the_context_is_scored_whole(folder):
     assert len(logprobs) == 2500
     assert all(map(math.isfinite, logprobs))
     assert logprobs[1025:1035] == logprobs[1:11]
+
+
+def test_tokenize_can_leave_out_the_start_token(tmp_path, start_server):
+    server = start_server("--model", make_tiny_llama(tmp_path / "sp", sentencepiece=True))
+    asked = {"model": "sp", "prompt": "<|im_end|>"}
+    assert server.ok("/tokenize", **asked)["tokens"] == [0, 2]
+    assert server.ok("/tokenize", **asked, add_special_tokens=False)["tokens"] == [2]

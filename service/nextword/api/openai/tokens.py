@@ -25,11 +25,14 @@ class TokenizeRequest(ModelField):
     messages = parsed(
         "In place of `prompt`.", parse_messages, [{"type": "array", "items": MESSAGE}]
     )
+    add_special_tokens = flag(
+        "Begin with `<s>`, if the model's tokenizer does so for a prompt.", load_default=True
+    )
     return_token_strs = flag("Also give the tokens as strings.", load_default=False)
 
 
 class TokenizeReply(Schema):
-    tokens = sent_list(fields.Integer, "No `<s>` is added. An unknown word is 0, which is `<unk>`.")
+    tokens = sent_list(fields.Integer, "A sentence model gives 0, `<unk>`, for an unknown word.")
     count = sent(fields.Integer)
     max_model_len = sent(fields.Integer)
     token_strs = sent_list(fields.String, allow_none=True)
@@ -48,6 +51,9 @@ def tokenize(context: RequestContext) -> dict[str, object]:
     limits = context.service.limits  # a text may be counted to learn that it is too long
 
     def read() -> Encoding:
+        if "prompt" in body and model.chat_template and not body["add_special_tokens"]:
+            tokens = model.tokenizer.tokenize(body["prompt"], limits.prompt_tokens)
+            return model.tokenizer.from_tokens(tokens)
         if "prompt" in body:
             return model.tokenizer.encode(body["prompt"], limits.prompt_tokens)
         request = Request(model, SamplingParams(), messages=body["messages"])
