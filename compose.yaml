@@ -1,5 +1,6 @@
 # docker compose up                      the server, and a demo that calls it
 # docker compose --profile replicas up   also two replicas behind nginx, and Prometheus
+# docker compose --profile chat up       also a server with a real chat model, on port 8001
 name: nextword
 
 x-confined: &confined
@@ -40,6 +41,14 @@ services:
     depends_on:
       server: {condition: service_healthy}
 
+  chat:
+    <<: *server
+    profiles: [chat]
+    build: {context: ., target: chat}
+    ports: ["127.0.0.1:8001:8000"]
+    volumes: ["weights:/app/weights"]
+    healthcheck: {start_period: 10m}  # the first start downloads the model
+
   replica-1: *replica
   replica-2: *replica
 
@@ -64,6 +73,9 @@ services:
     configs:
       - {source: api-key, target: /etc/prometheus/api-key}
     depends_on: [replica-1, replica-2]
+
+volumes:
+  weights:
 
 configs:
   # A secret cannot have a default, and the key is optional.

@@ -55,6 +55,16 @@ def test_the_profile_adds_replicas_nginx_and_prometheus(services):
     assert services.keys() == {*SERVERS, "demo", "nginx", "prometheus"}
 
 
+def test_the_chat_profile_keeps_the_weights_in_a_volume(config, server_port):
+    services = config("--profile", "chat")["services"]
+    assert services.keys() == {"server", "demo", "chat"}
+    [mount], [port] = services["chat"]["volumes"], services["chat"]["ports"]
+    assert mount["type"] == "volume"
+    stage = read_stages(ROOT)[services["chat"]["build"]["target"]]
+    assert ("ENV", f"HF_HOME={mount['target']}") in stage
+    assert (port["host_ip"], port["target"]) == ("127.0.0.1", int(server_port))
+
+
 def test_ports_are_published_on_loopback_only(services):
     ports = [port for service in services.values() for port in service.get("ports", ())]
     assert {port["host_ip"] for port in ports} == {"127.0.0.1"}

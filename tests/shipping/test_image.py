@@ -73,6 +73,17 @@ def test_the_server_writes_nothing_into_the_image(image, settings):
     assert files_under(image.root) == before
 
 
+def test_the_chat_image_downloads_its_model_once(repository, tmp_path):
+    chat = Image(repository, "chat", tmp_path)
+    settings = chat.env | {"NEXTWORD_PORT": str(free_port()), "NEXTWORD_API_KEY": KEY}
+    for network in ({}, {"HF_HUB_OFFLINE": "1"}):
+        with start(chat, settings | network) as (_, url):
+            models = Client(url, api_key=KEY).models()
+            assert "smollm2-135m-instruct" in [model.name for model in models]
+    assert any(name.endswith("/model.safetensors") for name in files_under(chat.root / "weights"))
+    assert unpinned(chat) == {"nextword"}
+
+
 def test_the_exposed_port_is_the_default_one(image):
     assert image.facts["EXPOSE"] == image.env["NEXTWORD_PORT"]
 
@@ -81,12 +92,15 @@ def test_neither_image_runs_as_root(image, demo):
     assert all(int(each.facts["USER"].split(":")[0]) > 0 for each in (image, demo))
 
 
-def test_the_images_hold_only_pinned_packages(image, demo):
+def unpinned(image):
     lines = meaningful_lines(ROOT / "deploy/constraints.txt")
     pins = by_package(line.split("==") for line in lines)
-    for each, own in [(image, "nextword"), (demo, "nextword-client")]:
-        packages = installed(each.root / "venv/bin/python")
-        assert {name for name, version in packages.items() if pins.get(name) != version} == {own}
+    packages = installed(image.root / "venv/bin/python")
+    return {name for name, version in packages.items() if pins.get(name) != version}
+
+
+def test_the_images_hold_only_pinned_packages(image, demo):
+    assert (unpinned(image), unpinned(demo)) == ({"nextword"}, {"nextword-client"})
 
 
 def test_the_demo_calls_the_server(image, demo, settings):
