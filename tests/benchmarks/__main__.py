@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import nextword.cli  # noqa: F401  (for the collector and BLAS settings that the command runs with)
-from tests.benchmarks import features, models, neural, serving, streams, text
+from tests.benchmarks import features, models, neural, serving, streams, text, transformer
 from tests.benchmarks.tools import LOAD_CORE
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "models": models.against_kenlm_and_markovify,
     "neural": neural.against_kneser_ney_and_pytorch,
     "features": features.at_ten_times_the_size,
+    "transformer": transformer.against_transformers_and_llama_cpp,
 }
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
@@ -29,6 +30,8 @@ parser.add_argument("--lmplz", type=Path, help="KenLM's lmplz, with build_binary
 parser.add_argument("--mockllm", type=Path, help="a Python that has mockllm installed")
 parser.add_argument("--aimock", type=Path, help="aimock's llmock command")
 parser.add_argument("--torch", type=Path, help="a Python that has PyTorch installed")
+parser.add_argument("--transformers", type=Path, help="a Python with torch, transformers and gguf")
+parser.add_argument("--llama-server", type=Path, help="llama.cpp's llama-server")
 parser.add_argument("--seconds", type=int, default=2, help="of each round of wrk")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):

@@ -36,16 +36,16 @@ def pinned_server(*arguments):
 
 
 @contextmanager
-def other_server(command, **env):
+def other_server(command, cores=(SERVER_CORE,), patience=20, **env):
     """Run another program on the server's core, with a free port in place of PORT."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [str(part).replace("PORT", str(port)) for part in command]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with on_cores({SERVER_CORE}):
+    with on_cores(cores):
         process = subprocess.Popen(command, env=os.environ | env, **quiet)
     try:
-        eventually(lambda: _is_listening(port))
+        eventually(lambda: _is_listening(port), patience)
         yield f"http://127.0.0.1:{port}"
     finally:
         process.terminate()
