@@ -6,53 +6,40 @@ from prometheus_client import CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from nextword.api.monitoring import metrics
+from nextword.api.monitoring import series
 from nextword.loop.distribution import Floats
 
-BY_MODEL = ["model_name"]
-GAUGES = {
-    metrics.RUNNING: ("vllm:num_requests_running", "Requests that are generating."),
-    metrics.WAITING: ("vllm:num_requests_waiting", "Requests that are queued for a slot."),
-}
-COUNTERS = {
-    metrics.PROMPT_TOKENS: ("vllm:prompt_tokens_total", "Prompt tokens read."),
-    metrics.GENERATION_TOKENS: ("vllm:generation_tokens_total", "Tokens generated."),
-}
-HISTOGRAMS = {
-    metrics.FIRST_TOKEN: ("vllm:time_to_first_token_seconds", "From arrival to the first token."),
-    metrics.END_TO_END: ("vllm:e2e_request_latency_seconds", "From arrival to the last token."),
-    metrics.PER_TOKEN: ("vllm:request_time_per_output_token_seconds", "Mean time between tokens."),
-}
-BOUNDS = [*(str(float(bound)) for bound in metrics.BUCKETS), "+Inf"]
+LABELS = ["model_name", "engine"]
+ENGINE = "0"  # vLLM numbers the copies of a model in one server, and our workers count as one
 
 
 class Totals(Collector):
     def __init__(self, by_model: Mapping[str, Floats]) -> None:
-        self._by_model = by_model
+        self._models = [([model, ENGINE], numbers) for model, numbers in by_model.items()]
 
     def collect(self) -> Iterator[Metric]:
-        models = self._by_model.items()
-        for kind, named in ((GaugeMetricFamily, GAUGES), (CounterMetricFamily, COUNTERS)):
+        kinds = ((GaugeMetricFamily, series.GAUGES), (CounterMetricFamily, series.COUNTERS))
+        for kind, named in kinds:
             for place, (name, meaning) in named.items():
-                family = kind(name, meaning, labels=BY_MODEL)
-                for model, numbers in models:
-                    family.add_metric([model], numbers[place])
+                family = kind(f"vllm:{name}", meaning, labels=LABELS)
+                for labels, numbers in self._models:
+                    family.add_metric(labels, numbers[place])
                 yield family
 
-        labels = [*BY_MODEL, "finished_reason"]
-        finished = CounterMetricFamily("vllm:request_success", "Choices finished.", labels=labels)
-        for model, numbers in models:
-            finished.add_metric([model, "stop"], numbers[metrics.STOPPED])
-            finished.add_metric([model, "length"], numbers[metrics.CAPPED])
+        by_reason = [*LABELS, "finished_reason"]
+        finished = CounterMetricFamily("vllm:request_success", "Choices done.", labels=by_reason)
+        for labels, numbers in self._models:
+            finished.add_metric([*labels, "stop"], numbers[series.STOPPED])
+            finished.add_metric([*labels, "length"], numbers[series.CAPPED])
         yield finished
 
-        for place, (name, meaning) in HISTOGRAMS.items():
-            histogram = HistogramMetricFamily(name, meaning, labels=BY_MODEL)
-            for model, numbers in models:
-                counts = numbers[place + 1 : place + metrics.HISTOGRAM_SIZE].cumsum()
-                histogram.add_metric(
-                    [model], list(zip(BOUNDS, counts, strict=True)), numbers[place]
-                )
+        for each, (name, meaning) in series.HISTOGRAMS.items():
+            histogram = HistogramMetricFamily(f"vllm:{name}", meaning, labels=LABELS)
+            bounds = [*(str(float(bound)) for bound in each.buckets), "+Inf"]
+            for labels, numbers in self._models:
+                counts = numbers[each.place + 1 : each.end].cumsum()
+                buckets = list(zip(bounds, counts, strict=True))
+                histogram.add_metric(labels, buckets, numbers[each.place])
             yield histogram
 
 

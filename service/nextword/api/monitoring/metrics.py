@@ -1,7 +1,7 @@
 """Counting requests for /metrics.
 
-Each worker keeps each model's numbers in a small file that it maps into memory, so an update is
-one addition, any worker can sum them all, and they outlive a worker that is killed.
+Each worker keeps each model's numbers in a row of one file that is mapped into memory, so an
+update is one addition, any worker can sum them all, and they outlive a worker that is killed.
 (prometheus-client's own multiprocess mode works alike, but took a tenth of a request's time.)
 """
 
@@ -15,70 +15,94 @@ from pathlib import Path
 
 import numpy as np
 
-from nextword.engine.events import Event, Finish
+from nextword.api.monitoring import series
+from nextword.api.monitoring.series import RUNNING, WAITING, Histogram
+from nextword.engine.events import Delta, Event, Finish
 from nextword.engine.generation import Generation
 from nextword.loop.distribution import Floats
 
-BUCKETS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 640)
-
-# Where each number is in a file. A histogram is its sum, and then a count for each bucket.
-RUNNING, WAITING, PROMPT_TOKENS, GENERATION_TOKENS, STOPPED, CAPPED, FIRST_TOKEN = range(7)
-HISTOGRAM_SIZE = len(BUCKETS) + 2
-END_TO_END = FIRST_TOKEN + HISTOGRAM_SIZE
-PER_TOKEN = END_TO_END + HISTOGRAM_SIZE
-NUMBERS = PER_TOKEN + HISTOGRAM_SIZE
+ROW = np.dtype([("pid", "i8"), ("model", "S1024"), ("numbers", "f8", series.NUMBERS)])
 
 
 class Meter:
-    """Follows one request."""
+    """Follows one request: it arrives, may wait, runs to its first token, and then to its last."""
 
     def __init__(self, numbers: "memoryview[float]") -> None:
         self._numbers = numbers
         self._gauge: int | None = None
-        self._arrived_at = time.monotonic()
+        self._arrived_at = self._started_at = time.monotonic()
         self._first_token_at: float | None = None
+        self._last_token_at: dict[int, float] = {}  # of each choice
         self._finish: Finish | None = None
 
     def note_waiting(self) -> None:
         self._enter(WAITING)
 
     def note_running(self) -> None:
+        if self._gauge == WAITING:
+            self._started_at = time.monotonic()
         self._enter(RUNNING)
 
+    def watch(self, events: Iterator[Event]) -> Iterator[Event]:
+        self.note_running()
+        for event in events:
+            if isinstance(event, Finish):
+                self._finish = event
+            else:
+                self._note_tokens(event)
+            yield event
+
+    def close(self, generation: Generation) -> None:
+        """Count a generation, even one that was cut short. Closing again does nothing."""
+        was_running = self._gauge == RUNNING
+        self.leave()
+        if not was_running or self._first_token_at is None:
+            return
+        usage = self._finish.usage if self._finish else generation.usage()
+        self._numbers[series.PROMPT_TOKENS] += usage.prompt_tokens
+        self._numbers[series.GENERATION_TOKENS] += usage.completion_tokens
+        if self._finish is None:
+            return
+        outputs, longest = self._finish.outputs, 0
+        for output in outputs:
+            self._numbers[
+                series.CAPPED if output.finish_reason == "length" else series.STOPPED
+            ] += 1
+            longest = max(longest, sum([len(completion.ids) for _, completion in output.parts]))
+        decoding = self._note_end(usage.prompt_tokens) - self._first_token_at
+        self._observe(series.PREFILL, self._first_token_at - self._started_at)
+        self._observe(series.DECODE, decoding)
+        self._observe(series.PER_TOKEN, decoding / max(longest - 1, 1))
+        self._observe(series.GENERATION_LENGTH, usage.completion_tokens)
+        self._observe(series.LONGEST_CHOICE, longest)
+
     def note_embedded(self, inputs: int, prompt_tokens: int) -> None:
-        self._numbers[PROMPT_TOKENS] += prompt_tokens
-        self._numbers[STOPPED] += inputs
-        self._observe(END_TO_END, time.monotonic() - self._arrived_at)
+        self._numbers[series.PROMPT_TOKENS] += prompt_tokens
+        self._numbers[series.STOPPED] += inputs
+        self._note_end(prompt_tokens)
 
     def leave(self) -> None:
         self._enter(None)
 
-    def watch(self, events: Iterator[Event]) -> Iterator[Event]:
-        self._enter(RUNNING)
-        for event in events:
-            if isinstance(event, Finish):
-                self._finish = event
-            elif self._first_token_at is None:
-                self._first_token_at = time.monotonic()
-                self._observe(FIRST_TOKEN, self._first_token_at - self._arrived_at)
-            yield event
+    def _note_tokens(self, delta: Delta) -> None:
+        now, gaps = time.monotonic(), len(delta.chunk.ids)
+        if self._first_token_at is None:
+            self._first_token_at = now
+            self._observe(series.FIRST_TOKEN, now - self._arrived_at)
+        if delta.choice not in self._last_token_at:
+            gaps -= 1
+        # The tokens of a chunk come out together, so they share the time since the one before.
+        if gaps > 0:
+            waited = now - self._last_token_at.get(delta.choice, now)
+            self._observe(series.INTER_TOKEN, waited / gaps, gaps)
+        self._last_token_at[delta.choice] = now
 
-    def close(self, generation: Generation) -> None:
-        """Count the request. Closing again does nothing."""
-        was_running = self._gauge == RUNNING
-        self._enter(None)
-        if not was_running or self._first_token_at is None:
-            return
-        usage = self._finish.usage if self._finish else generation.usage()
-        self._numbers[PROMPT_TOKENS] += usage.prompt_tokens
-        self._numbers[GENERATION_TOKENS] += usage.completion_tokens
-        if self._finish:
-            now, outputs = time.monotonic(), self._finish.outputs
-            gaps = max(usage.completion_tokens / len(outputs) - 1, 1)
-            self._observe(END_TO_END, now - self._arrived_at)
-            self._observe(PER_TOKEN, (now - self._first_token_at) / gaps)
-            for each in outputs:
-                self._numbers[CAPPED if each.finish_reason == "length" else STOPPED] += 1
+    def _note_end(self, prompt_tokens: int) -> float:
+        now = time.monotonic()
+        self._observe(series.END_TO_END, now - self._arrived_at)
+        self._observe(series.QUEUE, self._started_at - self._arrived_at)
+        self._observe(series.PROMPT_LENGTH, prompt_tokens)
+        return now
 
     def _enter(self, gauge: int | None) -> None:
         """Be counted as RUNNING, as WAITING, or as neither."""
@@ -88,40 +112,43 @@ class Meter:
             self._numbers[gauge] += 1
         self._gauge = gauge
 
-    def _observe(self, histogram: int, seconds: float) -> None:
-        self._numbers[histogram] += seconds
-        self._numbers[histogram + 1 + bisect_left(BUCKETS, seconds)] += 1
+    def _observe(self, histogram: Histogram, value: float, times: int = 1) -> None:
+        place, buckets = histogram
+        self._numbers[place] += value * times
+        self._numbers[place + 1 + bisect_left(buckets, value)] += times
 
 
 class Metrics:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._mapped: dict[str, memoryview[float]] = {}
+    def __init__(self, path: Path) -> None:
+        # Workers inherit the open file, so it does no harm if its folder is cleaned away.
+        self._file = path.open("a+b", buffering=0)
+        self._mine: dict[str, memoryview[float]] = {}
 
     def meter(self, model: str) -> Meter:
         """`model` is a loaded model's own name, and never a caller's text."""
-        if model not in self._mapped:
-            (self._folder / str(os.getpid())).mkdir(parents=True, exist_ok=True)
-            self._mapped[model] = _map(self._folder / str(os.getpid()) / model)
-        return Meter(self._mapped[model])
+        if model not in self._mine:
+            pid, name = os.getpid(), os.fsencode(model)
+            # Each write goes to the file's end in one piece, whichever workers write at once.
+            self._file.write(np.array((pid, name, 0), ROW).tobytes())
+            mine = [row for row in self._rows() if (row["pid"], row["model"]) == (pid, name)]
+            self._mine[model] = mine[-1]["numbers"].data.cast("B").cast("d")
+        return Meter(self._mine[model])
 
     def totals(self) -> defaultdict[str, Floats]:
         """Each model's numbers, summed over all workers there have been."""
-        totals: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(NUMBERS))
-        for file in self._folder.glob("*/*"):
-            totals[file.name] += np.asarray(_map(file))
+        totals: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(series.NUMBERS))
+        for row in self._rows():
+            totals[os.fsdecode(row["model"])] += row["numbers"]
         return totals
 
     def forget_worker(self, pid: int) -> None:
         """Clear a dead worker's gauges. Its counts stay in the totals."""
-        for file in self._folder.glob(f"{pid}/*"):
-            numbers = _map(file)
-            numbers[RUNNING] = numbers[WAITING] = 0
+        for row in self._rows():
+            if row["pid"] == pid:
+                row["numbers"][[RUNNING, WAITING]] = 0
 
-
-def _map(path: Path) -> "memoryview[float]":
-    with path.open("a+b") as file:
-        if file.tell() == 0:
-            file.write(bytes(8 * NUMBERS))
-            file.flush()
-        return memoryview(mmap.mmap(file.fileno(), 8 * NUMBERS)).cast("d")
+    def _rows(self) -> np.ndarray:
+        count = os.fstat(self._file.fileno()).st_size // ROW.itemsize
+        if count == 0:
+            return np.zeros(0, ROW)  # an empty file cannot be mapped
+        return np.frombuffer(mmap.mmap(self._file.fileno(), count * ROW.itemsize), ROW)
