@@ -1,21 +1,22 @@
 """The routes that exist only under --testing: set the scenario, and see what was asked."""
 
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 
 from flask import Flask, Response, current_app, g, request
 from marshmallow import Schema, fields
 
 from nextword.api.http.body import RequestSchema, read_body
-from nextword.api.http.context import RequestContext, Service
+from nextword.api.http.context import RequestContext, Service, caller_has_left
 from nextword.api.http.routing import Routes, mount
 from nextword.api.http.schemas import as_given
-from nextword.api.monitoring.journal import Journal, Received
+from nextword.api.monitoring.journal import Journal, Received, without_keys
+from nextword.errors import HangUpError
 from nextword.fields import parsed
 from nextword.simulation.scenario import read_scenario
 from nextword.simulation.simulator import Simulator
 
 UNRECORDED = ("/testing", "/health", "/metrics")
-SECRET_HEADERS = ("authorization", "api-key", "x-api-key", "cookie", "proxy-authorization")
 
 
 class ScenarioRequest(RequestSchema):
@@ -26,7 +27,10 @@ class RequestsReply(Schema):
     requests = fields.List(
         fields.Dict(),
         required=True,
-        metadata={"description": "Oldest first: `method`, `path`, `headers`, `body`, `status`."},
+        metadata={
+            "description": "Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, "
+            "`reply`, `reply_truncated` and `disconnected`."
+        },
     )
     dropped = fields.Integer(required=True, metadata={"description": "Older ones not kept."})
 
@@ -57,14 +61,40 @@ class Controls:
             content = read_body(request.environ, self._service.limits.body_bytes)
             request.environ["wsgi.input"] = BytesIO(content)  # for the route to read again
         finally:
-            sent = ((name.lower(), value) for name, value in request.headers)
-            headers = {name: value for name, value in sent if name not in SECRET_HEADERS}
-            g.received = Received(request.method, request.path, headers, content)
+            headers = without_keys((name.lower(), value) for name, value in request.headers)
+            query = without_keys(request.args.items())
+            g.received = Received(request.method, request.path, query, headers, content)
             self.journal.add(g.received)
 
-    def note_status(self, response: Response) -> Response:
-        if "received" in g:
-            g.received.status = response.status_code
+    def note_reply(self, response: Response) -> Response:
+        if "received" not in g:
+            return response
+        entry, journal, environ = g.received, self.journal, request.environ
+        entry.status, entry.media_type = response.status_code, response.mimetype or ""
+        if not response.is_streamed:
+            entry.disconnected = caller_has_left(environ)
+            journal.add_to_reply(entry, response.get_data())
+            return response
+        if response.direct_passthrough or request.method == "HEAD":  # a page's file, or no body
+            return response
+        ended_by_us = False
+
+        def copying(body: Iterable[bytes]) -> Iterator[bytes]:
+            nonlocal ended_by_us
+            try:
+                for piece in body:
+                    journal.add_to_reply(entry, piece)
+                    yield piece
+                ended_by_us = True
+            except HangUpError:  # either the caller has left, or this is the fault `cut`
+                ended_by_us = not caller_has_left(environ)
+                raise
+
+        @response.call_on_close
+        def note_end() -> None:
+            entry.disconnected = not ended_by_us
+
+        response.response = copying(response.iter_encoded())
         return response
 
 
@@ -75,7 +105,7 @@ def install(app: Flask, service: Service) -> None:
     assert service.simulator
     controls = app.extensions["nextword.testing"] = Controls(service, service.simulator)
     app.before_request(controls.note_arrival)
-    app.after_request(controls.note_status)
+    app.after_request(controls.note_reply)
     for route in routes:
         mount(app, service, route)
 
@@ -97,7 +127,7 @@ def set_scenario(context: RequestContext) -> dict[str, object]:
 
 @routes.add("GET", "/testing/requests", reply=RequestsReply)
 def list_requests(context: RequestContext) -> dict[str, object]:
-    """List the latest requests, without their keys."""
+    """List the latest requests and their replies, without any keys."""
     journal = _controls().journal
     listed = [entry.describe() for entry in list(journal.entries)]
     return {"requests": listed, "dropped": journal.dropped}
