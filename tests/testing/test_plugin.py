@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from tests.helpers import Server, eventually
+from tests.testing.stand_in import stand_in
 
 THEIR_TESTS = """
 import os, openai, pytest, requests, sys
@@ -23,6 +24,9 @@ def test_rules_and_requests_are_this_tests_alone(nextword_openai, word):
     assert ask() == word
     assert [each.body["input"] for each in nextword_openai.requests] == [word] * 3
 
+def test_a_variable_of_their_own_does_not_leak(monkeypatch, nextword_openai):
+    monkeypatch.setenv("OPENAI_BASE_URL", nextword_openai.url)
+
 def test_nothing_is_patched(nextword_server):
     assert "OPENAI_BASE_URL" not in os.environ and "gevent" not in sys.modules
     assert requests.post(nextword_server.url + "/generate").json()["seed"] == 0
@@ -37,12 +41,49 @@ def test_dies(nextword_server):
         open(f"pid-{child.pid}", "w").close()
     os.kill(os.getpid(), signal.SIGKILL)
 """
+MADE_ON_IMPORT = """
+import openai, threading
+from concurrent.futures import ThreadPoolExecutor
+
+client = openai.OpenAI()
+ask = lambda: client.responses.create(model="gpt-4o", input="Hello").output_text
+
+def test_plainly(nextword_openai):
+    assert ask()
+
+def test_on_a_thread_whose_error_is_lost(nextword_openai):
+    with ThreadPoolExecutor() as pool:
+        pool.submit(ask)
+
+def test_the_next_is_not_blamed(nextword_openai):
+    nextword_openai.set_rules([{"reply": "Scripted."}])
+"""
+EARLY_CONFTEST = """
+import openai, os
+VECTOR = openai.OpenAI().embeddings.create(model="m", input="on import").data[0].embedding
+assert os.environ["ANTHROPIC_API_KEY"] == "sesame"
+"""
+WITHOUT_A_FIXTURE = """
+def test_no_rule_is_left():
+    assert ask() != "Scripted."
+"""
+FOR_THE_SESSION = """
+import openai, pytest
+
+@pytest.fixture(scope="module")
+def index(nextword_session):
+    return openai.OpenAI().embeddings.create(model="m", input="once").data
+
+def test_it_is_the_same_server(index, nextword_openai, nextword_session):
+    assert index and nextword_openai is nextword_session and nextword_openai.requests == []
+    assert openai.OpenAI().responses.create(model="gpt-4o", input="Hello").output_text
+"""
 
 
-def run_their_tests(folder, source, *arguments):
+def run_their_tests(folder, source, *arguments, **variables):
     (folder / "test_theirs.py").write_text(source)
     command = [sys.executable, "-m", "pytest", "-q", *arguments]
-    env = os.environ | {"NEXTWORD_API_KEY": "a-developers-own"}
+    env = os.environ | {"NEXTWORD_API_KEY": "a-developers-own"} | variables
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
 
 
@@ -57,7 +98,7 @@ def left_running(folder):
 @pytest.mark.parametrize("arguments", [[], ["-n", "2"]], ids=["plain", "xdist"])
 def test_in_another_project(tmp_path, arguments):
     result = run_their_tests(tmp_path, THEIR_TESTS, *arguments)
-    assert "5 passed" in result.stdout, result.stdout
+    assert "6 passed" in result.stdout, result.stdout
     assert not left_running(tmp_path)
 
 
@@ -81,3 +122,24 @@ def test_no_server_outlives_a_killed_test_run(tmp_path):
 def test_a_server_that_cannot_start_says_why():
     with pytest.raises(RuntimeError, match="one worker"):
         Server("--testing", "--workers=2")
+
+
+@pytest.fixture
+def real():
+    """The variables of a developer who has a provider. It must hear nothing."""
+    with stand_in() as provider:
+        yield {"OPENAI_BASE_URL": provider.url, "OPENAI_API_KEY": "real"}
+        assert provider.heard == []
+
+
+def test_a_client_made_on_import_fails_with_the_cure(tmp_path, real):
+    printed = run_their_tests(tmp_path, MADE_ON_IMPORT + FOR_THE_SESSION, **real).stdout
+    assert "2 failed, 2 passed in" in printed and "nextword_env = true" in printed, printed
+
+
+def test_the_cure(tmp_path, real):
+    settings = "[pytest]\nnextword_env = true\nnextword_server_args = --api-key sesame\n"
+    (tmp_path / "pytest.ini").write_text(settings)
+    (tmp_path / "conftest.py").write_text(EARLY_CONFTEST)
+    printed = run_their_tests(tmp_path, MADE_ON_IMPORT + WITHOUT_A_FIXTURE, **real).stdout
+    assert "4 passed in" in printed, printed

@@ -1,42 +1,118 @@
-"""The pytest plugin. Installing nextword registers it; it does nothing until a fixture is used."""
+"""The pytest plugin. Installing nextword registers it; it does nothing until it is asked to."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 import pytest
 
+from nextword.testing.providers import OPENAI, PROVIDERS, Provider
+
 if TYPE_CHECKING:
     from nextword.testing.server import NextwordServer
 
+EARLY_SERVER = pytest.StashKey["NextwordServer"]()  # the one that `nextword_env` started
+STOPPED_CALLS = pytest.StashKey[list[str]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    meaning = "Point every provider's variables at nextword before anything is imported."
+    parser.addini("nextword_env", meaning, type="bool", default=False)
+    parser.addini("nextword_server_args", "More options for `nextword serve`.", type="args")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+    """This comes even before conftest.py, which often imports the program under test."""
+    config = early_config
+    if config.getini("nextword_env") and not config.known_args_namespace.help:
+        try:
+            server = _start(config.getini("nextword_server_args"))
+        except RuntimeError as error:
+            raise pytest.UsageError(str(error)) from None
+        patch = pytest.MonkeyPatch()
+        config.add_cleanup(server.stop)
+        config.add_cleanup(patch.undo)
+        config.stash[EARLY_SERVER] = _redirect(config, patch, server, *PROVIDERS)
+    return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """A stopped call fails its test even if it was on another thread, or its error was caught."""
+    stopped = item.config.stash.setdefault(STOPPED_CALLS, [])
+    stopped.clear()
+    yield
+    if stopped:
+        pytest.fail(stopped[0], pytrace=False)
+
 
 @pytest.fixture(scope="session")
-def nextword_server_args() -> list[str]:
-    """Override this in conftest.py to add options, such as ["--tables", "tests/models"]."""
-    return []
+def nextword_server_args(pytestconfig: pytest.Config) -> list[str]:
+    """More options for the server: the setting of this name, unless conftest.py overrides it."""
+    return list(pytestconfig.getini("nextword_server_args"))
 
 
 @pytest.fixture(scope="session")
-def _nextword_process(nextword_server_args: list[str]) -> Iterator["NextwordServer"]:
-    # Imported late, so that a test run that never asks for a server pays nothing.
-    from nextword.testing.server import NextwordServer
-
-    with NextwordServer("--testing", "--seed=0", *nextword_server_args) as server:
-        yield server
+def _nextword_process(
+    pytestconfig: pytest.Config, nextword_server_args: list[str]
+) -> Iterator["NextwordServer"]:
+    if EARLY_SERVER not in pytestconfig.stash:
+        with _start(nextword_server_args) as server:
+            yield server
+    elif list(nextword_server_args) == pytestconfig.getini("nextword_server_args"):
+        yield pytestconfig.stash[EARLY_SERVER]
+    else:
+        message = "nextword_env starts the server before any fixture exists."
+        pytest.fail(f"{message} Move nextword_server_args to pytest's settings.", pytrace=False)
 
 
 @pytest.fixture
-def nextword_server(_nextword_process: "NextwordServer") -> "NextwordServer":
+def nextword_server(_nextword_process: "NextwordServer") -> Iterator["NextwordServer"]:
     """A running server with seed 0, and no rules or requests left from other tests."""
     _nextword_process.reset()
-    return _nextword_process
+    yield _nextword_process
+    if _nextword_process.process.poll() is None:
+        _nextword_process.reset()  # what runs next may call it without this fixture
 
 
 @pytest.fixture
 def nextword_openai(
-    nextword_server: "NextwordServer", monkeypatch: pytest.MonkeyPatch
+    pytestconfig: pytest.Config, monkeypatch: pytest.MonkeyPatch, nextword_server: "NextwordServer"
 ) -> "NextwordServer":
-    """`nextword_server`, with OPENAI_BASE_URL and a dummy OPENAI_API_KEY set for this test."""
-    monkeypatch.setenv("OPENAI_BASE_URL", nextword_server.openai_base_url)
-    monkeypatch.setenv("OPENAI_API_BASE", nextword_server.openai_base_url)  # LangChain reads this
-    monkeypatch.setenv("OPENAI_API_KEY", nextword_server.api_key or "nextword-dummy-key")
-    return nextword_server
+    """`nextword_server`, with OpenAI's variables set and real providers barred for this test."""
+    return _redirect(pytestconfig, monkeypatch, nextword_server, OPENAI)
+
+
+@pytest.fixture
+def nextword_providers(
+    pytestconfig: pytest.Config, monkeypatch: pytest.MonkeyPatch, nextword_server: "NextwordServer"
+) -> "NextwordServer":
+    """`nextword_openai`, with the variables of Azure, Anthropic and Ollama too."""
+    return _redirect(pytestconfig, monkeypatch, nextword_server, *PROVIDERS)
+
+
+@pytest.fixture(scope="session")
+def nextword_session(
+    pytestconfig: pytest.Config, _nextword_process: "NextwordServer"
+) -> Iterator["NextwordServer"]:
+    """`nextword_providers` until the run ends, for fixtures that outlast a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield _redirect(pytestconfig, patch, _nextword_process, *PROVIDERS)
+
+
+# These two import late, so that a test run that never asks for a server pays nothing.
+
+
+def _start(arguments: list[str]) -> "NextwordServer":
+    from nextword.testing.server import NextwordServer
+
+    return NextwordServer("--testing", "--seed=0", *arguments)
+
+
+def _redirect(
+    config: pytest.Config, patch: pytest.MonkeyPatch, server: "NextwordServer", *providers: Provider
+) -> "NextwordServer":
+    from nextword.testing.environment import redirect
+
+    redirect(patch, server, providers, config.stash.setdefault(STOPPED_CALLS, []))
+    return server

@@ -21,6 +21,10 @@ class ReceivedRequest(NamedTuple):
     headers: dict[str, str]  # with lower-case names, and without keys or cookies
     body: Any
     status: int | None  # None until the reply begins
+    query: dict[str, str]  # without keys
+    reply: Any  # its JSON so far; of a stream, a list with the JSON of each event
+    reply_truncated: bool  # it was too long to be kept whole
+    disconnected: bool  # the client left before the reply had been sent
 
 
 class NextwordServer:
@@ -55,9 +59,13 @@ class NextwordServer:
         self._call("GET", "/health")
 
     @property
-    def openai_base_url(self) -> str:
+    def base_url(self) -> str:
         """Under this URL any model name, such as "gpt-4o", is answered by `assistant`."""
-        return f"{self.url}/models/assistant/v1"
+        return f"{self.url}/models/assistant"
+
+    @property
+    def openai_base_url(self) -> str:
+        return f"{self.base_url}/v1"
 
     @property
     def log(self) -> str:
