@@ -166,3 +166,37 @@ def test_a_body_shorter_than_promised_is_not_taken_as_whole(server):
         response.begin()
         assert response.status == 400
         assert "of its 50 bytes" in json.load(response)["error"]["message"]
+
+
+def with_photograph(size):
+    image = {"type": "image_url", "image_url": {"url": "data:image/jpeg;base64," + "A" * size}}
+    return {"messages": [{"role": "user", "content": [{"type": "text", "text": "Hello"}, image]}]}
+
+
+def test_a_provider_route_takes_a_photograph(server, scripted):
+    for each in (server, scripted):
+        assert each.ok(CHAT, **with_photograph(3 * 2**20))["usage"]["prompt_tokens"] == 1
+    assert server.post(CHAT, with_photograph(31 * 2**20)).status_code == 200
+    assert server.post(CHAT, data=b" " * (32 * 2**20 + 1)).status_code == 413
+    assert "commas" in server.refusal(CHAT, 413, messages=HELLO, junk=[[]] * 10**6)["message"]
+
+
+@pytest.mark.parametrize(
+    "cap", [{"max_completion_tokens": 64_000}, {"n": 10, "max_tokens": 16_384}]
+)
+def test_a_cap_is_only_a_cap(server, cap):
+    assert server.ok(CHAT, messages=HELLO, **cap)["choices"][0]["finish_reason"] == "stop"
+
+
+def test_a_reply_that_reaches_the_servers_limit_says_that_it_was_cut(tight):
+    reply = tight.ok("/generate", decoding="greedy", max_tokens=1000)
+    assert (len(reply["tokens"]), reply["finish_reason"]) == (5, "length")
+
+
+def test_json_that_the_limits_would_cut_is_refused(server):
+    record = {"properties": {"name": {"type": "string"}, "note": {"type": "string"}}}
+    schema = {"type": "array", "minItems": 30, "items": record | {"required": ["name", "note"]}}
+    wanted = {"type": "json_schema", "json_schema": {"name": "x", "schema": schema}}
+    body = {"messages": HELLO, "response_format": wanted, "logprobs": True, "top_logprobs": 20}
+    assert server.refusal(CHAT, n=16, **body)["code"] == "limit_exceeded"
+    assert len(json.loads(server.ok(CHAT, **body)["choices"][0]["message"]["content"])) >= 30

@@ -2,7 +2,10 @@
 
 import json
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from textwrap import dedent
 
 import pytest
 import requests
@@ -159,3 +162,43 @@ def test_health_is_answered_while_long_generation_runs(start_server):
         connection.sendall(raw_request("/v1/chat/completions", heavy))
         eventually(lambda: running(server) == 1)  # one worker, so this was answered in mid-run
         assert server.get("/health").json()["status"] == "ok"
+
+
+@BOTH_SERVERS
+def test_slow_work_ends_when_its_client_leaves(start_server, kind):
+    server = start_server(kind)
+    long_runs = {"<s>": {"x": 1}, "x": {"x": 0.995, "</s>": 0.005}}
+    many = {"type": "array", "minItems": 2000, "items": {"type": "integer"}}
+    wanted = {"type": "json_schema", "json_schema": {"name": "x", "schema": many}}
+    for path, body in [
+        ("/analyze", {"table": long_runs, "runs": 10_000}),
+        (
+            "/v1/chat/completions",
+            {"messages": HELLO, "n": 128, "max_tokens": 1, "response_format": wanted},
+        ),
+    ]:
+        with server.connect() as connection:
+            connection.sendall(raw_request(path, body))
+            server.ok("/analyze", runs=1)
+    eventually(lambda: server.log.count(" 499 ") == 2)
+    assert "Traceback" not in server.log
+
+
+def test_a_refusal_from_a_thread_keeps_none_of_its_data():
+    program = """
+        from gevent import monkey; monkey.patch_all()
+        import contextlib, gc, weakref
+        from nextword.background import in_thread
+
+        def job():
+            data = {1}
+            kept.append(weakref.ref(data))
+            raise ValueError
+
+        gc.disable()
+        kept = []
+        with contextlib.suppress(ValueError):
+            in_thread(job)
+        print(kept[0]())
+    """
+    assert subprocess.check_output([sys.executable, "-c", dedent(program)]) == b"None\n"

@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -9,7 +10,10 @@ from hypothesis import strategies as st
 from nextword.cache import Cache
 from nextword.loop.distribution import Distribution, Logits
 from nextword.loop.generate import reshape
+from nextword.loop.model import NO_PROMPT
+from nextword.loop.output import Completion
 from nextword.loop.sampling import Penalties, Sampler, SamplingParams, draws
+from nextword.models.ngram.training import train
 from nextword.models.table import ListedDistribution
 from tests.helpers import distribution_after, run_loop
 
@@ -143,3 +147,15 @@ def test_a_cache_stays_within_its_size():
     for key in range(100):
         assert cache.keep(key, "value", 100_000) == cache[key]
         assert len(cache) <= 11
+
+
+def test_a_run_with_penalties_holds_nothing_as_large_as_the_vocabulary():
+    model = train([" ".join(f"w{n}" for n in range(50_000))], "whitespace", 1)
+    distribution_after(model)
+    tracemalloc.start()
+    runs = [Completion(model, NO_PROMPT, SamplingParams(n, frequency_penalty=1)) for n in range(32)]
+    chunks = [run.advance(2) for run in runs]
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert [len(chunk.ids) for chunk in chunks] == [2] * 32
+    assert held < 8 * 50_000

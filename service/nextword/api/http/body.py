@@ -7,6 +7,7 @@ from wsgiref.types import WSGIEnvironment
 
 from marshmallow import Schema, ValidationError, missing
 
+from nextword.engine.limits import Limits
 from nextword.errors import NextwordError, did_you_mean, quote
 from nextword.fields import flatten
 from nextword.files import decode_text
@@ -56,7 +57,13 @@ def read_body(environ: WSGIEnvironment, most: int) -> bytes:
     return content
 
 
-def parse_body(content: bytes) -> dict[str, Any]:
+def parse_body(content: bytes, limits: Limits) -> dict[str, Any]:
+    # The parser holds Python until it is done. An image is one quick string, but a body over the
+    # usual limit must not have more values than one within it could.
+    most = limits.body_bytes // 2
+    if len(content) > limits.body_bytes and sum(map(content.count, b",[{")) > most:
+        message = f"The body has over {most} commas and brackets."
+        raise NextwordError(message, code="too_large", status=413)
     try:
         text = decode_text(content)
     except NextwordError as error:

@@ -128,15 +128,17 @@ def _mounted(app: Flask) -> dict[str, dict[Protocol, View]]:
 
 def _view(service: Service, route: Route) -> View:
     plain_path, schema = route.path.removeprefix(MODEL_PREFIX), route.request
+    limits = service.limits
+    most_bytes = limits.provider_body_bytes if route.protocol.is_provider else limits.body_bytes
 
     def view(name: str | None = None, **_: str) -> Response:
         current = request._get_current_object()  # type: ignore[attr-defined]
         current.environ[ID_HEADER] = route.protocol.id_header
-        content = read_body(current.environ, service.limits.body_bytes) if schema else b""
+        content = read_body(current.environ, most_bytes) if schema else b""
         current_task.set(Task(partial(caller_has_left, current.environ)))
         context = RequestContext(service, current, plain_path, len(content), name)
         if schema:
-            context.as_sent = context.compute(lambda: parse_body(content))
+            context.as_sent = context.compute(lambda: parse_body(content, limits))
             context.body = context.compute(lambda: load_body(schema, context.as_sent))
         if not route.streams:
             fail_if_asked(plain_path, context.simulation_headers())

@@ -9,6 +9,7 @@ Grassmann-Taksar-Heyman algorithm, so small chances keep their digits.
 
 import numpy as np
 
+from nextword.background import check_cancelled
 from nextword.loop.distribution import Floats
 from nextword.models.analysis.chain import Moves
 
@@ -27,6 +28,7 @@ class Elimination:
         self._tiles = self._cut_into_tiles(moves)  # [i][j] has the moves from group i to group j
         self._visits: dict[int, Floats] = {}
         for group in reversed(range(len(self._tiles))):
+            check_cancelled()
             self._remove(group)
 
     def solve(self, pay: Floats) -> Floats:
