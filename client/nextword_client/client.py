@@ -245,6 +245,7 @@ class Client:
         self.close()
 
     def _call(self, path: str, body: Mapping[str, object] | None = None) -> Any:
+        __tracebackhide__ = True  # a notebook then shows a refusal without these inner lines
         response = self._send(path, body)
         reply = self._read(response)
         if reply is None:
@@ -252,6 +253,7 @@ class Client:
         return reply
 
     def _send(self, path: str, body: Mapping[str, object] | None) -> requests.Response:
+        __tracebackhide__ = True
         method, data = ("GET", None) if body is None else ("POST", json.dumps(body, default=_plain))
         with translated(self.url):
             response = self._session.request(

@@ -14,7 +14,7 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from calling import MismatchError, call, is_number
+from calling import MismatchError, brief, call, is_number
 from comparisons import EXERCISES, SHORT_ROW, coin
 from numpy.random import default_rng
 
@@ -31,8 +31,10 @@ def show_predictions(answers, client):
     for name, truth in truths.items():
         if is_number(guess := answers.get(name)):
             print(f"{name}: you predict {guess:.4g}; the server says {truth:.4g}")
-        else:
+        elif guess is None:
             print(f"{name}: no prediction yet")
+        else:
+            print(f"{name}: write a number, with no quotes around it, in place of {brief(guess)}")
     return all(is_number(answers.get(name)) for name in truths)
 
 

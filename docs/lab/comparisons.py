@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice, zip_longest
 
 import mistakes
+import numpy as np
 from calling import MismatchError, brief, call, is_close, is_list_of, is_number
 from mistakes import END, START
 
@@ -171,7 +172,7 @@ def reshaped(client, logits, temperature):
 def check_cosine(cosine, client, toy):
     vectors = client.vectors("animals")
     for word, theirs in dict(client.similar("cat", model="animals", top=20)).items():
-        case, pair = f"the vectors of 'cat' and {word!r}", (vectors["cat"], vectors[word])
+        case, pair = f"the vectors of 'cat' and {word!r}", np.array([vectors["cat"], vectors[word]])
         mistake = partial(mistakes.in_cosine, theirs=theirs, a=pair[0], b=pair[1])
         compare(call(cosine, case, *pair), theirs, case, mistake, 1e-3)
 

@@ -119,7 +119,7 @@ def in_score(yours, theirs):
         return first_that_fits(
             (isinstance(yours, ValueError) and theirs < -700 and theirs > -math.inf, UNDERFLOW),
             (isinstance(yours, ValueError), "you take the log of 0. Give -math.inf for that."),
-            (isinstance(yours, KeyError), "a word that is not in the row has probability 0."),
+            (isinstance(yours, KeyError), "you look up a word that is not there. Its chance is 0."),
         )
     if not is_number(yours):
         return None

@@ -73,7 +73,7 @@ def softmax(logits, temperature):
 
 
 def cosine(a, b):
-    """Return the cosine of the angle between two vectors, each a list of numbers.
+    """Return the cosine of the angle between two vectors, each a NumPy array.
 
     It is their dot product, divided by both of their lengths.
     """

@@ -98,9 +98,10 @@ def test_a_right_solution_passes_on_a_class_server(check, start_server):
 
 
 def test_an_answer_stays_hidden_until_it_is_predicted(check):
-    done = check(changed("CAPPED = 50", "CAPPED = None"))
+    done = check(changed("CAPPED = 50\nPOWER = 0", "CAPPED = None\nPOWER = '0'"))
     assert done.returncode == 1
     assert "CAPPED: no prediction yet" in done.stdout
+    assert "POWER: write a number" in done.stdout
     assert "says 43" not in done.stdout
 
 
@@ -162,7 +163,7 @@ WRONG = {
         ("for token in tokens:", "for word, token in zip(tokens, tokens[1:]):", "the first step"),
         (LOG_OF_0, "", "mistake: you take the log of 0"),
         (LOG_OF_0, " if probability else math.log(1e-12)", "mistake: you skip a step of"),
-        (".get(word, {}).get(token, 0)", "[word][token]", "not in the row has probability 0"),
+        (".get(word, {}).get(token, 0)", "[word][token]", "mistake: you look up a word"),
     ],
     "perplexity": [
         ("-sum(logprobs)", "sum(logprobs)", "mistake: you leave out the minus sign"),

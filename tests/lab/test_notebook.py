@@ -11,6 +11,8 @@ from tests.docs.lab_notebook import NOTEBOOK
 from tests.helpers import ROOT, Server
 
 MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+# A later cell must not give the name of a student's function to something else.
+NONE_REPLACED = "assert all(map(callable, [validate, sample, generate, score, perplexity, cosine]))"
 CHECK_BOTH_PARTS = "assert check(globals(), client) and check(globals(), client, part=2)"
 
 
@@ -34,7 +36,7 @@ def test_the_notebook_runs_from_top_to_bottom(server, folder, monkeypatch):
     notebook = nbformat.read(NOTEBOOK, as_version=4)
     nbformat.validate(notebook)
     solution = (ROOT / "tests/docs/lab_solution.py").read_text()
-    notebook.cells += map(nbformat.v4.new_code_cell, [solution, CHECK_BOTH_PARTS])
+    notebook.cells += map(nbformat.v4.new_code_cell, [NONE_REPLACED, solution, CHECK_BOTH_PARTS])
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
