@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from nextword.models import catalog
+from nextword.models.catalog import Catalog
 from nextword.models.formats import save_model
 from nextword.models.ngram.training import train
 from tests.corpora import SAM
@@ -36,6 +37,17 @@ def test_files_are_followed_without_a_restart(start_server, tmp_path, how):
         assert answers(server, "toy") == {SEED_0}
     path.unlink()
     eventually(lambda: answers(server, "mine") == {"model_not_found"})
+
+
+def test_a_revision_changes_with_its_file_alone(tmp_path):
+    def revisions():
+        return {name: entry.revision for name, entry in Catalog([tmp_path]).entries().items()}
+
+    for name in ("a.json", "b.json"):
+        (tmp_path / name).write_text(saying("one"))
+    before = revisions()
+    (tmp_path / "a.json").write_text(saying("three"))
+    assert [name for name, revision in revisions().items() if revision != before[name]] == ["a"]
 
 
 def test_what_a_folder_serves(start_server, tmp_path):

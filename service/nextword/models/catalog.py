@@ -1,5 +1,6 @@
 """The models that a server offers: named ones and its folders' files, followed as they change."""
 
+import hashlib
 import logging
 import os
 import threading
@@ -73,6 +74,10 @@ class Entry:
     @property
     def modified_at(self) -> int:
         return self.sources[0].modified_ns // 10**9
+
+    @property
+    def revision(self) -> str:
+        return hashlib.blake2b(ascii(self.sources).encode(), digest_size=8).hexdigest()
 
     def load(self) -> None:
         try:

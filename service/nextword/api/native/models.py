@@ -38,6 +38,7 @@ LISTING_PATIENCE_SECONDS = 0.25  # a small file is listed as ready, not as loadi
 class ModelFacts(Schema):
     name = sent(fields.String)
     status = sent(fields.String, shape={"enum": ["ready", "loading", "invalid"]})
+    revision = sent(fields.String, "In the list: it changes when the file does.", required=False)
     kind = sent(
         fields.String, shape={"enum": ["table", "ngram", "neural", "transformer"]}, required=False
     )
@@ -75,11 +76,12 @@ def list_models(context: RequestContext) -> dict[str, object]:
 
 
 def _describe(entry: Entry) -> dict[str, object]:
+    identity = {"name": entry.name, "revision": entry.revision}
     if entry.is_refused:
-        return {"name": entry.name, "status": "invalid", "errors": entry.findings}
+        return {**identity, "status": "invalid", "errors": entry.findings}
     if entry.model is not None:
-        return {"name": entry.name, "status": "ready", **facts(entry.model)}
-    return {"name": entry.name, "status": "loading"}
+        return {**identity, "status": "ready", **facts(entry.model)}
+    return {**identity, "status": "loading"}
 
 
 @routes.add("GET", MODEL_PREFIX, reply=ModelReply)
