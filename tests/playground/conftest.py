@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.playground.visitor import Visitor
+from tests.playground.visitor import Visitor, give_up
 
 NAMES = ["chromium", "chromium-browser", "google-chrome"]
 QUIET = [
@@ -35,7 +35,6 @@ def browser():
     with sync_playwright() as playwright:
         path = find_chromium(playwright)
         if path is None:
-            give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
             give_up("No Chromium: put one on PATH, or name it in NEXTWORD_CHROMIUM.")
         with playwright.chromium.launch(executable_path=path, args=QUIET) as launched:
             yield launched

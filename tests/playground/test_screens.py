@@ -14,7 +14,7 @@ def test_the_whole_lesson_is_on_the_first_screen(visitor, page):
     for width, height in [(1280, 720), (1920, 1080), (1024, 768)]:
         page.set_viewport_size({"width": width, "height": height})
         visitor.open(top_k=3, at=7)
-        for part in page.locator("#sentence, #graph, .stages > li, #ruler, .settings").all():
+        for part in page.locator("#sentence, #graph, .stages > li, #ruler, .inputs").all():
             expect(part).to_be_in_viewport(ratio=0.99)
         assert page.locator("#graph .node").count() == 13
         assert page.evaluate(OVERLAPPING_NODES) == 0
@@ -54,3 +54,29 @@ def test_swagger_ui_renders_with_no_request_leaving_the_server(visitor, page):
     expect(page.get_by_role("button", name="Try it out")).to_be_visible()
     page.wait_for_load_state("networkidle")
     assert visitor.complaints == []
+
+
+def test_on_a_phone_an_error_is_on_top_and_the_filters_are_beside_the_ruler(visitor, page):
+    visitor.expect_refusal(400)
+    page.set_viewport_size({"width": 390, "height": 720})
+    visitor.open()
+    page.get_by_label("Min-p").evaluate("(slider) => slider.scrollIntoView({block: 'end'})")
+    for part in ["#ruler", ".filters"]:
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+    visitor.enter("Prompt", "hello")
+    page.mouse.wheel(0, 300)
+    expect(page.locator("#problem")).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Try again").click(trial=True)  # nothing covers it
+
+
+def test_on_a_projector_no_caption_and_no_chosen_word_is_cut_short(visitor, page):
+    word = "internationalisation"
+    rows = {"<s>": [["a", 0.6], [word, 0.05], ["b", 0.35]]}
+    table = rows | {token: [["</s>", 1]] for token, _ in rows["<s>"]}
+    page.set_viewport_size({"width": 1024, "height": 768})
+    visitor.open(table=table, temperature=1.05)
+    assert visitor.text("#bars .chosen .name") == word
+    assert visitor.text(".pointer").endswith(word)
+    overflowing = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1).length"
+    assert page.eval_on_selector_all(".stages .title, .stages p, .stages .chip", overflowing) == 0

@@ -1,19 +1,13 @@
-"""The Score, Table and Lengths views."""
+"""The Score and Lengths views."""
 
-import json
+from itertools import pairwise
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import SEED_0, TOY
-from tests.playground.visitor import AWKWARD_TABLE
 
-FIGURES = "#score-figures dd:not(.note)"
-
-
-def download(visitor):
-    with visitor.page.expect_download() as started:
-        visitor.press("Download")
-    return json.loads(started.value.path().read_text(encoding="utf-8"))
+FIGURES = ".figures dd:not(.note)"
 
 
 def length_figures(visitor):
@@ -26,8 +20,8 @@ def test_score_colours_each_token_by_its_surprise(visitor, page):
     visitor.open(view="score")
     expect(page.get_by_label("Text to score")).to_have_value(SEED_0)
     visitor.enter("Text to score", "the cat")
-    assert visitor.texts("#scored .surprise-0 bdi") == ["the", "cat"]
-    assert visitor.texts("#scored .surprise-2 bdi") == ["</s>"]
+    assert visitor.texts(".scored .surprise-0 bdi") == ["the", "cat"]
+    assert visitor.texts(".scored .surprise-2 bdi") == ["</s>"]
     assert visitor.texts(FIGURES)[:2] == ["0.03", "−3.507"]
     page.get_by_label("Count the stop").uncheck()
     expect(page.locator(FIGURES).first).to_have_text("0.3")
@@ -35,73 +29,38 @@ def test_score_colours_each_token_by_its_surprise(visitor, page):
 
 def test_score_explains_an_impossible_step_and_an_underflow(visitor):
     visitor.open(view="score", text="the cat dog")
-    assert visitor.texts("#scored .impossible bdi") == ["dog"]
-    assert "never follows 'cat' with 'dog'" in visitor.text("#explanation")
-    assert visitor.texts("#explanation .choice .chip") == list(TOY["cat"])
+    assert visitor.texts(".scored .impossible bdi") == ["dog"]
+    assert "never follows 'cat' with 'dog'" in visitor.text(".explanation")
+    assert visitor.texts(".explanation .choice .chip") == list(TOY["cat"])
     assert visitor.texts(FIGURES)[:2] == ["0", "−∞"]
 
     visitor.enter("Text to score", "the cat sat on " * 400 + "the mat")
     assert visitor.texts(FIGURES)[0] == "0"
-    assert "why we add logs" in visitor.text("#score-figures")
+    assert "why we add logs" in visitor.text(".figures")
 
 
-def test_a_broken_row_is_explained_beside_it_refused_and_mended(visitor, page):
-    visitor.expect_refusal(400)
-    visitor.open(view="table")
-    field = page.get_by_label("Row the, probability 1")
-    field.fill("0.4")
-    expect(page.locator(".row", has=field).locator(".error")).to_contain_text("sums to 0.9")
-    expect(field).to_be_focused()
-
-    visitor.press("Write")
-    assert "sums to 0.9" in visitor.text("#problem")
-    visitor.press("Table")
-    visitor.press("Rescale")
-    expect(field).to_have_value("0.4444")
-    assert visitor.text("#verdict").startswith("Valid")
-    visitor.enter("Row the, probability 1", "half")
-    assert "the text 'half'" in visitor.text(".row .error")
+def test_the_opening_sample_is_possible_even_if_the_cap_cut_it_short(visitor, page):
+    letters = [chr(0x4E00 + number) for number in range(70)]
+    rows = {a: [[b, 1]] for a, b in pairwise(["<s>", *letters, "</s>"])}
+    visitor.open(view="score", table={"<tokenizer>": "characters", **rows})
+    assert visitor.texts(".scored bdi") == letters[:60]
+    assert visitor.texts(FIGURES)[0] == "1"
+    expect(page.get_by_label("Count the stop")).not_to_be_checked()
 
 
-def test_entries_and_rows_can_be_added_and_removed(visitor, page):
-    visitor.open(view="table", table={"<s>": [["hi", 1]], "hi": [["</s>", 1]]})
-    visitor.press("Add an entry to row <s>")
-    for key in ["7", "Tab", "1"]:
-        page.keyboard.press(key)
-    visitor.press("Remove entry 1 from row <s>")
-    assert "'7' is missing" in visitor.text(".row .error")
-    visitor.press("Add it")
-    visitor.press("Remove row hi")
-    visitor.enter("Find or add a row", "spare")
-    assert visitor.texts(".row") == []
-    visitor.press("Add row")
-    assert visitor.text("#verdict") == "Valid, with 1 warning"
-    assert download(visitor) == {"<s>": [["7", 1]], "7": [["</s>", 1]], "spare": [["</s>", 1]]}
+def test_two_models_are_compared_in_bits_per_byte(visitor, server):
+    visitor.open(view="score", text="the cat sat on the mat", model="assistant")
+    visitor.choose("toy", "#versus")
+    toy, assistant = (
+        f"{server.ok('/score', model=name, text='the cat sat on the mat')['bits_per_byte']:.2f}"
+        for name in ["toy", "assistant"]
+    )
+    assert visitor.texts("#scores h2") == ["Surprise of assistant", "Surprise of toy"]
+    assert visitor.texts(FIGURES)[4::5] == [assistant, toy]
+    assert visitor.texts("#comparing b") == ["toy", toy, assistant]
 
-
-def test_awkward_tokens_survive_a_download(visitor):
-    visitor.open(view="table", table=AWKWARD_TABLE)
-    assert download(visitor) == AWKWARD_TABLE
-
-
-def test_a_pasted_text_becomes_the_model(visitor, page, server):
-    text = "We met in May. We met in 1984, we think."
-    visitor.open(view="table", model="assistant")
-    expect(page.locator("#no-table")).to_be_visible()
-    visitor.enter("Text to train on", text)
-    visitor.press("Make a table")
-    expect(page.get_by_label("Row in, token 2")).to_have_value("1984")
-    table = download(visitor)
-    assert table["in"] == [["May", 0.5], ["1984", 0.5]]
-    visitor.press("Write")
-    visitor.press("Finish")
-    assert visitor.written == server.ok("/generate", table=table, seed=0)["tokens"]
-
-    visitor.press("Table")
-    page.get_by_role("combobox", name="Cut into").select_option("characters")
-    visitor.press("Make a table")
-    expect(page.get_by_label("Row W, token 1", exact=True)).to_have_value("e")
-    assert download(visitor)["<tokenizer>"] == "characters"
+    visitor.enter("Text to score", "the yak")
+    assert "toy finds the text impossible" in visitor.text("#comparing")
 
 
 def test_lengths_sets_samples_beside_exact_figures(visitor):
@@ -121,6 +80,15 @@ def test_lengths_of_a_table_that_never_stops_and_of_an_ngram_model(visitor, page
     figures = length_figures(visitor)
     assert (figures["Mean length"], figures["Stop in the end"]) == (["—", "∞"], ["0%", "0%"])
 
-    page.get_by_label("Model").select_option("assistant")
-    expect(page.locator("#no-analysis")).to_contain_text("n-gram")
+    visitor.choose("assistant")
+    expect(page.locator("#analysis-note")).to_contain_text("n-gram")
     assert page.locator("#comparison .error-bar").count() == 8
+
+
+@pytest.mark.parametrize("trapped", [1e-5, 1e-12])
+def test_lengths_says_why_a_mean_is_infinite(visitor, trapped):
+    table = {"<s>": [["x", trapped], ["</s>", 1 - trapped]], "x": [["x", 1]]}
+    visitor.open(view="lengths", table=table)
+    figures = length_figures(visitor)
+    assert (figures["Mean length"][1], figures["Stop in the end"][1]) == ("∞", "> 99.9%")
+    assert "Some runs never stop: no path leads to </s> from x." in visitor.text("#analysis-note")

@@ -12,6 +12,10 @@ STAGE = ".stages [aria-current=step] h2"
 RULER = "#ruler .final .name"
 
 
+def caption(visitor, stage):
+    return visitor.text(f".stages .title:has(h2:text('{stage}')) p")
+
+
 def assert_draw_is_on(visitor, token):
     assert visitor.text("#ruler .final .chosen title").startswith(f"{token}: ")
     tip, left, right = visitor.page.evaluate("""() => {
@@ -71,7 +75,7 @@ def test_it_works_by_keyboard(visitor, page):
     expect(page.get_by_label("Seed")).to_be_focused()
     page.get_by_role("button", name="Score").focus()
     page.keyboard.press("Space")
-    expect(page.locator("#scored")).to_be_visible()
+    expect(page.locator(".scored")).to_be_visible()
 
 
 def test_the_graph_holds_the_table_the_path_and_the_cycle(visitor, page):
@@ -103,6 +107,10 @@ def test_the_ruler_shows_what_the_filters_do(visitor, page):
     page.get_by_label("Top-p").fill("0.5")
     expect(page.locator(RULER)).to_have_text(["cat"])
 
+    visitor.open(prompt="the")
+    page.get_by_label("Min-p").fill("0.5")
+    expect(page.locator(RULER)).to_have_text(["cat", "dog"])
+
 
 def test_greedy_draws_nothing_and_circles_to_the_cap(visitor, page):
     visitor.open()
@@ -133,7 +141,7 @@ def test_a_large_model_shows_its_neighbourhood_and_a_true_ruler(visitor, server,
         assert_draw_is_on(visitor, tokens[step])
 
 
-def test_a_row_of_75000_words_is_filtered_within_the_body_limit(visitor, start_server, tmp_path):
+def test_a_row_of_75000_words_is_filtered(visitor, start_server, tmp_path):
     words = [f"a-rather-long-word-{number}" for number in range(75_000)]
     first = dict.fromkeys(words, 0.5 / 74_999) | {words[-1]: 0.5}
     table = {"<s>": first} | {word: {"</s>": 1} for word in words}
@@ -166,3 +174,74 @@ def test_a_refusal_is_shown_until_it_is_mended(visitor, page):
     visitor.enter("Prompt", "the")
     expect(page.locator("#problem")).to_be_hidden()
     assert visitor.written == ["dog"]
+
+
+def test_the_keys_work_after_a_click_and_tab_still_gives_a_control_its_own(visitor, page):
+    visitor.open()
+    for control in ["#model", "[name=temperature]", "#new-seed"]:
+        page.locator(control).click()
+        page.keyboard.press("Escape")  # closes a menu
+        visitor.settle()
+        before = (visitor.text("#curl"), visitor.text(STAGE))
+        page.keyboard.press("ArrowRight")
+        visitor.settle()
+        assert visitor.text("#curl") == before[0]
+        assert visitor.text(STAGE) != before[1]
+    visitor.press("Restart")
+    page.keyboard.press("Space")
+    assert visitor.text("#play") == "Pause"
+
+    page.get_by_label("Top-k").click()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_label("Top-p")).to_have_value("0.95")
+
+
+def test_a_rare_token_is_not_given_away_before_it_is_drawn(visitor, server):
+    asked = {"model": "assistant", "prompt": "Tell me about dogs"}
+    step = server.ok("/generate", **asked, seed=0, trace=True)["trace"][0]
+    token = step["token"]
+    assert step["rank"] > 100
+    named = "#bars .name, #graph .node title, #ruler .slice title"
+    visitor.open(**asked, at=1)
+    assert token not in [text.split(": ")[0] for text in visitor.texts(named)]
+    visitor.press("Step →")
+    assert [text.split(": ")[0] for text in visitor.texts(named)].count(token) == 3
+    assert f"lands on {token}, the {step['rank']}" in caption(visitor, "Decode")
+    assert visitor.text(".pointer").endswith(f"→ {token}")
+
+
+def test_the_captions_explain_a_filtered_tally_a_backoff_and_a_tie(visitor):
+    visitor.open(prompt="the", top_k=2)
+    assert "the model’s own 0.3, not the filters’ 0.375" in caption(visitor, "Append")
+    visitor.open(prompt="a", decoding="greedy")
+    assert caption(visitor, "Decode").endswith(
+        "tied at 0.4, so greedy takes the first of them, cat"
+    )
+    visitor.open(model="assistant", prompt="the the")
+    assert caption(visitor, "Tokenize").endswith("so it backs off to the last token.")
+    visitor.open(model="assistant", prompt="I can")
+    assert "looks at the last 2 tokens" in caption(visitor, "Tokenize")
+
+
+def test_a_value_out_of_range_is_explained(visitor, page):
+    visitor.open(temperature=9)
+    assert "temperature is left out: it takes a number from 0 to 3" in visitor.text("#notice")
+    visitor.enter("Cap", "900")
+    assert visitor.text("#notice") == "Cap takes a whole number from 1 to 500, so it stays at 20."
+    expect(page.locator("#write [name=max_tokens]")).to_have_value("20")
+
+
+def test_tokens_are_shown_as_they_come_and_a_cut_stream_is_an_error(visitor, page, scripted):
+    visitor.url = scripted.url
+    scripted.set_rules([{"reply": [{"fault": "stall:600000:2"}, {"fault": "error:3"}, {}]}])
+    page.goto(f"{visitor.url}/#at=999")
+    expect(page.locator("#sentence button")).to_have_text(["a", "cat"])
+    expect(page.locator("#sentence .blank")).to_be_visible()
+
+    visitor.open()
+    assert visitor.written == ["a"]
+    visitor.press("Finish")
+    expect(page.locator("#problem")).to_be_visible()
+    visitor.press("Try again")
+    assert visitor.written == [*SEED_0.split(), "</s>"]

@@ -1,12 +1,22 @@
 """A browser tab on the playground, and everything that went wrong in it."""
 
 import json
+import os
 from urllib.parse import urlencode
 
-from playwright.sync_api import expect
+import pytest
 
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation",
     (event) => console.error("CSP violation:", event.violatedDirective, event.blockedURI))"""
+
+# Nothing is loading, and the text on screen is not waiting for a token, unless it never will come.
+SETTLED = """() => new Promise((resolve, reject) => {
+    const busy = "main[aria-busy=true],"
+        + "main:has(#problem[hidden]) > :not([hidden]) [aria-busy=true]";
+    const check = () => document.querySelector(busy) ? requestAnimationFrame(check) : resolve();
+    check();
+    setTimeout(() => reject(new Error("The page stayed busy.")), 30000);
+})"""
 
 MARKUP = "<img/src=x/onerror=alert(1)>"
 # Tokens that break a careless page: markup, a key that JavaScript moves, and one that it swallows.
@@ -18,12 +28,23 @@ AWKWARD_TABLE = {
 }
 
 
+def link_to(url, settings):
+    if "table" in settings:
+        settings["table"] = json.dumps(settings["table"])
+    return f"{url}/#{urlencode(settings)}"
+
+
+def give_up(why):
+    """For want of a browser, a test skips, except in CI."""
+    (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(why)
+
+
 class Visitor:
     def __init__(self, page, url):
         self.page = page
         self.url = url
         self.complaints = []
-        self._expected_statuses = set()
+        self._expected = set()
         page.add_init_script(REPORT_VIOLATIONS)
         page.on("console", self._hear)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
@@ -31,12 +52,10 @@ class Visitor:
 
     def expect_refusal(self, status):
         """Chromium logs each failed request as an error, even one that the page handles."""
-        self._expected_statuses.add(status)
+        self._expected.add(f"status of {status}")
 
     def open(self, **settings):
-        if "table" in settings:
-            settings["table"] = json.dumps(settings["table"])
-        self.follow(f"{self.url}/#{urlencode(settings)}")
+        self.follow(link_to(self.url, settings))
 
     def follow(self, link):
         self.page.goto("about:blank")  # or a link that differs only after the "#" loads nothing
@@ -44,7 +63,39 @@ class Visitor:
         self.settle()
 
     def settle(self):
-        expect(self.page.locator("main")).to_have_attribute("aria-busy", "false")
+        # Asked at each frame, where `expect` would sleep for a tenth of a second and more.
+        self.page.evaluate(SETTLED)
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def choose(self, label, menu="#model"):
+        self.page.locator(menu).select_option(label=label)
+        self.settle()
+
+    def hold(self, path):
+        """Keep a route's replies back, as a slow server would, until the result is called."""
+        held = []
+        self.page.route(f"**{path}", lambda route: held.append(route))
+
+        def release():
+            for route in held:
+                route.continue_()
+            self.page.unroute(f"**{path}")
+            self.settle()
+
+        return release
+
+    def drop(self, path):
+        self._expected.add("net::ERR_FAILED")
+        self.page.route(f"**{path}", lambda route: route.abort())
+
+    def download(self, kind="JSON"):
+        with self.page.expect_download() as started:
+            self.press(f"Download {kind}")
+        text = started.value.path().read_text(encoding="utf-8")
+        return json.loads(text) if kind == "JSON" else text
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -66,8 +117,12 @@ class Visitor:
     def written(self):
         return self.texts("#sentence button")
 
+    @property
+    def chosen_model(self):
+        return self.text("#model option:checked")
+
     def _hear(self, message):
-        expected = any(f"status of {status}" in message.text for status in self._expected_statuses)
+        expected = any(words in message.text for words in self._expected)
         if message.type == "error" and not expected:
             self.complaints.append(message.text)
 

@@ -1,4 +1,5 @@
 // The page's one cycle: a setting changes, and the open view asks the server and draws again.
+// Until it has, the page is marked busy, and the stylesheet hides what the older settings gave.
 
 import { showLengths } from "./lengths/view.js";
 import { all, byId } from "./lib/dom.js";
@@ -7,33 +8,41 @@ import { showScore } from "./score/view.js";
 import { followAddress } from "./shell/address.js";
 import { showCode } from "./shell/code.js";
 import { showControls } from "./shell/controls.js";
-import { showModels } from "./shell/models.js";
-import { showProblem } from "./shell/problem.js";
-import { change, onChange, settings } from "./shell/settings.js";
+import { showProblem } from "./shell/messages.js";
+import { listModels, modelNamed, showMenus } from "./shell/models.js";
+import { change, onChange, redraw, settings } from "./shell/settings.js";
 import "./shell/theme.js";
 import { showTable } from "./table/view.js";
+import { pause } from "./write/player.js";
 import { showWrite } from "./write/view.js";
 
 const VIEWS = { write: showWrite, score: showScore, table: showTable, lengths: showLengths };
 const main = document.querySelector("main");
 let latest = new AbortController();
 
-async function refresh() {
+async function refresh(changes) {
   // A slow reply to older settings must not be drawn over a newer one.
   latest.abort();
   latest = new AbortController();
   const { signal } = latest;
 
   main.setAttribute("aria-busy", "true");
+  const isSameRun = Object.keys(changes).every((name) => name === "at");
+  if (!isSameRun) listModels();
   showTabs();
+  showMenus();
   showControls();
   try {
-    await showModels(signal);
+    const model = await modelNamed(settings.model);
+    signal.throwIfAborted();
     // A view returns the request that gives what it shows.
-    showCode(await VIEWS[settings.view](signal));
+    const request = await VIEWS[settings.view](model, signal);
+    signal.throwIfAborted();
+    showCode(request);
     showProblem(null);
   } catch (error) {
     if (signal.aborted) return;
+    pause();
     showCode(null);
     showProblem(error);
   }
@@ -48,7 +57,14 @@ function showTabs() {
   }
 }
 
+function askAgain() {
+  listModels();
+  redraw();
+}
+
 for (const tab of all("[data-view]")) tab.onclick = () => change({ view: tab.dataset.view });
-addEventListener("resize", debounced(refresh, 100));
+byId("retry").onclick = askAgain;
+addEventListener("focus", askAgain); // the user may be back from editing a served file
+addEventListener("resize", debounced(redraw, 100));
 onChange(refresh);
 followAddress();

@@ -11,11 +11,11 @@ const MOST_PASSED = 5;
 const FAINTEST = 0.001; // of the likeliest; smoothing gives every word a sliver, not worth an arrow
 const NUMBER_ROOM = 50;
 
-export function neighbourhood(run, { step, written }, row, { width, height }) {
+export function neighbourhood(run, { step, written, row, chosen }, { width, height }) {
   const isWide = width > 480;
   const first = Math.max(0, step - (isWide ? 1 : 0));
   const entries = run.trace.slice(first, step + 1);
-  const widest = isWide ? width / 5 : width / 3.2;
+  const widest = isWide ? width / 4 : width / 2.6;
   const room = Math.max(1, Math.min(MOST_CHOICES, Math.floor(height / (NODE_HEIGHT + 12))));
 
   let from = { ...node(contextAt(run, first).at(-1), widest), y: height / 2, visited: true };
@@ -25,19 +25,17 @@ export function neighbourhood(run, { step, written }, row, { width, height }) {
   entries.forEach((entry) => {
     const isNow = entry.step === step;
     const isWritten = entry.step < written;
-    const top = isNow
-      ? likeliest(row, room, entry.token)
-      : likeliest(entry.distribution, MOST_PASSED, entry.token);
+    const kept = isNow ? chosen : entry.token;
+    const top = likeliest(isNow ? row : entry.distribution, isNow ? room : MOST_PASSED, kept);
     const faintest = FAINTEST * Math.max(...top.map(([, probability]) => probability));
-    const choices = top.filter(
-      ([token, probability]) => probability >= faintest || token === entry.token,
-    );
-    const left = isNow ? width - widest - NUMBER_ROOM : widest + 40;
+    const choices = top.filter(([token, probability]) => probability >= faintest || token === kept);
+    const longest = Math.max(...choices.map(([token]) => node(token, widest).width));
+    const left = isNow ? width - longest - NUMBER_ROOM : from.width + width / 7;
     const pitch = Math.min(76, height / choices.length);
     from.current = isNow;
 
     const edges = choices.map(([token, probability], index) => {
-      const isChosen = token === entry.token;
+      const isChosen = token === kept;
       const to = {
         ...node(token, widest),
         visited: isChosen && isWritten,
@@ -59,7 +57,7 @@ export function neighbourhood(run, { step, written }, row, { width, height }) {
     });
     graph.nodes.push(...edges.map(({ to }) => to));
     graph.edges.push(...edges);
-    from = edges.find(({ to }) => to.token === entry.token).to;
+    from = edges.find(({ to }) => to.token === kept)?.to;
   });
   return graph;
 }

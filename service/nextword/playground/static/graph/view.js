@@ -1,37 +1,46 @@
-// The graph: a small table whole, and any other model around the current token.
+// The picture beside the stages, which depends on the kind of model.
 
-import { byId } from "../lib/dom.js";
+import { all, byId } from "../lib/dom.js";
 import { sizeOf } from "../lib/drawing.js";
 import { visible } from "../lib/tokens.js";
 import { keepRefusal, post } from "../shell/api.js";
-import { chosenTable, isTable } from "../shell/models.js";
-import { settings, source } from "../shell/settings.js";
+import { tableOf } from "../shell/models.js";
+import { keepingLatest } from "../shell/results.js";
+import { isTransformer } from "../write/run.js";
+import { showInput } from "./input.js";
 import { neighbourhood } from "./neighbourhood.js";
 import { paint } from "./paint.js";
+import { loadVectors, showVectors } from "./vectors.js";
 import { MOST_WORDS, wholeGraph } from "./whole.js";
 
-let latest = null;
-
-/** What the graph needs that no run changes: the table if it is small, and greedy's cycle. */
-export async function loadMap(signal) {
-  const { model, table } = settings;
-  if (latest?.model === model && latest.yours === table) return latest;
-  const map = { model, yours: table, table: null, cycle: [] };
-  if (isTable()) {
-    map.table = await chosenTable(signal, MOST_WORDS);
-    const analysis = await post("/analyze", { ...source(), runs: 0 }, signal).catch(keepRefusal);
-    map.cycle = analysis.greedy?.cycle ?? [];
-  }
-  latest = map;
-  return map;
+/** Fetch what no run changes, and give the function that draws the picture for a moment of a run. */
+export async function loadPicture(model) {
+  if (isTransformer(model)) return framed("input", showInput);
+  if (model.kind === "neural") return framed("vectors", showVectors, await loadVectors(model));
+  return framed("graph", showGraph, await loadGraph(model));
 }
 
-export function showGraph({ table, cycle }, run, moment, row) {
+function framed(kind, show, loaded) {
+  return (run, moment) => {
+    for (const part of all("[data-picture]")) part.hidden = part.dataset.picture !== kind;
+    show(run, moment, loaded);
+  };
+}
+
+const loadGraph = keepingLatest(async (model, _, { signal }) => {
+  if (model.kind !== "table") return { table: null, cycle: [] };
+  const table = model.vocabulary_size > MOST_WORDS ? null : await tableOf(model);
+  const analysis = await post("/analyze", { ...model.source, runs: 0 }, signal).catch(keepRefusal);
+  return { table, cycle: analysis.greedy?.cycle ?? [] };
+});
+
+/** A small table whole, and any other model around the current token. */
+function showGraph(run, moment, { table, cycle }) {
   byId("cycle").hidden = !cycle.length;
   byId("cycle").textContent = `Greedy’s loop: ${cycle.map(visible).join(" → ")}`;
   const size = sizeOf(byId("graph"));
   const whole = table && wholeGraph(table, run, moment, size);
-  paint(byId("graph"), whole ?? neighbourhood(run, moment, row, size), cycle, moment);
+  paint(byId("graph"), whole ?? neighbourhood(run, moment, size), cycle, moment);
 
   byId("graph-note").textContent = whole
     ? "All of it. A thicker arrow is a likelier next word."

@@ -3,13 +3,12 @@
 import { byId, fill, html, svg } from "../lib/dom.js";
 import { draw, label, line, sizeOf } from "../lib/drawing.js";
 import { decimal } from "../lib/format.js";
-import { END, sum } from "../lib/tokens.js";
+import { sum } from "../lib/tokens.js";
 import { post } from "../shell/api.js";
 
 const SEEDS = Array.from({ length: 20 }, (_, seed) => seed);
 const DECODINGS = { sample: "Sampling", greedy: "Greedy" };
 
-const wordsOf = ({ tokens }) => tokens.filter((token) => token !== END);
 const MEASURES = [
   {
     name: "Stops by itself",
@@ -20,7 +19,7 @@ const MEASURES = [
   },
   {
     name: "Length in words",
-    of: (run) => wordsOf(run).length,
+    of: (run) => run.tokens.length - (run.finish_reason === "stop" ? 1 : 0),
     range: (_, cap) => [0, cap],
     unit: "",
     places: 1,
@@ -41,11 +40,13 @@ const MEASURES = [
   },
 ];
 
-/** For each decoding, a reply for each seed. */
-export function runBothWays(body, signal) {
-  const runs = (decoding) =>
-    Promise.all(SEEDS.map((seed) => post("/generate", { ...body, seed, decoding }, signal)));
-  return Promise.all(Object.keys(DECODINGS).map(runs));
+/** For each decoding, a reply for each seed. They are asked for in turn, so as not to flood a queue. */
+export async function runBothWays(body, signal) {
+  const sampled = [];
+  for (const seed of SEEDS) sampled.push(await post("/generate", { ...body, seed }, signal));
+  // Greedy draws nothing, so every seed gives this one reply.
+  const greedy = await post("/generate", { ...body, decoding: "greedy" }, signal);
+  return [sampled, SEEDS.map(() => greedy)];
 }
 
 export function showComparison(runs, cap) {

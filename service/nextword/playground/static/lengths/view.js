@@ -2,52 +2,64 @@
 
 import { byId, fill, html } from "../lib/dom.js";
 import { counted, decimal, percent } from "../lib/format.js";
-import { toJson } from "../lib/literal.js";
+import { chip, END } from "../lib/tokens.js";
 import { keepRefusal, post } from "../shell/api.js";
-import { isTable } from "../shell/models.js";
-import { settings, source } from "../shell/settings.js";
+import { keepingLatest } from "../shell/results.js";
+import { settings } from "../shell/settings.js";
 import { runBothWays, showComparison } from "./comparison.js";
 import { showHistogram } from "./histogram.js";
 
 const RUNS = 1000;
-const NOT_A_TABLE = new Error(
-  "Exact lengths are worked out from a table, and this is an n-gram model.",
-);
+const MOST_TRAPS_NAMED = 8;
+const KINDS = { ngram: "an n-gram model", neural: "a neural model", transformer: "a transformer" };
 
-let latest = null; // so that a resize draws again without asking again
+const load = keepingLatest(async (model, fields, { signal }) => {
+  const body = { ...model.source, ...fields };
+  const kind = KINDS[model.kind];
+  const analysis = kind
+    ? new Error(`Exact lengths are worked out from a table, and this is ${kind}.`)
+    : await post("/analyze", { ...body, runs: RUNS }, signal).catch(keepRefusal);
+  const mayNotStop = analysis.stops && analysis.stops !== "always";
+  const { warnings = [] } = mayNotStop ? await post("/validate", model.source, signal) : {};
+  const traps = warnings.filter(({ code }) => code === "never_stops").map(({ row }) => row);
+  return { body, analysis, traps, runs: await runBothWays(body, signal) };
+});
 
-export async function showLengths(signal) {
-  const body = { ...source(), max_tokens: settings.max_tokens };
-  const request = { path: "/analyze", body: { ...body, runs: RUNS } };
-  const identity = toJson(body);
-  if (latest?.identity !== identity) {
-    const analysis = isTable()
-      ? await post(request.path, request.body, signal).catch(keepRefusal)
-      : NOT_A_TABLE;
-    latest = { identity, analysis, runs: await runBothWays(body, signal) };
-  }
-  const { analysis, runs } = latest;
+export async function showLengths(model, signal) {
+  const { body, analysis, traps, runs } = await load(model, { max_tokens: settings.max_tokens });
+  signal.throwIfAborted();
 
   const isMissing = analysis instanceof Error;
   byId("analysis").hidden = isMissing;
-  byId("no-analysis").hidden = !isMissing;
+  const note = isMissing ? analysis.message : whyEndless(analysis, traps);
+  fill(byId("analysis-note"), note).hidden = !note;
   showComparison(runs, body.max_tokens);
-  if (isMissing) {
-    byId("no-analysis").textContent = analysis.message;
-    return { path: "/generate", body: { ...body, seed: 0 }, attribute: "text" };
-  }
+  if (isMissing) return { path: "/generate", body: { ...body, seed: 0 }, attribute: "text" };
   showFigures(analysis);
   showHistogram(analysis, body.max_tokens);
-  return { ...request, attribute: "expected_length" };
+  return { path: "/analyze", body: { ...body, runs: RUNS }, attribute: "expected_length" };
 }
 
-function showFigures({
-  sampled,
-  expected_length,
-  cap_probability,
-  stop_probability,
-  length_distribution,
-}) {
+function whyEndless({ stops, expected_length_if_stops: ifStops }, traps) {
+  if (stops === "always") return null;
+  const more = traps.length - MOST_TRAPS_NAMED;
+  return [
+    stops === "never" ? "No run can stop" : "Some runs never stop",
+    ": no path leads to ",
+    chip(END),
+    " from ",
+    traps.length ? traps.slice(0, MOST_TRAPS_NAMED).map((word) => chip(word)) : "some words",
+    more > 0 && ` or ${more} more`,
+    ". Any chance of an endless text makes the mean infinite.",
+    ifStops !== null && ` Those that do stop have a mean of ${decimal(ifStops, 2)} words.`,
+  ];
+}
+
+function showFigures(analysis) {
+  const { sampled, stops, expected_length, cap_probability, length_distribution } = analysis;
+  // A float may round a near certainty to 1, but `stops` comes from the table's arrows.
+  const stopping = Math.min(analysis.stop_probability, stops === "always" ? 1 : 0.9999);
+  const endless = stops === "always" ? "over 1e308" : "∞";
   const words = (value, places) => (value === null ? "—" : decimal(value, places));
   let share = 0;
   const median = length_distribution.findIndex((probability) => (share += probability) >= 0.5);
@@ -55,7 +67,7 @@ function showFigures({
     [
       "Mean length",
       words(sampled.mean, 2),
-      expected_length === null ? "∞" : decimal(expected_length, 2),
+      expected_length === null ? endless : decimal(expected_length, 2),
     ],
     ["Median", words(sampled.median, 0), median < 0 ? "—" : String(median)],
     ["Longest", words(sampled.max, 0), "—"],
@@ -64,7 +76,7 @@ function showFigures({
       percent(sampled.capped / sampled.runs),
       percent(cap_probability),
     ],
-    ["Stop in the end", percent(1 - sampled.unfinished / sampled.runs), percent(stop_probability)],
+    ["Stop in the end", percent(1 - sampled.unfinished / sampled.runs), percent(stopping)],
   ];
   byId("unfinished").textContent = sampled.unfinished
     ? `${counted(sampled.unfinished, "run")} had not stopped when the server gave up. The sampled lengths leave them out.`

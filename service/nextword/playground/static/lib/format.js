@@ -16,7 +16,18 @@ export function decimal(number, places = 3) {
     .replace("-", "−");
 }
 
-export const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
+/** Like `chance`, it says 0% and 100% only of exactly 0 and 1. */
+export function percent(share) {
+  if (share > 0 && share < 0.001) return "< 0.1%";
+  if (share > 0.999 && share < 1) return "> 99.9%";
+  return `${Number((share * 100).toFixed(1))}%`;
+}
+
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+
+export function ordinal(rank) {
+  return decimal(rank, 0) + ({ one: "st", two: "nd", few: "rd" }[ORDINALS.select(rank)] ?? "th");
+}
 
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

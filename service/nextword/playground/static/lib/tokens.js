@@ -6,10 +6,11 @@ export const START = "<s>";
 export const END = "</s>";
 export const UNKNOWN = "<unk>";
 
-export const isMarker = (token) => token === START || token === END;
+/** The sentence markers, and special tokens such as <|im_start|>. */
+export const isMarker = (token) => token === START || token === END || /^<\|.+\|>$/.test(token);
 
-/** A model of characters has a space among its tokens, and a space cannot be seen. */
-export const visible = (token) => token.replace(/^\s|\s$/g, "␣");
+/** A token may be a space or start with one, and a space cannot be seen. */
+export const visible = (token) => token.replaceAll("\n", "↵").replace(/^\s|\s$/g, "␣");
 
 export function chip(token, marks = {}) {
   return html(

@@ -4,11 +4,10 @@ import { html } from "../lib/dom.js";
 import { chance } from "../lib/format.js";
 import { chip, likeliest } from "../lib/tokens.js";
 import { keepRefusal, post } from "../shell/api.js";
-import { source } from "../shell/settings.js";
 
 const MOST_LISTED = 8;
 
-export async function explain({ impossible, unknown }, signal) {
+export async function explain({ source }, { impossible, unknown }, signal) {
   if (!impossible) {
     const words = unknown.slice(0, MOST_LISTED).map((token) => chip(token));
     const sentence = [
@@ -19,11 +18,9 @@ export async function explain({ impossible, unknown }, signal) {
     return words.length > 0 && html("p", { class: "notice" }, sentence);
   }
   const { context, message, step } = impossible;
-  const { distribution } = await post(
-    "/stages/distribution",
-    { ...source(), context },
-    signal,
-  ).catch(keepRefusal);
+  const { distribution } = await post("/stages/distribution", { ...source, context }, signal).catch(
+    keepRefusal,
+  );
   return html(
     "div",
     { class: "notice error" },

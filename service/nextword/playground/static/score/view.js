@@ -1,44 +1,68 @@
-// The Score view: a text's tokens, each coloured by its surprise.
+// The Score view: a text's tokens, each coloured by its surprise, under one model or two.
 
 import { byId, fill, html } from "../lib/dom.js";
 import { chance, counted, decimal } from "../lib/format.js";
 import { visible } from "../lib/tokens.js";
 import { post } from "../shell/api.js";
-import { changedAmong, settings, source } from "../shell/settings.js";
+import { modelNamed } from "../shell/models.js";
+import { keepingLatest } from "../shell/results.js";
+import { change, changedAmong, settings } from "../shell/settings.js";
 import { explain } from "./explanation.js";
+import { compare, figures } from "./figures.js";
 
 const MOST_SHOWN = 2000;
+const SAMPLE_TOKENS = 60;
 const BITS_AT_LEVEL = [1, 2, 4, 8]; // a token is one shade darker for each of these that it passes
 
-export async function showScore(signal) {
-  const text = settings.text ?? (await sampleText(signal));
-  const body = { ...source(), text, ...changedAmong(["eos"]) };
-  const score = await post("/score", body, signal);
-  const explanation = await explain(score, signal);
+async function loadScore(model, fields, { signal }) {
+  const score = await post("/score", { ...model.source, ...fields }, signal);
+  return { model, score, explanation: await explain(model, score, signal) };
+}
+const [scoreFirst, scoreSecond] = [keepingLatest(loadScore), keepingLatest(loadScore)];
 
-  const hidden = score.tokens.length - MOST_SHOWN;
-  fill(
-    byId("scored"),
-    score.tokens
-      .slice(0, MOST_SHOWN)
-      .map((token, step) => scoredToken(token, score.logprobs[step])),
-    hidden > 0 && html("li", { class: "note" }, `and ${counted(hidden, "more token")}`),
-  );
-  fill(byId("explanation"), explanation);
-  fill(byId("score-figures"), figures(score));
-  return { path: "/score", body, attribute: "logprob" };
+export async function showScore(model, signal) {
+  if (settings.text === null) return takeSample(model, signal);
+  const fields = { text: settings.text, ...changedAmong(["eos"]) };
+  const sides = await Promise.all([
+    scoreFirst(model, fields),
+    settings.versus &&
+      modelNamed(settings.versus).then((other) => signal.aborted || scoreSecond(other, fields)),
+  ]).then((both) => both.filter(Boolean));
+  signal.throwIfAborted();
+
+  fill(byId("comparing"), sides.length > 1 && compare(...sides));
+  fill(byId("scores"), sides.map(panel));
+  return { path: "/score", body: { ...model.source, ...fields }, attribute: "logprob" };
 }
 
-/** Until the user types, score something that this model can say. */
-async function sampleText(signal) {
-  const { text } = await post(
-    "/generate",
-    { ...source(), seed: settings.seed, max_tokens: 60 },
-    signal,
+/** Start from something that this model can say. From then on it is the user's text like any other. */
+async function takeSample({ source }, signal) {
+  const body = { ...source, seed: settings.seed, max_tokens: SAMPLE_TOKENS };
+  const { text, finish_reason } = await post("/generate", body, signal);
+  // A text that the cap cut short did not end there, and perhaps could not.
+  change({ text, eos: settings.eos && finish_reason === "stop" });
+}
+
+function panel({ model, score, explanation }) {
+  const hidden = score.tokens.length - MOST_SHOWN;
+  return html(
+    "div",
+    { class: "card" },
+    html(
+      "div",
+      { class: "title" },
+      html("h2", {}, `Surprise of ${model.label}`),
+      html("p", {}, "Each token, with the probability that the model gave it."),
+    ),
+    html(
+      "ol",
+      { class: "scored" },
+      score.tokens.slice(0, MOST_SHOWN).map((token, at) => scoredToken(token, score.logprobs[at])),
+      hidden > 0 && html("li", { class: "note" }, `and ${counted(hidden, "more token")}`),
+    ),
+    html("div", { class: "explanation" }, explanation),
+    figures(score),
   );
-  const field = document.querySelector("[name=text]");
-  if (document.activeElement !== field) field.value = text;
-  return text;
 }
 
 function scoredToken(token, logprob) {
@@ -57,31 +81,7 @@ function scoredToken(token, logprob) {
   );
 }
 
-function figures({ probability, logprob, perplexity, bits_per_token }) {
-  const isImpossible = logprob === null;
-  const perToken = (value) => (value === null ? (isImpossible ? "∞" : "none") : decimal(value, 2));
-  const underflowed = probability === 0 && !isImpossible;
-  return [
-    [
-      "Probability",
-      chance(probability),
-      underflowed
-        ? "Too small for a float, which is why we add logs."
-        : "The product of the probabilities above.",
-    ],
-    ["Log-probability", isImpossible ? "−∞" : decimal(logprob), "The sum of their natural logs."],
-    ["Perplexity", perToken(perplexity), "As hard as guessing among this many, each time."],
-    ["Bits per token", perToken(bits_per_token), "The average surprise. A coin toss is one bit."],
-  ].map(([name, value, meaning]) =>
-    html(
-      "div",
-      { class: "card" },
-      html("dt", {}, name),
-      html("dd", {}, value),
-      html("dd", { class: "note" }, meaning),
-    ),
-  );
-}
+byId("sample").onclick = () => change({ text: null, eos: true });
 
 fill(
   byId("surprise-key"),

@@ -1,37 +1,91 @@
-// The settings in the address, after the "#", which a browser never sends to the server.
+// The browser's history. Each entry holds the settings, for Back and for a reload. Its address is a
+// link for others, with the settings after the "#", which a browser never sends to the server.
 
 import { toJson } from "../lib/literal.js";
-import { debounced } from "../lib/timing.js";
+import { parseTable } from "../table/document.js";
+import { adopt, isGone, yourTable } from "../table/yours.js";
 import { SERVER } from "./api.js";
+import { showNotice } from "./messages.js";
 import { READERS } from "./readers.js";
-import { change, changedAmong, DEFAULTS, onChange, settings, YOUR_TABLE } from "./settings.js";
+import { change, changedAmong, DEFAULTS, onChange, settings } from "./settings.js";
 
-const LONGEST_TABLE = 100_000; // characters; browsers refuse addresses of about a million
+const LONGEST_VALUE = 100_000; // characters; browsers refuse addresses of about a million
+const REST = 150; // milliseconds between rewrites; browsers refuse 100 in ten seconds
+const TABLE_FIELDS = { model: "table", versus: "versus_table" }; // a link carries these in full
 
-/** The link to what is on screen, and whether it had to leave the user's table out. */
-export function link() {
-  const { table, ...fields } = changedAmong(Object.keys(READERS));
-  const tableText = settings.model === YOUR_TABLE ? toJson(table) : "";
-  const lacksTable = tableText.length > LONGEST_TABLE;
-  if (settings.model === YOUR_TABLE) delete fields.model;
-  if (tableText && !lacksTable) fields.table = tableText;
+let written = null; // the settings of the current entry
+let resting = null;
+
+/** The link to a screen, and the names of the fields that were too long for it. */
+export function link(screen = settings) {
+  const fields = changedAmong(Object.keys(READERS), screen);
+  const tooLong = [];
+  for (const [name, field] of Object.entries(TABLE_FIELDS)) {
+    const yours = yourTable(fields[name]);
+    if (!yours) continue;
+    fields[field] = toJson(yours.table);
+    // Where the table does not fit, its name still finds it in this browser.
+    if (fields[field].length <= LONGEST_VALUE) delete fields[name];
+  }
+  for (const [name, value] of Object.entries(fields)) {
+    if (value.length > LONGEST_VALUE) {
+      tooLong.push(name);
+      delete fields[name];
+    }
+  }
   const query = new URLSearchParams(fields).toString();
-  return { url: `${SERVER}/${query && "#"}${query}`, lacksTable };
+  return { url: `${SERVER}/${query && "#"}${query}`, tooLong };
 }
 
 export function followAddress() {
-  // Browsers limit how often the address may be rewritten, and a slider moves faster than that.
-  onChange(debounced(() => history.replaceState(null, "", link().url), 300));
-  addEventListener("hashchange", readAddress);
-  readAddress();
+  onChange(record);
+  addEventListener("popstate", restore); // also fired when the user edits the address
+  restore();
 }
 
-function readAddress() {
+function record() {
+  if (written && (settings.view !== written.view || settings.model !== written.model)) {
+    write("replaceState", written); // in case the screen being left has changed during a rest
+    write("pushState", settings);
+  } else if (resting) written = { ...settings };
+  else write("replaceState", settings);
+}
+
+function write(method, state) {
+  written = { ...state };
+  const recorded = written;
+  history[method](recorded, "", link(recorded).url);
+  clearTimeout(resting);
+  resting = setTimeout(() => {
+    resting = null;
+    if (written !== recorded) write("replaceState", written);
+  }, REST);
+}
+
+function restore() {
+  clearTimeout(resting);
+  written = resting = null;
+  const { state } = history;
+  const isUsable = state && !isGone(state.model) && !isGone(state.versus);
+  const { found, complaints } = isUsable ? { found: state, complaints: [] } : readLink();
+  change({ ...DEFAULTS, ...found });
+  showNotice(complaints.join(" "));
+}
+
+function readLink() {
   const query = new URLSearchParams(location.hash.slice(1));
-  const found = { ...DEFAULTS };
-  for (const [name, read] of Object.entries(READERS)) {
-    if (query.has(name)) found[name] = read(query.get(name)) ?? DEFAULTS[name];
+  const [found, complaints] = [{}, []];
+  for (const [name, { read, takes }] of Object.entries(READERS)) {
+    if (!query.has(name)) continue;
+    const value = read(query.get(name));
+    if (value === undefined) complaints.push(`The link’s ${name} is left out: it takes ${takes}.`);
+    else found[name] = value;
   }
-  found.model = found.table ? YOUR_TABLE : found.model || DEFAULTS.model;
-  change(found);
+  for (const [name, field] of Object.entries(TABLE_FIELDS)) {
+    if (!query.has(field)) continue;
+    const table = parseTable(query.get(field));
+    if (table) found[name] = adopt(table);
+    else complaints.push("The link’s table cannot be read. Was the link cut short?");
+  }
+  return { found, complaints };
 }

@@ -8,9 +8,27 @@ export const SERVER = new URL(".", location.href).href.replace(/\/$/, "");
 /** The server's own answer of no, as opposed to no answer. */
 export class Refusal extends Error {}
 
-export const get = (path, signal) => send(path, { signal });
-export const post = (path, body, signal) =>
-  send(path, { method: "POST", body: toJson(body), signal });
+export const get = async (path, signal) => readJson(await send(path, { signal }), signal);
+export const post = async (path, body, signal) =>
+  readJson(await sendBody(path, body, signal), signal);
+
+/** The events of a streamed reply, as they come. */
+export async function* stream(path, body, signal) {
+  const response = await sendBody(path, { ...body, stream: true }, signal);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (;;) {
+    const { value, done } = await reader.read().catch(noAnswer);
+    if (done) return;
+    const lines = (unfinished + value).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines.filter((each) => each.startsWith("data: "))) {
+      const event = JSON.parse(line.slice("data: ".length));
+      if (event.error) throw new Refusal(event.error.message);
+      yield event;
+    }
+  }
+}
 
 /** For `.catch`, where the page can do without a reply that the server declines to give. */
 export function keepRefusal(error) {
@@ -18,17 +36,33 @@ export function keepRefusal(error) {
   throw error;
 }
 
+export function noAnswer() {
+  throw new Error("The server does not answer. Is it still running?");
+}
+
+/** A body is a value, or a string that is JSON already. */
+function sendBody(path, body, signal) {
+  return send(path, {
+    method: "POST",
+    body: typeof body === "string" ? body : toJson(body),
+    signal,
+  });
+}
+
 async function send(path, options) {
   const headers = { "Content-Type": "application/json", ...authorization() };
-  const response = await fetch(SERVER + path, { ...options, headers }).catch(() => {
-    throw new Error("The server does not answer. Is it still running?");
-  });
+  const response = await fetch(SERVER + path, { ...options, headers }).catch(noAnswer);
+  if (response.ok) return response;
   if (response.status === 401) {
     await askForKey();
     return send(path, options);
   }
   const reply = await response.json().catch(() => null);
-  options.signal?.throwIfAborted();
-  if (response.ok && reply) return reply;
   throw new Refusal(reply?.error?.message ?? `The server answered with status ${response.status}.`);
+}
+
+async function readJson(response, signal) {
+  const reply = await response.json().catch(noAnswer);
+  signal?.throwIfAborted();
+  return reply;
 }

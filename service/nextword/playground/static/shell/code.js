@@ -7,12 +7,12 @@ import { curlLines, pythonLines } from "./snippets.js";
 export function showCode(request) {
   byId("code").hidden = !request;
   if (!request) return;
-  const { url, lacksTable } = link();
+  const { url, tooLong } = link();
   byId("curl").textContent = curlLines(request);
   byId("python").textContent = pythonLines(request);
   byId("link").textContent = url;
-  byId("link-title").textContent = lacksTable
-    ? "Link, without your table, which is too large: download it to share it"
+  byId("link-title").textContent = tooLong.length
+    ? `Link, without what is too long for one: your ${tooLong.join(" and ").replace("_", " ")}`
     : "Link to this screen";
 }
 

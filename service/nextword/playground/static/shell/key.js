@@ -1,9 +1,9 @@
 // The API key. It stays in this tab, and goes nowhere but the Authorization header.
 
 import { byId } from "../lib/dom.js";
-import { recall, remember } from "./memory.js";
+import { thisTab } from "./memory.js";
 
-let key = recall("key");
+let key = thisTab.recall("key");
 let asking = null;
 
 export const usesKey = () => key !== null;
@@ -27,11 +27,11 @@ function ask() {
     : "Ask whoever runs the server. The key is kept until you close this tab.";
   dialog.showModal();
   return new Promise((resolve, reject) => {
-    dialog.oncancel = () => reject(new Error("This server needs its API key. Reload to enter it."));
+    dialog.oncancel = () => reject(new Error("This server needs its API key."));
     dialog.onsubmit = (event) => {
       event.preventDefault();
       key = byId("key").value.trim();
-      remember("key", key);
+      thisTab.remember("key", key);
       event.target.reset();
       dialog.close();
       resolve();

@@ -1,17 +1,31 @@
-// What a tab keeps across a reload. A browser that blocks cookies throws here, and then keeps nothing.
+// What is kept across a reload. A browser that blocks cookies throws here, and then keeps nothing.
 
-export function recall(name) {
+const PREFIX = "nextword.";
+
+function attempt(action, otherwise) {
   try {
-    return sessionStorage.getItem(`nextword.${name}`);
+    return action();
   } catch {
-    return null;
+    return otherwise;
   }
 }
 
-export function remember(name, value) {
-  try {
-    sessionStorage.setItem(`nextword.${name}`, value);
-  } catch {
-    // The value still lasts until the reload.
-  }
+function memory(storageName) {
+  return {
+    recall: (name) => attempt(() => window[storageName].getItem(PREFIX + name), null),
+    /** Null forgets the name. The result is false if the browser refused, as it does when full. */
+    remember: (name, value) =>
+      attempt(() => {
+        if (value === null) window[storageName].removeItem(PREFIX + name);
+        else window[storageName].setItem(PREFIX + name, value);
+        return true;
+      }, false),
+    names: () =>
+      attempt(() => Object.keys(window[storageName]), [])
+        .filter((key) => key.startsWith(PREFIX))
+        .map((key) => key.slice(PREFIX.length)),
+  };
 }
+
+export const thisTab = memory("sessionStorage");
+export const thisBrowser = memory("localStorage");

@@ -1,46 +1,84 @@
-// The list of models, and what is known of the chosen one.
+// The models to choose from: the server's, and the user's own tables. A model is its facts from
+// /models, among them a `revision` that changes when it does, and the `source` that names it in a
+// request.
 
-import { byId, fill, html } from "../lib/dom.js";
+import { all, byId, fill, html } from "../lib/dom.js";
 import { readTable } from "../table/document.js";
-import { get } from "./api.js";
-import { change, DEFAULTS, settings, YOUR_TABLE } from "./settings.js";
+import { isGone, yourTable, yourTables } from "../table/yours.js";
+import { get, post } from "./api.js";
+import { keepingLatest } from "./results.js";
+import { change, DEFAULTS, settings } from "./settings.js";
 
-const menu = byId("model");
-let models = null;
+const RESCAN = 600; // milliseconds within which every worker of the server sees a changed file
 
-export async function showModels(signal) {
-  if (!models || chosenFacts()?.status === "loading") ({ models } = await get("/models", signal));
-  const wanted = models.length + (settings.table ? 1 : 0);
-  // Making the options again would close the menu under the user's hand.
-  if (menu.options.length !== wanted) {
-    fill(
-      menu,
-      models.map(option),
-      settings.table && html("option", { value: YOUR_TABLE }, "your table"),
+let served = [];
+let listing = null;
+
+/** Ask the server again, since its files may have changed. */
+export function listModels() {
+  const asked = get("/models").then(async ({ models }) => {
+    const isNews = served.length && JSON.stringify(models) !== JSON.stringify(served);
+    if (isNews) await new Promise((resolve) => setTimeout(resolve, RESCAN));
+    if (listing === asked) served = models;
+    showMenus();
+    return models;
+  });
+  listing = asked;
+  listing.catch(() => {}); // `modelNamed` reports the failure, if the list is needed
+}
+
+export async function modelNamed(name) {
+  if (isGone(name)) {
+    throw new Error(
+      "That table is not in this browser. Open its file in Table, or choose a model.",
     );
   }
-  menu.value = settings.model;
+  const yours = yourTable(name);
+  if (yours) return { ...yours, kind: "table", source: { table: yours.table } };
+  const listed = (await listing).find((each) => each.name === name);
+  // The list leaves out aliases, and has no facts yet for a file that is still being read.
+  const facts = listed && listed.status !== "loading" ? listed : await get(pathOf(name));
+  return { ...listed, ...facts, table: null, name, label: name, source: { model: name } };
 }
 
-function option({ name, status }) {
-  return html("option", { value: name }, status === "invalid" ? `${name} (invalid)` : name);
+export const pathOf = (name) => `/models/${encodeURIComponent(name)}`;
+
+const servedTable = keepingLatest(async ({ name, status, source }, _, { signal }) => {
+  const { table } =
+    status === "invalid" ? await post("/convert", source, signal) : await get(pathOf(name), signal);
+  return table && readTable(table);
+});
+
+/** A model's rows, valid or not; null if it has none. */
+export async function tableOf(model) {
+  const mayHaveRows = model.kind === "table" || model.status === "invalid";
+  return model.table ?? (mayHaveRows ? servedTable(model) : null);
 }
 
-const chosenFacts = () => models.find(({ name }) => name === settings.model);
-
-export const isTable = () => settings.model === YOUR_TABLE || chosenFacts()?.kind === "table";
-
-/** The chosen model's table; null if it has none, or has more words than the caller can use. */
-export async function chosenTable(signal, mostWords = Infinity) {
-  if (settings.model === YOUR_TABLE) return settings.table;
-  if (chosenFacts()?.vocabulary_size > mostWords) return null;
-  const { table } = await get(`/models/${encodeURIComponent(settings.model)}`, signal);
-  return table ? readTable(table) : null;
+export function showMenus() {
+  const choices = [
+    ...served.map(({ name, status }) => [name, status === "invalid" ? `${name} (invalid)` : name]),
+    ...yourTables().map(({ name, label }) => [name, label]),
+  ];
+  showMenu(byId("model"), choices, settings.model);
+  showMenu(byId("versus"), [["", "no other model"], ...choices], settings.versus);
 }
 
-// One model's words are seldom another's, so the prompt and the scored text start afresh.
-export function choose(model, more = {}) {
-  change({ model, prompt: DEFAULTS.prompt, text: DEFAULTS.text, at: DEFAULTS.at, ...more });
+function showMenu(menu, choices, chosen) {
+  const isListed = choices.some(([name]) => name === chosen);
+  const wanted = isListed
+    ? choices
+    : [...choices, [chosen, isGone(chosen) ? "a missing table" : chosen]];
+  const shown = all("option", menu).map(({ value, textContent }) => [value, textContent]);
+  // Making the options again would close the menu under the user's hand.
+  if (JSON.stringify(shown) !== JSON.stringify(wanted)) {
+    fill(
+      menu,
+      wanted.map(([value, label]) => html("option", { value }, label)),
+    );
+  }
+  menu.value = chosen;
 }
 
-menu.onchange = () => choose(menu.value);
+byId("model").onchange = ({ target }) => change({ model: target.value, at: DEFAULTS.at, word: "" });
+byId("versus").onchange = ({ target }) => change({ versus: target.value });

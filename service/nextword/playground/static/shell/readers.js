@@ -1,33 +1,38 @@
-// How each setting is read from text, in a control or in a link. Undefined means it cannot be.
+// How each setting is read from text, in a control or in a link.
 
-import { parseTable } from "../table/document.js";
+/** `read` gives undefined for a text that it cannot take, and `takes` tells the user what it can. */
+const reader = (takes, read) => ({ takes, read });
 
-const anything = (text) => text;
-const oneOf =
-  (...choices) =>
-  (text) =>
-    choices.find((choice) => choice === text);
+const anything = reader("any text", (text) => text);
+const flag = reader("true or false", (text) => text !== "false");
+const oneOf = (...choices) =>
+  reader(`one of ${choices.join(", ")}`, (text) => choices.find((choice) => choice === text));
 
-const number =
-  (low, high, isAllowed = Number.isFinite) =>
-  (text) => {
+function number(low, high, kind = "a number", isAllowed = Number.isFinite) {
+  return reader(`${kind} from ${low} ${high === Infinity ? "up" : `to ${high}`}`, (text) => {
     const value = Number(text);
     return isAllowed(value) && value >= low && value <= high ? value : undefined;
-  };
-const whole = (low, high) => number(low, high, Number.isSafeInteger);
+  });
+}
+const whole = (low, high) => number(low, high, "a whole number", Number.isSafeInteger);
 
 export const READERS = {
   view: oneOf("write", "score", "table", "lengths"),
-  model: anything,
+  model: reader("a model’s name", (text) => text || undefined),
   prompt: anything,
-  seed: (text) => (/^-?\d{1,20}$/.test(text) ? BigInt(text) : undefined),
+  chat: flag,
+  seed: reader("a whole number of up to 20 digits", (text) =>
+    /^-?\d{1,20}$/.test(text) ? BigInt(text) : undefined,
+  ),
   decoding: oneOf("sample", "greedy"),
   temperature: number(0, 3),
   top_k: whole(0, Infinity),
   top_p: number(0.05, 1),
+  min_p: number(0, 1),
   max_tokens: whole(1, 500),
   at: whole(0, Infinity),
+  word: anything,
   text: anything,
-  eos: (text) => text !== "false",
-  table: parseTable,
+  eos: flag,
+  versus: anything,
 };

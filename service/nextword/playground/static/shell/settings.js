@@ -2,21 +2,22 @@
 
 export const DEFAULTS = Object.freeze({
   view: "write",
-  model: "toy", // or YOUR_TABLE
-  table: null, // the table that the user has edited or trained
+  model: "toy", // the name of a served model, or of one of the user's tables
   prompt: "",
+  chat: false, // whether the prompt is sent as a chat message
   seed: 0n,
   decoding: "sample",
   temperature: 1,
   top_k: 0,
   top_p: 1,
+  min_p: 0,
   max_tokens: 20,
   at: 3, // stages gone by; the page opens with one whole step in view
-  text: null, // to score; null means a text that the model writes
+  word: "", // the word whose neighbours the map of vectors shows
+  text: null, // to score; null asks the model for a text of its own
   eos: true,
+  versus: "", // a second model to score the text with
 });
-
-export const YOUR_TABLE = ""; // no file has this name
 
 export const settings = { ...DEFAULTS };
 const listeners = [];
@@ -28,13 +29,10 @@ export function change(changes) {
   for (const listener of listeners) listener(changes);
 }
 
-/** Those of the named settings that are not at their defaults. */
-export function changedAmong(names) {
-  const changed = names.filter((name) => settings[name] !== DEFAULTS[name]);
-  return Object.fromEntries(changed.map((name) => [name, settings[name]]));
-}
+export const redraw = () => change({});
 
-/** The field of a request that says which model to use. */
-export function source() {
-  return settings.model === YOUR_TABLE ? { table: settings.table } : { model: settings.model };
+/** Those of the named settings that are not at their defaults. */
+export function changedAmong(names, values = settings) {
+  const changed = names.filter((name) => values[name] !== DEFAULTS[name]);
+  return Object.fromEntries(changed.map((name) => [name, values[name]]));
 }

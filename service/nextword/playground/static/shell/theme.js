@@ -1,15 +1,15 @@
 // The page follows the system's light or dark, until the button says otherwise.
 
 import { byId } from "../lib/dom.js";
-import { recall, remember } from "./memory.js";
+import { thisTab } from "./memory.js";
 
 const page = document.documentElement.dataset;
-page.theme = recall("theme") ?? "";
+page.theme = thisTab.recall("theme") ?? "";
 
 byId("theme").onclick = () => {
   const isDark = page.theme
     ? page.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
   page.theme = isDark ? "light" : "dark";
-  remember("theme", page.theme);
+  thisTab.remember("theme", page.theme);
 };

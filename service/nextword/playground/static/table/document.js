@@ -2,9 +2,14 @@
 // "1984" to the front, and has its own ideas about "__proto__". A table is replaced, never changed.
 
 import { toJson } from "../lib/literal.js";
-import { START } from "../lib/tokens.js";
+import { END, START } from "../lib/tokens.js";
 
 export const TOKENIZER_KEY = "<tokenizer>"; // the one key that is not a row
+export const LONGEST_TOKEN = 200; // characters
+
+export function canHaveRow(word) {
+  return word !== "" && [...word].length <= LONGEST_TOKEN && ![END, TOKENIZER_KEY].includes(word);
+}
 
 export function readTable(document) {
   const asPairs = (row) => (Array.isArray(row) ? row : Object.entries(row));

@@ -1,44 +1,58 @@
 // The rows on screen, and the edits made to them.
 
-import { byId, fill, html } from "../lib/dom.js";
+import { byId, fill } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
-import { END } from "../lib/tokens.js";
-import { change, YOUR_TABLE } from "../shell/settings.js";
-import { rowsOf, tableFile, TOKENIZER_KEY, withRow } from "./document.js";
+import { END, visible } from "../lib/tokens.js";
+import { showNotice } from "../shell/messages.js";
+import { onChange, redraw, settings } from "../shell/settings.js";
+import { canHaveRow, LONGEST_TOKEN, rowsOf, withRow } from "./document.js";
+import { edit } from "./edits.js";
 import { rowEditor } from "./row.js";
 
 const MOST_ROWS = 100;
 const search = byId("row-name");
 
-let table = null;
+// The rows always go with the name that they were loaded under.
+export const shown = { name: null, label: null, table: null };
 let editors = new Map();
 
 export const editorOf = (word) => editors.get(word);
 
-/** The first row on screen that has an entry for this token. */
-export function editorLeadingTo(token) {
-  return editorOf(
-    [...editors.keys()].find((word) => table.get(word).some(([next]) => next === token)),
-  );
+/** For each token, the first entry that leads to it. A finding cuts a long word short, and so does this. */
+export function firstEntries() {
+  const found = new Map();
+  for (const [word, row] of rowsOf(shown.table ?? [])) {
+    row.forEach(([token, probability], index) => {
+      const key =
+        token.length > LONGEST_TOKEN ? [...token].slice(0, LONGEST_TOKEN).join("") : token;
+      if (probability !== 0 && !found.has(key)) found.set(key, { word, index, token });
+    });
+  }
+  return found;
 }
 
-/** After an edit the table is already on screen, and drawing it again would take the cursor away. */
-export function showRows(shown) {
-  if (shown === table) return;
-  table = shown;
-  search.value = "";
+export function showRows({ name, label }, table) {
+  byId("editor").hidden = !table;
+  // After an edit the table is already on screen, and drawing it again would take the cursor away.
+  if (name === shown.name && table === shown.table) return;
+  if (name !== shown.name) search.value = "";
+  Object.assign(shown, { name, label, table });
+  markStale();
   listRows();
 }
 
 function listRows() {
-  const rows = [...rowsOf(table)];
-  const wanted = search.value;
+  const rows = [...rowsOf(shown.table ?? [])];
+  const wanted = search.value.trim() || search.value;
   const listed = rows
     .filter(([word]) => word.toLowerCase().includes(wanted.toLowerCase()))
     .toSorted(([a], [b]) => (b === wanted) - (a === wanted))
     .slice(0, MOST_ROWS);
   editors = new Map(
-    listed.map(([word, row]) => [word, rowEditor(word, row, (edited) => saveRow(word, edited))]),
+    listed.map(([word, row]) => [
+      word,
+      rowEditor(word, row, (...edited) => saveRow(word, ...edited)),
+    ]),
   );
   fill(
     byId("rows"),
@@ -48,39 +62,64 @@ function listRows() {
     listed.length < rows.length
       ? `Showing ${listed.length} of ${counted(rows.length, "row")}. Find any row by its word.`
       : "";
+  const adding = byId("add-row");
+  adding.setAttribute("aria-disabled", !canHaveRow(wanted) || editors.has(wanted));
+  adding.onclick = () => (canHaveRow(wanted) ? addRow(wanted) : askForWord());
 }
 
-function saveRow(word, row) {
-  table = withRow(table, word, row);
+function askForWord() {
+  showNotice("Type the new row’s word first.");
+  search.focus();
+}
+
+function saveRow(word, row, what, field) {
+  const original = shown.label;
+  shown.table = withRow(shown.table, word, row);
+  const { name, label } = edit(shown.name, shown.table, what, field);
+  const isCopy = name !== shown.name;
+  Object.assign(shown, { name, label });
+  markStale();
+  if (isCopy) showNotice(`You are now editing a copy of ${original}, called “${label}”.`);
   if (!row) {
     listRows();
-    search.focus({ preventScroll: true });
+    byId("rows").focus({ preventScroll: true });
   }
-  change({ model: YOUR_TABLE, table });
 }
 
 /** Go to a word's row, which is made first if need be. */
 export function addRow(word) {
-  if (!word || word === TOKENIZER_KEY) return;
-  if (!table.has(word)) saveRow(word, [[END, 1]]);
-  search.value = table.size > MOST_ROWS ? word : "";
+  if (!shown.table.has(word)) saveRow(word, [[END, 1]], `adding row ${visible(word)}`);
+  goToRow(word);
+}
+
+export function goToRow(word, entry = 0) {
+  search.value = shown.table.size > MOST_ROWS ? word : "";
   listRows();
-  editorOf(word).element.querySelector("input, button").focus();
-  change({}); // the new elements need their findings
+  editorOf(word)?.focus(entry);
+  redraw(); // the new elements need their findings
 }
 
 search.oninput = () => {
   listRows();
-  change({});
+  redraw();
 };
 
+// Enter only finds. It takes a press of the button to add a row.
 byId("find-row").onsubmit = (event) => {
   event.preventDefault();
-  addRow(search.value);
+  const [first] = editors.values();
+  if (first) first.focus(0);
+  else byId("add-row").focus();
 };
 
-byId("download").onclick = () => {
-  const href = URL.createObjectURL(new Blob([tableFile(table)], { type: "application/json" }));
-  html("a", { href, download: "table.json" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-};
+// After the first click of a double-click, another entry's button has moved under the pointer.
+byId("editor").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), {
+  capture: true,
+});
+
+/** Another model's rows are hidden like any result that no longer holds. */
+function markStale() {
+  byId("editor").classList.toggle("result", settings.model !== shown.name);
+}
+
+onChange(markStale);

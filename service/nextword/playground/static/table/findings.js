@@ -2,21 +2,27 @@
 
 import { all, byId, fill, html } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
-import { addRow, editorLeadingTo, editorOf } from "./editor.js";
+import { total } from "../lib/tokens.js";
+import { canHaveRow } from "./document.js";
+import { addRow, editorOf, firstEntries, goToRow, shown } from "./editor.js";
 
 const MOST_ELSEWHERE = 8;
+const ABOUT_SCALE = ["row_sum", "bad_probability"];
 
-export function showFindings({ valid, errors, warnings }) {
+/** Without a report, the page says that it does not know. */
+export function showFindings(report) {
   for (const list of all(".findings")) fill(list);
+  showVerdict(report);
+  const unscaled = new Set(report?.errors.filter(needsRescaling).map(({ row }) => row));
+  byId("rescale-all").hidden = unscaled.size < 2;
+  const entries = report?.errors.length && firstEntries();
   const elsewhere = [];
-  for (const [severity, findings] of [
-    ["error", errors],
-    ["warning", warnings],
-  ]) {
-    for (const finding of findings) {
-      const editor = editorOf(finding.row);
-      const item = html("li", { class: severity }, finding.message, remedy(finding, editor));
-      const host = finding.code === "missing_row" ? editorLeadingTo(finding.row) : editor;
+  for (const severity of ["error", "warning"]) {
+    for (const finding of report?.[`${severity}s`] ?? []) {
+      const entry = finding.code === "missing_row" && entries.get(finding.row);
+      const host = editorOf(entry ? entry.word : finding.row);
+      const button = shown.table && remedy(finding, entry);
+      const item = html("li", { class: severity }, finding.message, button);
       if (host) host.findings.append(item);
       else elsewhere.push(item);
     }
@@ -27,17 +33,39 @@ export function showFindings({ valid, errors, warnings }) {
     elsewhere.slice(0, MOST_ELSEWHERE),
     unlisted > 0 && html("li", {}, `And ${unlisted} more.`),
   );
-
-  const verdict = byId("verdict");
-  verdict.className = valid ? "valid" : "invalid";
-  verdict.textContent = valid
-    ? `Valid${warnings.length ? `, with ${counted(warnings.length, "warning")}` : ""}`
-    : `${counted(errors.length, "error")}: the server will not sample from it`;
 }
 
-function remedy({ code, row }, editor) {
-  if (code === "row_sum" && editor) return html("button", { onclick: editor.rescale }, "Rescale");
-  if (editor || row === null) return null;
-  const isMissing = code === "missing_row" || code === "missing_start";
-  return html("button", { onclick: () => addRow(row) }, isMissing ? "Add it" : "Show it");
+function showVerdict(report) {
+  const say = (className, textContent) =>
+    Object.assign(byId("verdict"), { className, textContent });
+  if (!report) return say("", "Not checked");
+  const { valid, errors, warnings } = report;
+  if (!valid)
+    return say("result invalid", `${counted(errors.length, "error")}: it cannot be sampled`);
+  return say(
+    "result valid",
+    warnings.length ? `Valid, with ${counted(warnings.length, "warning")}` : "Valid",
+  );
+}
+
+/** Counts are not probabilities either, and rescaling makes them so. */
+function needsRescaling({ code, row }) {
+  const isWeight = ([, number]) => Number.isFinite(number) && number >= 0;
+  return ABOUT_SCALE.includes(code) && Boolean(shown.table?.get(row)?.every(isWeight));
+}
+
+function remedy(finding, entry) {
+  const { code, row } = finding;
+  const button = (text, onclick) => html("button", { onclick }, text);
+  const [editor, entries] = [editorOf(row), shown.table.get(row)];
+  if (entry && !canHaveRow(entry.token)) {
+    return button(row ? "Change the word" : "Type a word", () => goToRow(entry.word, entry.index));
+  }
+  if (code === "missing_row" || code === "missing_start")
+    return button("Add it", () => addRow(row));
+  if (!editor) return Array.isArray(entries) && button("Show it", () => goToRow(row));
+  return (
+    needsRescaling(finding) &&
+    button(total(entries) > 0 ? "Rescale" : "Share equally", editor.rescale)
+  );
 }

@@ -5,7 +5,7 @@ import { chip, total, visible } from "../lib/tokens.js";
 
 const MOST_ENTRIES_AT_FIRST = 40;
 
-/** `save` is given the new row after each edit, or null when the row is removed. */
+/** After each edit, `save` is given the new row or null, a name for the edit, and the field typed in. */
 export function rowEditor(word, initial, save) {
   let row = initial;
   let limit = MOST_ENTRIES_AT_FIRST;
@@ -18,65 +18,73 @@ export function rowEditor(word, initial, save) {
       text,
     );
 
-  function update(changed) {
-    row = changed;
-    save(row);
-  }
-
-  /** Fields are made again only when their number or values change under the user, never as they type. */
-  function redraw(changed, focusOn) {
-    if (changed !== row) update(changed);
+  function showEntries() {
+    const add = () => replace([...row, ["", 0]], `adding an entry to row ${name}`, row.length);
     fill(
       entries,
       row.slice(0, limit).map(entry),
       row.length > limit &&
-        button(`${row.length - limit} more`, `Show all of row ${name}`, () => showAll(row, limit)),
-      button("+", `Add an entry to row ${name}`, () => showAll([...row, ["", 0]], row.length)),
+        button(`${row.length - limit} more`, `Show all of row ${name}`, () => focus(limit)),
+      button("+", `Add an entry to row ${name}`, add),
     );
-    if (focusOn !== undefined)
-      (entries.children[focusOn].querySelector("input") ?? entries.lastChild).focus();
   }
 
-  function showAll(changed, focusOn) {
-    limit = Infinity;
-    redraw(changed, focusOn);
+  function focus(index) {
+    if (index >= limit) {
+      limit = Infinity;
+      showEntries();
+    }
+    (entries.children[index].querySelector("input") ?? entries.lastChild).focus();
+  }
+
+  /** Fields are made again when a button changes them, but never as the user types. */
+  function replace(changed, what, focusOn) {
+    row = changed;
+    save(row, what);
+    showEntries();
+    focus(focusOn);
   }
 
   function entry([token, probability], index) {
-    const edit = (pair) => update(row.with(index, pair));
+    const type = (pair, input) => {
+      row = row.with(index, pair);
+      save(row, `typing in row ${name}`, input);
+    };
+    const exactly = (text) => meant(text, [probability, 1 - total(row.toSpliced(index, 1))]);
     return html(
       "span",
       { class: "entry" },
-      field(token, `Row ${name}, token ${index + 1}`, (text) => edit([text, row[index][1]])),
-      field(shortened(probability), `Row ${name}, probability ${index + 1}`, (text) =>
-        edit([row[index][0], asNumber(text)]),
+      field(token, `Row ${name}, token ${index + 1}`, (input) =>
+        type([input.value, row[index][1]], input),
+      ),
+      field(shortened(probability), `Row ${name}, probability ${index + 1}`, (input) =>
+        type([row[index][0], exactly(input.value)], input),
       ),
       button("×", `Remove entry ${index + 1} from row ${name}`, () =>
-        redraw(row.toSpliced(index, 1), index),
+        replace(row.toSpliced(index, 1), `removing an entry from row ${name}`, index),
       ),
     );
   }
 
   function rescale() {
     const sum = total(row);
-    if (sum > 0)
-      redraw(
-        row.map(([token, probability]) => [token, probability / sum]),
-        0,
-      );
+    const share = (probability) => (sum > 0 ? probability / sum : 1 / row.length);
+    const shared = row.map(([token, probability]) => [token, share(probability)]);
+    replace(shared, `rescaling row ${name}`, 0);
   }
 
-  redraw(row);
-  const findings = html("ul", { class: "findings" });
-  const remove = button("×", `Remove row ${name}`, () => save(null));
+  showEntries();
+  const findings = html("ul", { class: "findings result" });
+  const remove = button("×", `Remove row ${name}`, () => save(null, `removing row ${name}`));
   return {
     element: html("div", { class: "row" }, chip(word), entries, findings, remove),
     findings,
+    focus,
     rescale,
   };
 }
 
-function field(value, description, onText) {
+function field(value, description, onType) {
   const input = html("input", {
     value,
     "aria-label": description,
@@ -86,7 +94,7 @@ function field(value, description, onText) {
   const fit = () => input.style.setProperty("--letters", input.value.length);
   input.oninput = () => {
     fit();
-    onText(input.value);
+    onType(input);
   };
   fit();
   return input;
@@ -95,5 +103,15 @@ function field(value, description, onText) {
 /** Only what is shown is rounded: an entry keeps its exact value until it is edited. */
 const shortened = (value) => (typeof value === "number" ? Number(value.toPrecision(4)) : value);
 
-/** What is not a number is sent as it is, for the validator to explain. */
-const asNumber = (text) => (text.trim() && Number.isFinite(Number(text)) ? Number(text) : text);
+/**
+ * The number that a text stands for: 1/3 for "1/3", and also for "0.3333" if one of the `likely`
+ * values would be shown that way. What is no number is sent as it is, for the validator to explain.
+ */
+function meant(text, likely) {
+  const [above, below = "1", ...rest] = text.split("/");
+  const typed = Number(above) / Number(below);
+  if (!above.trim() || rest.length || !Number.isFinite(typed)) return text;
+  // A difference as small as that between 0.3 and 1 - 0.7 is only a float's rounding.
+  const isHidden = (value) => shortened(value) === typed && Math.abs(value - typed) > 1e-12;
+  return likely.find(isHidden) ?? typed;
+}

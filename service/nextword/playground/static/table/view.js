@@ -2,38 +2,55 @@
 
 import { byId } from "../lib/dom.js";
 import { post } from "../shell/api.js";
-import { choose, chosenTable } from "../shell/models.js";
-import { showProblem } from "../shell/problem.js";
-import { settings, source, YOUR_TABLE } from "../shell/settings.js";
+import { thisTab } from "../shell/memory.js";
+import { showNotice } from "../shell/messages.js";
+import { tableOf } from "../shell/models.js";
+import { keepingLatest } from "../shell/results.js";
 import { readTable } from "./document.js";
-import { showRows } from "./editor.js";
+import { showRows, shown } from "./editor.js";
+import { edit } from "./edits.js";
+import { addTable, attempt } from "./files.js";
 import { showFindings } from "./findings.js";
+import { isSaved } from "./yours.js";
 
-let loaded = null;
+const validate = keepingLatest(({ source }, _, { signal }) => post("/validate", source, signal));
 
-export async function showTable(signal) {
-  const { model } = settings;
-  if (model === YOUR_TABLE || loaded?.model !== model)
-    loaded = { model, table: await chosenTable(signal) };
+export async function showTable(model, signal) {
+  const table = await tableOf(model);
   signal.throwIfAborted();
-  byId("editor").hidden = !loaded.table;
-  byId("no-table").hidden = Boolean(loaded.table);
-  if (loaded.table) {
-    showRows(loaded.table);
-    showFindings(await post("/validate", source(), signal));
+  showRows(model, table);
+  byId("no-table").hidden = Boolean(table) || model.status === "invalid";
+  byId("delete").hidden = !model.table;
+  byId("unsaved").hidden = isSaved(model.name);
+
+  let report = null;
+  try {
+    report = await validate(model);
+  } finally {
+    if (!signal.aborted) showFindings(report);
   }
-  return { path: "/validate", body: source() };
+  return { path: "/validate", body: model.source };
 }
 
-byId("train").onsubmit = async (event) => {
+byId("delete").onclick = () => {
+  const { name, label } = shown;
+  edit(name, null, `deleting “${label}”`);
+  showNotice(`Deleted “${label}”. Undo brings it back.`);
+};
+
+byId("rescale-all").onclick = ({ target }) =>
+  attempt(target, async () => {
+    const { name, table } = shown;
+    const reply = await post("/convert", { table, normalize: true });
+    if (shown.table === table) edit(name, readTable(reply.table), "rescaling every row");
+  });
+
+const corpus = byId("corpus");
+corpus.value = thisTab.recall("corpus") ?? "";
+corpus.oninput = () => thisTab.remember("corpus", corpus.value);
+
+byId("train").onsubmit = (event) => {
   event.preventDefault();
-  try {
-    const { table } = await post("/train", {
-      text: byId("corpus").value,
-      tokenizer: byId("tokenizer").value,
-    });
-    choose(YOUR_TABLE, { table: readTable(table) });
-  } catch (error) {
-    showProblem(error);
-  }
+  const body = { text: corpus.value, tokenizer: byId("tokenizer").value };
+  attempt(event.submitter, async () => addTable(await post("/train", body), "making a table"));
 };

@@ -1,51 +1,90 @@
-// One sentence for each stage, about the step that is on screen.
+// A sentence or two for each stage, about the step that is on screen.
 
-import { counted, decimal } from "../lib/format.js";
+import { chance, counted, decimal, ordinal } from "../lib/format.js";
 import { chip, END, START, UNKNOWN } from "../lib/tokens.js";
 import { APPEND } from "./moment.js";
+import { contextAt, isTransformer } from "./run.js";
 
-export function narrate(run, moment, { row, filtered }) {
-  const seen = moment.entry.context;
-  return [
-    looking(seen),
-    [
-      `${counted(row.length, "token")} may follow `,
-      seen.map((token) => chip(token)),
-      row.length > 1 && " with these chances.",
-    ],
-    decoding(run, moment, row, filtered),
-    appending(run, moment),
-  ];
+const WORTH_RANKING = 5; // a token that is less likely than this many is a surprise
+
+const chips = (tokens) => tokens.map((token) => chip(token));
+const theLast = ({ length }) => `the last ${length === 1 ? "token" : counted(length, "token")}`;
+
+export function narrate(run, moment) {
+  return [looking, distributing, decoding, appending].map((tell) => tell(run, moment));
 }
 
-function looking(seen) {
+function looking(run, { step, entry }) {
+  const [context, seen] = [contextAt(run, step), entry.context];
+  if (isTransformer(run.model))
+    return `The model reads all of it: ${counted(context.length, "token")}.`;
+  const sentence = context.slice(Math.max(context.lastIndexOf(START), context.lastIndexOf(END), 0));
+  const window = sentence.slice(Math.max(0, sentence.length - (run.model.order - 1)));
+  const hasBackedOff = run.model.kind === "ngram" && seen.length < window.length;
+  if (seen.includes(UNKNOWN)) {
+    const andSo = hasBackedOff && ", and backs off.";
+    return ["The model reads a word that it does not know as ", chip(UNKNOWN), andSo];
+  }
+  if (hasBackedOff) {
+    const shorter = seen.length ? theLast(seen) : "how common each word is";
+    return ["The model never saw ", chips(window), `, so it backs off to ${shorter}.`];
+  }
   if (!seen.length) return "The model looks at none of the context.";
-  if (seen.includes(UNKNOWN))
-    return ["The model reads a word that it does not know as ", chip(UNKNOWN)];
   if (seen.at(-1) === START) return ["Every text starts from the marker ", chip(START)];
-  return `The model looks at the last ${seen.length === 1 ? "token" : counted(seen.length, "token")}, and nothing else.`;
+  return `The model looks at ${theLast(seen)}, and nothing else.`;
 }
 
-function decoding(run, { entry, isDrawn }, row, filtered) {
-  const token = chip(entry.token);
-  if (run.isGreedy)
-    return ["Greedy draws nothing: it takes the likeliest", isDrawn ? [", ", token] : "."];
-  const cut = Array.isArray(filtered) && filtered.length < row.length;
-  const opening = cut
-    ? `The filters keep ${decimal(filtered.length, 0)} of ${decimal(row.length, 0)}.`
-    : "The filters reshape the ruler.";
-  if (!isDrawn)
-    return `${filtered ? opening : "Lay the chances end to end."} Draw a random number.`;
+function distributing(run, { entry }) {
+  if (entry.logits) return `Softmax turns ${counted(entry.candidates, "logit")} into chances.`;
+  const tokens = counted(entry.candidates, "token");
+  const after = entry.context.length ? [" follow ", chips(entry.context)] : " come next";
+  return [`${tokens} may`, after, entry.candidates > 1 && " with these chances."];
+}
+
+function decoding(run, moment) {
+  if (run.isGreedy) return decodingGreedily(moment);
+  const { token, u, rank, kept, candidates } = moment.entry;
+  const filtering =
+    kept < candidates
+      ? `The filters keep ${decimal(kept, 0)} of ${decimal(candidates, 0)}.`
+      : "The filters reshape the ruler.";
+  if (!moment.isDrawn)
+    return `${run.isFiltered ? filtering : "Lay the chances end to end."} Draw a random number.`;
   return [
-    filtered ? `${opening} The draw lands on ` : `A random number, ${decimal(entry.u)}, lands on `,
-    token,
+    run.isFiltered
+      ? `${filtering} The draw lands on `
+      : `A random number, ${decimal(u)}, lands on `,
+    chip(token),
+    rank > WORTH_RANKING && `, the ${ordinal(rank)} likeliest.`,
   ];
 }
 
-function appending(run, { at, last, stage, entry }) {
+function decodingGreedily({ row, chosen }) {
+  const highest = Math.max(...row.map(([, probability]) => probability));
+  const isTied = row.filter(([, probability]) => probability === highest).length > 1;
+  const rule = isTied
+    ? `The likeliest are tied at ${chance(highest)}, so greedy takes the first of them`
+    : "Greedy draws nothing: it takes the likeliest";
+  return [rule, chosen === null ? "." : [", ", chip(chosen)]];
+}
+
+function appending(run, { stage, isLast, entry }) {
   if (stage !== APPEND) return "Add the token to the text, and go round again.";
-  if (entry.token === END) return [chip(END), " means stop. The text is finished."];
-  const next =
-    at === last ? `That is the cap of ${counted(run.tokens.length, "token")}.` : "Now back to 1.";
-  return [chip(entry.token), ` joins the text. ${next}`];
+  const token = chip(entry.token);
+  const why = whyNotTheRuler(run, entry);
+  if (isLast && run.finish === "stop")
+    return [token, why ? ` means stop: ${why}` : " means stop. The text is finished."];
+  const next = isLast
+    ? `That is the cap of ${counted(run.trace.length, "token")}.`
+    : "Now back to 1.";
+  return [token, why ? `: ${why}` : ` joins the text. ${next}`];
+}
+
+/** The tally is the model's own opinion of the text, whatever was done to the ruler. */
+function whyNotTheRuler(run, { u, logprob, slices }) {
+  const [, start, end] = slices.findLast(([, from]) => from <= u);
+  const [own, drawn] = [chance(Math.exp(logprob)), chance(end - start)];
+  if (own === drawn) return null;
+  if (run.isFiltered) return `we add the model’s own ${own}, not the filters’ ${drawn}.`;
+  return `we add the model’s own ${own}. The ruler’s ${drawn} leaves out ${UNKNOWN}, which is never drawn.`;
 }

@@ -1,29 +1,31 @@
 // The buttons and keys that move through a run.
 
 import { byId } from "../lib/dom.js";
+import { isTypedInto } from "../shell/controls.js";
 import { change, onChange, settings } from "../shell/settings.js";
+import { APPEND, positionOf } from "./moment.js";
 
 const STAGE_MILLISECONDS = 1100;
 
-let last = 0;
+let shown = { at: 0, isLast: false };
 let isPlaying = false;
 let timer;
 
 /** Called once a moment is drawn, so playing never runs ahead of a slow server. */
 export function showPlayer(moment) {
-  last = moment.last;
+  shown = moment;
   // Unlike `disabled`, this leaves the keyboard's focus where it is.
   for (const id of ["restart", "back"]) byId(id).setAttribute("aria-disabled", moment.at === 0);
-  for (const id of ["step", "finish"]) byId(id).setAttribute("aria-disabled", moment.at === last);
-  setPlaying(isPlaying && moment.at < last);
+  for (const id of ["step", "finish"]) byId(id).setAttribute("aria-disabled", moment.isLast);
+  setPlaying(isPlaying && !moment.isLast);
 }
+
+export const pause = () => setPlaying(false);
 
 export function goTo(at) {
-  setPlaying(false);
-  change({ at: Math.max(0, Math.min(at, last)) });
+  pause();
+  change({ at: Math.max(0, at) });
 }
-
-const here = () => Math.min(settings.at, last);
 
 function setPlaying(shouldPlay) {
   isPlaying = shouldPlay;
@@ -34,34 +36,54 @@ function setPlaying(shouldPlay) {
   if (isPlaying) timer = setTimeout(advance, STAGE_MILLISECONDS / byId("speed").value);
 }
 
-const advance = () => change({ at: here() === last ? 0 : here() + 1 });
+const advance = () => change({ at: shown.isLast ? 0 : shown.at + 1 });
 
 function togglePlaying() {
   setPlaying(!isPlaying);
   if (isPlaying) advance();
 }
 
-const back = () => goTo(here() - 1);
-const step = () => goTo(here() + 1);
+const back = () => goTo(shown.at - 1);
+const step = () => goTo(shown.isLast ? shown.at : shown.at + 1);
+// No run passes the cap, so this follows one that is still being written.
+const finish = () => goTo(positionOf(settings.max_tokens - 1, APPEND));
 
 byId("restart").onclick = () => goTo(0);
 byId("back").onclick = back;
 byId("step").onclick = step;
-byId("finish").onclick = () => goTo(last);
+byId("finish").onclick = finish;
 byId("play").onclick = togglePlaying;
 
 onChange((changes) => {
   clearTimeout(timer);
-  if ("view" in changes) setPlaying(false);
+  if ("view" in changes) pause();
 });
 
-addEventListener("keydown", (event) => {
-  const action = { ArrowLeft: back, ArrowRight: step, " ": togglePlaying }[event.key];
-  const hasOwnUse = event.target.closest(
-    `input, select, pre, dialog${event.key === " " ? ", button" : ""}`,
+// A control that was reached with Tab keeps its keys. One that was only clicked gives them up.
+let usesPointer = false;
+addEventListener("pointerdown", () => (usesPointer = true));
+
+function hasOwnUse({ target, key }) {
+  if (isTypedInto(target) || target.closest("dialog")) return true;
+  return (
+    !usesPointer &&
+    target.matches(`input, select, pre${key === " " ? ", button, [role=button]" : ""}`)
   );
-  if (!action || hasOwnUse || settings.view !== "write") return;
+}
+
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Tab") usesPointer = false;
+  if (settings.view !== "write" || event.isComposing) return;
   if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (["Enter", "Escape"].includes(key) && isTypedInto(target)) {
+    target.blur();
+    if (key === "Enter" && target.name === "prompt" && settings.chat && !byId("chat").hidden)
+      finish();
+  }
+  const action = { ArrowLeft: back, ArrowRight: step, " ": togglePlaying }[key];
+  if (!action || hasOwnUse(event)) return;
   event.preventDefault();
+  if (usesPointer) target.blur(); // Firefox lets a menu act on a key in spite of preventDefault
   action();
 });

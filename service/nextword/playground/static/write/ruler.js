@@ -1,7 +1,7 @@
 // Stage 3: the ruler from 0 to 1, and the draw landing on it. Under filters the model's own ruler
 // lies above, and bands show where each of its slices went.
 
-import { byId, classes, fill, html, svg } from "../lib/dom.js";
+import { byId, classes, svg } from "../lib/dom.js";
 import {
   draw,
   fitted,
@@ -14,74 +14,82 @@ import {
 } from "../lib/drawing.js";
 import { chance, counted, decimal } from "../lib/format.js";
 import { visible } from "../lib/tokens.js";
-import { slices } from "./slices.js";
+import { endToEnd, withGaps } from "./slices.js";
 
 const MARGIN = 8;
-const AXIS_ROOM = 34;
+const AXIS_ROOM = 30;
 const THINNEST = 3;
 const ORIGINAL_HEIGHT = 20;
 
-export function showRuler({ row, filtered }, { entry, isDrawn }, isGreedy) {
+export function showRuler({ isFiltered, isGreedy }, { entry, row, chosen }) {
   const container = byId("ruler");
-  if (filtered instanceof Error) {
-    const message = `The server would not redraw this row under the filters. ${filtered.message}`;
-    fill(container, html("p", { class: "notice" }, message));
-    return;
-  }
   const { width, height } = sizeOf(container);
   const x = (share) => MARGIN + share * (width - 2 * MARGIN);
-  const lay = (pairs) => slices(pairs, THINNEST / width, entry.token);
-  const chosen = isDrawn ? entry.token : null;
-  const u = isDrawn && !isGreedy ? entry.u : null;
+  const lay = (slices) => withGaps(slices, THINNEST / width, chosen);
+  const u = chosen === null || isGreedy ? null : entry.u;
 
   const bottom = height - AXIS_ROOM;
-  const top = filtered ? Math.max(ORIGINAL_HEIGHT + 20, bottom - 72) : Math.max(8, bottom - 96);
-  const laid = lay(filtered ?? row);
+  const top = isFiltered ? Math.max(ORIGINAL_HEIGHT + 12, bottom - 72) : Math.max(4, bottom - 96);
+  const listed = new Map(row);
+  const laid = lay(entry.slices.filter(([token]) => listed.has(token)));
+  const landing = laid.find(({ token }) => token === chosen);
+  const mark = u !== null && pointer(u, x, bottom, width, !nameFits(landing, x) && visible(chosen));
   draw(
     container,
-    `A ruler from 0 to 1, cut into ${counted((filtered ?? row).length, "slice")}.`,
-    filtered && original(lay(row), laid, new Map(filtered), x, top, chosen),
+    `A ruler from 0 to 1, cut into ${counted(entry.kept, "slice")}.`,
+    isFiltered && original(lay(endToEnd(row)), laid, entry, x, top, chosen),
     svg(
       "g",
       { class: "final" },
-      laid.map((slice) => block(slice, x, top, bottom, { chosen: slice.token === chosen })),
+      laid.map((slice) => block(slice, x, top, bottom, { chosen: slice === landing })),
     ),
-    axis(x, bottom, width, u),
-    u !== null && pointer(u, x, bottom, width),
+    axis(x, bottom, width, mark),
+    mark?.shape,
   );
 }
 
-function block({ token, start, end, count }, x, top, bottom, marks) {
-  const [width, middle, centre] = [
-    Math.max(x(end) - x(start), 1),
-    x((start + end) / 2),
-    (top + bottom) / 2,
-  ];
-  const isTight = !count && textWidth(visible(token)) > width - 10;
-  const name = count ? "" : fitted(token, (width - 2) / SMALL_TYPE);
-  const crowd = count && counted(count, "rare token");
+const nameFits = ({ token, start, end }, x) =>
+  textWidth(visible(token)) * SMALL_TYPE <= x(end) - x(start) - 2;
+
+function block(slice, x, top, bottom, marks) {
+  const { token, start, end, isRest } = slice;
+  const width = Math.max(x(end) - x(start), 1);
+  const [middle, centre] = [x((start + end) / 2), (top + bottom) / 2];
+  const title = isRest ? "rarer tokens" : visible(token);
+  const isTight = isRest || textWidth(title) > width - 10;
+  // The chosen token is never cut short: where it does not fit, the pointer names it.
+  const mayShorten = !isRest && !marks.chosen;
+  const whole = nameFits({ ...slice, token: title }, x) && title;
+  const name = mayShorten ? fitted(token, (width - 2) / SMALL_TYPE) : whole;
   const share = chance(end - start);
-  const showsShare = name && bottom - top >= 40 && textWidth(share) * SMALL_TYPE < width - 4;
+  const showsShare = name && bottom - top >= 36 && textWidth(share) * SMALL_TYPE < width - 4;
   return svg(
     "g",
-    { class: classes("slice", { rest: count, ...marks }) },
-    tooltip(`${count ? crowd : visible(token)}: ${decimal(start)} to ${decimal(end)}`),
+    { class: classes("slice", { rest: isRest, ...marks }) },
+    tooltip(`${title}: ${decimal(start)} to ${decimal(end)}`),
     svg("rect", { x: x(start), y: top, width, height: bottom - top, rx: 4 }),
     name &&
-      label(middle, showsShare ? centre - 9 : centre, name, classes("name", { small: isTight })),
-    count && textWidth(crowd) < width && label(middle, centre, crowd, "small"),
+      label(
+        middle,
+        showsShare ? centre - 8 : centre,
+        name,
+        classes("", { name: !isRest, small: isTight }),
+      ),
     showsShare && label(middle, centre + 9, share, "small value"),
   );
 }
 
-function original(before, after, kept, x, top, chosen) {
+/** The model's likeliest tokens at their own widths, and after them the rest. */
+function original(before, after, { slices, kept }, x, top, chosen) {
   const landings = new Map(after.map((slice) => [slice.token, slice]));
+  const survivors = new Set(slices.map(([token]) => token));
+  const named = before.filter(({ token }) => survivors.has(token)).length;
   const shapes = before.map((slice) => {
-    const landing = slice.count ? null : landings.get(slice.token);
-    const marks = { dropped: !slice.count && !kept.has(slice.token) };
+    const landing = !slice.isRest && landings.get(slice.token);
+    const dropped = slice.isRest ? kept <= named : !survivors.has(slice.token);
     return [
       landing && band(slice, landing, x, top, chosen),
-      block(slice, x, 0, ORIGINAL_HEIGHT, marks),
+      block(slice, x, 0, ORIGINAL_HEIGHT, { dropped }),
     ];
   });
   return svg("g", { class: "original" }, shapes);
@@ -94,8 +102,8 @@ function band(from, to, x, top, chosen) {
   return svg("path", { d: outline, class: classes("band", { chosen: from.token === chosen }) });
 }
 
-function axis(x, y, width, u) {
-  const isClear = (share) => u === null || Math.abs(x(share) - x(u)) > 54;
+function axis(x, y, width, mark) {
+  const isClear = (share) => !mark || Math.abs(x(share) - mark.middle) > mark.half + 12;
   return Array.from({ length: 11 }, (_, tenth) => [
     line(x(tenth / 10), y + 2, x(tenth / 10), y + 7, "tick"),
     (width > 480 || tenth % 5 === 0) &&
@@ -104,14 +112,16 @@ function axis(x, y, width, u) {
   ]);
 }
 
-function pointer(u, x, y, width) {
-  const half = 42;
+function pointer(u, x, y, width, name) {
+  const text = `u = ${decimal(u)}${name ? ` → ${fitted(name, width - 110)}` : ""}`;
+  const half = (textWidth(text) * SMALL_TYPE) / 2 + 10;
   const middle = Math.max(half, Math.min(x(u), width - half));
-  return svg(
+  const shape = svg(
     "g",
     { class: "pointer" },
-    svg("path", { d: `M${x(u)} ${y - 12}l7 22h-14z` }),
-    svg("rect", { x: middle - half, y: y + 8, width: 2 * half, height: 24, rx: 7 }),
-    label(middle, y + 20, `u = ${decimal(u)}`, "small"),
+    svg("path", { d: `M${x(u)} ${y - 8}l6 18h-12z` }),
+    svg("rect", { x: middle - half, y: y + 8, width: 2 * half, height: 22, rx: 7 }),
+    label(middle, y + 19, text, "small"),
   );
+  return { shape, middle, half };
 }

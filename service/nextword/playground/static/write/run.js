@@ -1,78 +1,63 @@
-// One generation, fetched whole. Stepping through it replays the server's trace: nothing is
-// sampled or filtered in the browser.
+// One generation, which grows as the server streams it. Stepping through it replays the server's
+// trace: nothing is sampled or filtered in the browser.
 
-import { toJson } from "../lib/literal.js";
-import { keepRefusal, post, Refusal } from "../shell/api.js";
-import { changedAmong, settings, source } from "../shell/settings.js";
+import { noAnswer, post, stream } from "../shell/api.js";
+import { FILTERS } from "../shell/controls.js";
+import { keepingLatest } from "../shell/results.js";
+import { changedAmong, settings } from "../shell/settings.js";
 
-const TRACE_WIDTH = 20; // a trace holds the whole row only when it is shorter than this
-const LONG_ROW = 20_000;
+/** Only a transformer reads the whole of its context, and so only it can hold a conversation. */
+export const isTransformer = (model) => model.kind === "transformer";
 
-let latest = null;
+export function currentRun(model) {
+  const { chat, prompt, seed, decoding } = settings;
+  const isChat = chat && isTransformer(model);
+  return startRun(model, {
+    input: isChat ? { messages: [{ role: "user", content: prompt }] } : changedAmong(["prompt"]),
+    options: { ...changedAmong(["max_tokens"]), seed },
+    filters: changedAmong(decoding === "greedy" ? ["decoding"] : FILTERS),
+  });
+}
 
-export async function currentRun(signal) {
-  const filters = changedAmong(
-    settings.decoding === "greedy" ? ["decoding"] : ["temperature", "top_k", "top_p"],
-  );
-  const { seed } = settings;
-  const body = {
-    ...source(),
-    ...changedAmong(["prompt", "max_tokens"]),
-    seed,
-    ...filters,
-    trace: true,
+const startRun = keepingLatest(async (model, { input, options, filters }, request) => {
+  const { context } = await post("/stages/tokenize", { ...model.source, ...input }, request.signal);
+  const run = {
+    model,
+    body: { ...model.source, ...input, ...options, ...filters, trace: true },
+    isChat: "messages" in input,
+    isFiltered: Object.keys(filters).length > 0,
+    isGreedy: filters.decoding === "greedy" || filters.temperature === 0,
+    opening: context,
+    trace: [],
+    texts: [],
+    finish: null, // "stop" or "length", once the last token has come
+    error: null,
+    forget: () => request.abort(),
   };
-  const identity = toJson(body);
-  if (latest?.identity === identity) return latest;
+  const events = stream("/generate", run.body, request.signal);
+  await receive(run, events);
+  if (!run.trace.length) throw run.error ?? new Error("The model wrote nothing.");
+  return run;
+});
 
-  const { context: opening } = await post(
-    "/stages/tokenize",
-    { ...source(), prompt: settings.prompt },
-    signal,
-  );
-  const { trace, tokens, finish_reason } = await post("/generate", body, signal);
-  if (!trace.length || trace.some(({ distribution }) => !distribution.length)) {
-    throw new Error("The server's scenario scripted this reply, so there are no draws to show.");
+/** Take in one event, and start on the next: `run.next` settles when that one has come. */
+async function receive(run, events) {
+  try {
+    const { value: event, done } = await events.next();
+    if (done) noAnswer();
+    if (event.finish_reason) run.finish = event.finish_reason;
+    else if (event.trace.distribution.length) {
+      run.trace.push(event.trace);
+      run.texts.push(event.text);
+      run.next = receive(run, events);
+    } else
+      throw new Error("The server’s scenario scripted this reply, so it has no draws to show.");
+  } catch (error) {
+    run.error = error;
   }
-  const isGreedy = settings.decoding === "greedy" || settings.temperature === 0;
-  const wasCapped = finish_reason === "length";
-  latest = { identity, body, filters, isGreedy, opening, trace, tokens, wasCapped, rulers: null };
-  return latest;
 }
 
-/** The tokens that stand before a step, from `<s>` on. */
-export const contextAt = (run, step) => [...run.opening, ...run.tokens.slice(0, step)];
-
-/** A step's whole `row`, and `filtered`: null without filters, else their ruler or a Refusal. */
-export async function rulersAt(run, step, signal) {
-  if (run.rulers?.step !== step) {
-    const row = await wholeRow(run, step, signal);
-    const hasFilters = Object.keys(run.filters).length > 0;
-    const filtered = hasFilters ? await filteredRuler(row, run.filters, signal) : null;
-    run.rulers = { step, row, filtered };
-  }
-  return run.rulers;
-}
-
-async function wholeRow(run, step, signal) {
-  const { distribution } = run.trace[step];
-  if (distribution.length < TRACE_WIDTH)
-    return distribution.filter(([, probability]) => probability > 0);
-  const body = { ...source(), context: contextAt(run, step) };
-  return (await post("/stages/distribution", body, signal)).distribution;
-}
-
-async function filteredRuler(row, filters, signal) {
-  // With positions for names, and fewer digits, 75,000 words fit in the server's usual body limit.
-  const shorten = (probability) =>
-    row.length > LONG_ROW ? Number(probability.toPrecision(8)) : probability;
-  const distribution = row.map(([, probability], position) => [
-    position.toString(36),
-    shorten(probability),
-  ]);
-  const reply = await post("/stages/decode", { distribution, u: 0, ...filters }, signal).catch(
-    keepRefusal,
-  );
-  if (reply instanceof Refusal) return reply;
-  return reply.ruler.map(([position, share]) => [row[parseInt(position, 36)][0], share]);
+/** The tokens that stand before a step. */
+export function contextAt(run, step) {
+  return [...run.opening, ...run.trace.slice(0, step).map(({ token }) => token)];
 }

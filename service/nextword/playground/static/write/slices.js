@@ -1,17 +1,26 @@
-/**
- * Lay a row end to end from 0 to 1. Neighbours too thin to see are merged into one slice, which has
- * a `count` and no `token`; the token to `keep` always has a slice of its own.
- */
-export function slices(row, thinnest, keep) {
-  const laid = [];
+// Slices of the ruler. A trace lists only the likeliest tokens, so there may be gaps between them.
+
+/** Lay a row end to end from 0, as `[token, start, end]`. */
+export function endToEnd(row) {
   let end = 0;
-  for (const [token, share] of row) {
-    const start = end;
-    end += share;
-    const previous = laid.at(-1);
-    if (share >= thinnest || token === keep) laid.push({ token, start, end });
-    else if (previous?.count) Object.assign(previous, { end, count: previous.count + 1 });
-    else laid.push({ start, end, count: 1 });
+  return row.map(([token, share]) => [token, end, (end += share)]);
+}
+
+/**
+ * Cover 0 to 1 with slices. Gaps, and neighbours too thin to see, are merged into one slice that
+ * has no `token`; the token to `keep` always has a slice of its own.
+ */
+export function withGaps(slices, thinnest, keep) {
+  const laid = [];
+  const fillTo = (end) => {
+    const start = laid.at(-1)?.end ?? 0;
+    if (end - start > 1e-6) laid.push({ start, end, isRest: true });
+  };
+  for (const [token, start, end] of slices) {
+    if (end - start < thinnest && token !== keep) continue;
+    fillTo(start);
+    laid.push({ token, start, end });
   }
+  fillTo(1);
   return laid;
 }

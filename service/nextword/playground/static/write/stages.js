@@ -7,12 +7,12 @@ import { showBars } from "./bars.js";
 import { APPEND } from "./moment.js";
 import { narrate } from "./narration.js";
 import { showRuler } from "./ruler.js";
-import { contextAt } from "./run.js";
+import { contextAt, isTransformer } from "./run.js";
 
-const MOST_CONTEXT_SHOWN = 12;
+const MOST_CONTEXT_SHOWN = 24;
 
-export function showStages(run, moment, rulers) {
-  const sentences = narrate(run, moment, rulers);
+export function showStages(run, moment) {
+  const sentences = narrate(run, moment);
   all(".stages > li").forEach((card, stage) => {
     card.className = classes("card", { ahead: stage > moment.stage });
     card.setAttribute("aria-current", stage === moment.stage && "step");
@@ -25,13 +25,13 @@ export function showStages(run, moment, rulers) {
   // Text first: the drawings take the room that it leaves.
   showContext(run, moment);
   showTally(run, moment);
-  showBars(rulers.row, moment);
-  showRuler(rulers, moment, run.isGreedy);
+  showBars(moment);
+  showRuler(run, moment);
 }
 
 function showContext(run, { step, entry }) {
-  const tokens = contextAt(run, step).slice(-Math.max(MOST_CONTEXT_SHOWN, entry.context.length));
-  const firstSeen = tokens.length - entry.context.length;
+  const tokens = contextAt(run, step).slice(-MOST_CONTEXT_SHOWN);
+  const firstSeen = isTransformer(run.model) ? 0 : tokens.length - entry.context.length;
   const chips = tokens.map((token, index) => chip(token, { seen: index >= firstSeen }));
   fill(byId("context"), html("div", {}, chips));
 }
