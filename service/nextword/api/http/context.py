@@ -8,6 +8,7 @@ from wsgiref.types import WSGIEnvironment
 
 from flask import Request
 
+from nextword.api.http.store import Store
 from nextword.api.monitoring.metrics import Metrics
 from nextword.background import compute
 from nextword.engine.limits import Limits
@@ -32,6 +33,7 @@ class Service:
     metrics: Metrics
     simulator: Simulator | None = None
     seed: int | None = None  # for requests that bring none
+    store: Store = field(default_factory=Store)  # made before the workers, which share it
 
     def forget_worker(self, pid: int) -> None:
         """Free what a dead worker held."""
@@ -50,6 +52,7 @@ class RequestContext:
     as_sent: dict[str, Any] = field(default_factory=dict)
     body: dict[str, Any] = field(default_factory=dict)  # checked, and with the defaults
     model_name: str = INLINE  # the model's own, once `model` has found it
+    deployment: str | None = None  # on Azure's paths, the name asked for, which may be empty
 
     @property
     def requested_name(self) -> str:
@@ -85,6 +88,10 @@ class RequestContext:
     def seed(self, sent: int | None) -> int:
         seed = self.service.seed if sent is None else sent
         return fresh_seed() if seed is None else seed
+
+    def provider_seed(self, sent: int | None) -> int:
+        """As in vLLM and Ollama, -1 asks for no seed."""
+        return self.seed(None if sent == -1 else sent)
 
     def simulation_headers(self) -> dict[str, str]:
         environ = self.request.environ

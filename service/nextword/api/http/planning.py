@@ -24,7 +24,8 @@ def plan_for(
     headers, simulator = context.simulation_headers(), context.service.simulator
     if simulator is None:
         return AS_USUAL
-    names, header = (context.requested_name, context.model_name), context.request.headers.get
+    names = (context.requested_name, context.model_name, context.deployment or context.model_name)
+    header = context.request.headers.get
     call = Call(context.route, names, messages, tools, prompt_tokens, prompt_field, header)
     try:
         plan = simulator.plan(call, headers)

@@ -56,7 +56,10 @@ class Formatter(ABC):
 
 
 def respond(
-    context: RequestContext, request: Request, formatter: type[Formatter], stream: bool
+    context: RequestContext,
+    request: Request,
+    formatter: Callable[[RequestContext, Generation], Formatter],
+    stream: bool,
 ) -> Response:
     service = context.service
     meter = service.metrics.meter(context.model_name)

@@ -1,0 +1,93 @@
+"""Records that all the workers of one server share. The newest push out the oldest.
+
+They live in memory that is mapped before the workers are forked. So nothing is written to a disk,
+no other user can read them, and they end with the server, however it ends.
+
+    head     how many records, and how many bytes, have ever been put
+    slots    a ring with each record's key, its start, and the lengths of its three fields
+    bytes    a ring with the fields themselves
+"""
+
+import mmap
+import struct
+import sys
+import tempfile
+import threading
+
+if sys.platform != "win32":
+    import fcntl
+
+KEY_BYTES = 16
+HEAD = struct.Struct("2Q")
+SLOT = struct.Struct(f"{KEY_BYTES}s4Q")
+
+
+class WorkerLock:
+    """Keeps out other threads and other workers. A worker that is killed cannot leave it held."""
+
+    def __init__(self) -> None:
+        self._threads = threading.Lock()
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115  (it is empty, and has no name)
+
+    def __enter__(self) -> None:
+        self._threads.acquire()
+        if sys.platform != "win32":  # where there is only one worker
+            fcntl.lockf(self._file, fcntl.LOCK_EX)
+
+    def __exit__(self, *exception: object) -> None:
+        if sys.platform != "win32":
+            fcntl.lockf(self._file, fcntl.LOCK_UN)
+        self._threads.release()
+
+
+class Store:
+    def __init__(self, most_records: int = 10_000, most_bytes: int = 64 * 2**20) -> None:
+        self.most_records, self.most_bytes = most_records, most_bytes
+        self._head = mmap.mmap(-1, HEAD.size)
+        self._slots = mmap.mmap(-1, SLOT.size * most_records)
+        self._bytes = mmap.mmap(-1, most_bytes)
+        self._lock = WorkerLock()
+
+    def put(self, key: bytes, first: bytes, second: bytes, third: bytes) -> None:
+        """The fields must together be within `most_bytes`."""
+        record = b"".join((first, second, third))
+        with self._lock:
+            count, start = HEAD.unpack(self._head)
+            if start % self.most_bytes + len(record) > self.most_bytes:
+                start += -start % self.most_bytes  # a record is never split at the ring's end
+            # In this order, a worker that dies part-way leaves no slot that points at wrong bytes.
+            HEAD.pack_into(self._head, 0, count + 1, start + len(record))
+            self._bytes[self._span(start, len(record))] = record
+            place = count % self.most_records * SLOT.size
+            SLOT.pack_into(self._slots, place, key, start, len(first), len(second), len(third))
+
+    def get(self, key: bytes, field: int) -> bytes | None:
+        with self._lock:
+            if (found := self._find(key)) is None:
+                return None
+            _, start, *lengths = SLOT.unpack_from(self._slots, found)
+            return self._bytes[self._span(start + sum(lengths[:field]), lengths[field])]
+
+    def delete(self, key: bytes) -> bool:
+        with self._lock:
+            if (found := self._find(key)) is None:
+                return False
+            _, start, *lengths = SLOT.unpack_from(self._slots, found)
+            self._slots[found : found + SLOT.size] = bytes(SLOT.size)
+            self._bytes[self._span(start, sum(lengths))] = bytes(sum(lengths))
+            return True
+
+    def _find(self, key: bytes) -> int | None:
+        """The place of a record's slot, unless later records have been written over its bytes."""
+        count, end = HEAD.unpack(self._head)
+        newest = count % self.most_records * SLOT.size
+        found = self._slots.rfind(key, 0, newest)  # what is asked for is most often recent
+        if found < 0:
+            found = self._slots.rfind(key, newest)
+        if found < 0 or found % SLOT.size:
+            return None
+        _, start, *lengths = SLOT.unpack_from(self._slots, found)
+        return found if any(lengths) and start >= end - self.most_bytes else None
+
+    def _span(self, start: int, length: int) -> slice:
+        return slice(start % self.most_bytes, start % self.most_bytes + length)
