@@ -9,11 +9,10 @@ from flask_swagger_ui import get_swaggerui_blueprint
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 from werkzeug.routing import MapAdapter
 
-from nextword.api import operations, testing
+from nextword.api import anthropic, ollama, operations, testing
 from nextword.api.http.context import Service
 from nextword.api.http.middleware import key_check, with_request_ids
-from nextword.api.http.replies import error_reply
-from nextword.api.http.routing import current_protocol, mount
+from nextword.api.http.routing import mount, refuse
 from nextword.api.monitoring.access_log import AccessLog
 from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
 from nextword.api.openai import chat, completions, embeddings, responses, tokens
@@ -35,6 +34,8 @@ PUBLIC_ROUTES = (
     *responses.routes,
     *embeddings.routes,
     *tokens.routes,
+    *anthropic.routes,
+    *ollama.routes,
     *operations.routes,
 )
 
@@ -70,11 +71,9 @@ def create_app(
         mount(app, service, route)
     app.register_blueprint(playground)
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.yaml", SWAGGER_CONFIG))
-    app.register_error_handler(
-        NextwordError, lambda error: current_protocol(app).error_reply(error)
-    )
+    app.register_error_handler(NextwordError, partial(refuse, app))
     app.register_error_handler(HangUpError, lambda _: Response(status=CLIENT_CLOSED_REQUEST))
-    app.register_error_handler(HTTPException, _flask_error)
+    app.register_error_handler(HTTPException, lambda error: refuse(app, _flask_error(error)))
 
     if for_testing:
         testing.install(app, service)
@@ -88,7 +87,7 @@ def create_app(
         CORS(
             app,
             origins=list(map(re.compile, exact)),
-            expose_headers=["X-Request-Id", "Retry-After"],
+            expose_headers=["X-Request-Id", "Request-Id", "Retry-After"],
         )
     log = AccessLog() if access_log else None
     app.wsgi_app = with_request_ids(app.wsgi_app, log)  # type: ignore[method-assign,assignment]
@@ -102,8 +101,8 @@ def openapi_document() -> str:
     return openapi_yaml([*PUBLIC_ROUTES, *testing.routes])
 
 
-def _flask_error(error: HTTPException) -> Response:
-    """Flask's own errors, in the same shape as ours."""
+def _flask_error(error: HTTPException) -> NextwordError:
+    """One of Flask's own errors, as one of ours."""
     message, headers = error.description or error.name, {}
     if isinstance(error, NotFound):
         paths = [route.path for route in PUBLIC_ROUTES]
@@ -113,4 +112,4 @@ def _flask_error(error: HTTPException) -> Response:
         headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
         message = f"{quote(request.path)} takes {headers['Allow']}, not {request.method}."
     code = error.name.lower().replace(" ", "_")
-    return error_reply(NextwordError(message, code=code, status=error.code or 500, headers=headers))
+    return NextwordError(message, code=code, status=error.code or 500, headers=headers)

@@ -46,7 +46,11 @@ class Generation:
 
     def start(self, script: Script = UNSCRIPTED) -> None:
         """Whatever can be refused is refused here, before any of the reply has been sent."""
-        request, self._script = self.request, script
+        request = self.request
+        if not request.may_reason:
+            said = [(part, text) for part, text in script.parts if part.kind != "reasoning"]
+            script = script._replace(parts=said)
+        self._script = script
         builder = ChoiceBuilder(request, self.limits, script)
         if request.model.is_costly:
             self.turn = Turn(self.limits)

@@ -54,6 +54,7 @@ class Request(NamedTuple):
     tools: Sequence[Tool] = ()
     tool_choice: ToolChoice = ToolChoice()
     schema: object = None  # the JSON Schema that an answer must fit
+    may_reason: bool = True  # if not, a script's reasoning is left out
     logprobs: int | None = None  # how many alternatives to give with each token's own
     echo: bool = False
     trace_cost: int = 0  # what each traced token counts for against the limits; 0 is no trace

@@ -1,7 +1,7 @@
 """The model names that a provider's listing offers."""
 
 from nextword.api.http.context import RequestContext
-from nextword.engine.generation import limits_for
+from nextword.engine.prompts import limits_for
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, Entry
 
 

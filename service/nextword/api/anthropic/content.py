@@ -1,0 +1,212 @@
+"""Reading a conversation of content blocks, and refusing one that Anthropic would refuse."""
+
+from typing import Any, TypeVar
+
+import orjson
+
+from nextword.api.anthropic.protocol import invalid
+from nextword.engine.checks import (
+    NAME,
+    UnansweredCallError,
+    UnmatchedResultError,
+    check_tool_results,
+)
+from nextword.engine.request import TOOL_CALL, Message
+from nextword.errors import quote
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+KINDS = {str: "string", list: "list", dict: "dictionary", int: "integer"}
+# These hold no text that a model here could read. Server tools' blocks are known by their endings.
+UNREAD_BLOCKS = {
+    *("image", "redacted_thinking", "container_upload", "tool_reference", "browser_state"),
+    *("compaction", "fallback", "mcp_tool_listing", "tool_addition", "tool_removal"),
+}
+SERVER_BLOCK_ENDINGS = ("_tool_use", "_tool_result")
+
+
+def expect(kind: type[T], value: object, path: str) -> T:
+    if type(value) is not kind:
+        raise invalid(path, f"Input should be a valid {KINDS[kind]}")
+    return value
+
+
+def require(kind: type[T], holder: Json, key: str, path: str) -> T:
+    if key not in holder:
+        raise invalid(f"{path}.{key}", "Field required")
+    return expect(kind, holder[key], f"{path}.{key}")
+
+
+def parse_system(value: object) -> list[Message]:
+    text = _text_of(value, "system")
+    return [Message("system", text)] if text else []
+
+
+def parse_messages(value: object) -> list[Message]:
+    items = expect(list, value, "messages")
+    if not items:
+        raise invalid("messages", "at least one message is required")
+    conversation = Conversation(len(items))
+    for item in items:
+        conversation.add(item)
+    return conversation.finish()
+
+
+class Conversation:
+    """Reads the caller's messages in turn. One of them may become several of the engine's."""
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self._turns: list[list[Message]] = []  # for each of the caller's messages
+        self._calls: set[str] = set()
+        self._running: set[str] = set()  # calls whose last result said that more would follow
+        self._assistant_turn: list[Message] | None = None
+
+    def add(self, item: object) -> None:
+        index, path = len(self._turns), f"messages.{len(self._turns)}"
+        message = expect(dict, item, path)
+        role, content = require(str, message, "role", path), message.get("content")
+        if role not in ("user", "assistant", "system"):
+            raise invalid(f"{path}.role", "Input should be 'user', 'assistant' or 'system'")
+        if role == "system":
+            if index == 0 and content:
+                problem = "use the top-level 'system' parameter for the initial system prompt"
+                raise invalid(path, problem)
+            turn = [Message(role, _text_of(content, f"{path}.content"))] if content else []
+        elif content in ("", []):
+            if role != "assistant" or index < self._length - 1:
+                problem = "all messages must have non-empty content"
+                raise invalid(path, f"{problem} except for the optional final assistant message")
+            turn = []
+        elif isinstance(content, str):
+            turn = [Message(role, _not_blank(content))]
+        else:
+            turn = self._read_blocks(role, require(list, message, "content", path), path)
+
+        # An assistant's messages in a row are one turn, and its results come after them all.
+        if role == "assistant" and self._assistant_turn is not None:
+            self._assistant_turn += turn
+            turn = []
+        else:
+            self._assistant_turn = turn if role == "assistant" else None
+        self._turns.append(turn)
+
+    def finish(self) -> list[Message]:
+        if self._calls or any(each.role == "tool" for turn in self._turns for each in turn):
+            _check_results(self._turns)
+        messages = [each for turn in self._turns for each in turn]
+        if not messages:
+            raise invalid("messages", "at least one message is required")
+        if messages[-1].role == "assistant" and messages[-1].text[-1:].isspace():
+            raise invalid("messages", "final assistant content cannot end with trailing whitespace")
+        return messages
+
+    def _read_blocks(self, role: str, blocks: list[Any], message_path: str) -> list[Message]:
+        runs: list[Message | list[str]] = []  # blocks of text in a row become one message
+        for number, each in enumerate(blocks):
+            path = f"{message_path}.content.{number}"
+            block = expect(dict, each, path)
+            if block.get("type") == "tool_use":
+                runs.append(self._read_call(role, block, path))
+            elif block.get("type") == "tool_result":
+                runs.append(self._read_result(role, block, path))
+            elif (text := _block_text(block, path)) is not None:
+                if not runs or isinstance(runs[-1], Message):
+                    runs.append([])
+                runs[-1] += [_not_blank(text) if block["type"] == "text" else text]  # type: ignore[operator]
+        said = [run if isinstance(run, Message) else Message(role, "\n".join(run)) for run in runs]
+        return said or [Message(role, "")]
+
+    def _read_call(self, role: str, block: Json, path: str) -> Message:
+        if role != "assistant":
+            raise invalid(path, "`tool_use` blocks can only be in `assistant` messages")
+        call_id = require(str, block, "id", f"{path}.tool_use")
+        if not NAME.fullmatch(call_id):
+            raise invalid(f"{path}.tool_use.id", f"String should match pattern '^{NAME.pattern}$'")
+        if call_id in self._calls:
+            raise invalid(path, "`tool_use` ids must be unique")
+        self._calls.add(call_id)
+        name = require(str, block, "name", f"{path}.tool_use")
+        arguments = require(dict, block, "input", f"{path}.tool_use")
+        return Message(TOOL_CALL, orjson.dumps(arguments).decode(), name, call_id)
+
+    def _read_result(self, role: str, block: Json, path: str) -> Message:
+        if role != "user":
+            raise invalid(path, "`tool_result` blocks can only be in `user` messages")
+        call_id = require(str, block, "tool_use_id", f"{path}.tool_result")
+        text = _text_of(block.get("content") or "", f"{path}.tool_result.content")
+        if block.get("is_error") and not block.get("content"):
+            raise invalid(f"{path}.tool_result", "content cannot be empty if `is_error` is true")
+        was_running = call_id in self._running
+        if block.get("status") == "running":
+            self._running.add(call_id)
+        else:
+            self._running.discard(call_id)
+        # The engine knows of one result for each call, so later news of it is the user's word.
+        return Message("user", text) if was_running else Message("tool", text, call_id=call_id)
+
+
+def _check_results(turns: list[list[Message]]) -> None:
+    try:
+        check_tool_results(turns)
+    except UnansweredCallError as error:
+        raise invalid(
+            f"messages.{error.index}",
+            "`tool_use` ids were found without `tool_result` blocks immediately after: "
+            f"{', '.join(error.call_ids)}. Each `tool_use` block must have a corresponding "
+            "`tool_result` block in the next message.",
+        ) from None
+    except UnmatchedResultError as error:
+        problem = (
+            "each tool_use must have a single result. "
+            f"Found multiple `tool_result` blocks with id: {error.call_id}"
+            if error.is_repeat
+            else f"unexpected `tool_use_id` found in `tool_result` blocks: {error.call_id}. "
+            "Each `tool_result` block must have a corresponding `tool_use` block in the previous "
+            "message."
+        )
+        raise invalid(f"messages.{error.index}", problem) from None
+
+
+def _text_of(content: object, path: str) -> str:
+    """A string, or the text among a list of blocks."""
+    if isinstance(content, str):
+        return content
+    blocks = enumerate(expect(list, content, path))
+    texts = [_block_text(expect(dict, each, f"{path}.{n}"), f"{path}.{n}") for n, each in blocks]
+    return "\n".join([text for text in texts if text is not None])
+
+
+def _block_text(block: Json, path: str) -> str | None:
+    """None for a block, such as an image or an earlier thought, that has no tokens for us."""
+    match kind := require(str, block, "type", path):
+        case "text":
+            return require(str, block, "text", f"{path}.text")
+        case "search_result":
+            return _text_of(block.get("content"), f"{path}.search_result.content")
+        case "document":
+            match require(dict, block, "source", f"{path}.document"):
+                case {"type": "text", "data": content} | {"type": "content", "content": content}:
+                    return _text_of(content, f"{path}.document.source")
+        case "thinking":
+            require(str, block, "thinking", f"{path}.thinking")
+            require(str, block, "signature", f"{path}.thinking")
+        case _ if kind not in UNREAD_BLOCKS and not kind.endswith(SERVER_BLOCK_ENDINGS):
+            raise invalid(path, unknown_tag(kind, "'text', 'image', 'tool_use', 'tool_result'"))
+    return None
+
+
+def unknown_tag(tag: str, expected: str) -> str:
+    return (
+        f"Input tag {quote(tag)} found using 'type' does not match any of the expected tags, "
+        f"such as {expected}"
+    )
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise invalid("messages", "text content blocks must be non-empty")
+    if text.isspace():
+        raise invalid("messages", "text content blocks must contain non-whitespace text")
+    return text

@@ -1,0 +1,82 @@
+"""GET /v1/models, for a request that has the anthropic-version header"""
+
+from datetime import UTC, datetime
+
+from marshmallow import Schema, fields
+
+from nextword.api.anthropic.protocol import ANTHROPIC, invalid
+from nextword.api.http.context import RequestContext
+from nextword.api.http.listing import listed_models, longest_prompt
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import sent, sent_list
+from nextword.errors import quote
+from nextword.models.catalog import Entry
+
+routes = Routes("Anthropic", ANTHROPIC)
+
+USUAL_PAGE, LARGEST_PAGE = 20, 1000
+
+
+class ModelInfo(Schema):
+    id = sent(fields.String)
+    type = sent(fields.String)
+    display_name = sent(fields.String, "The model behind this name.")
+    created_at = sent(fields.String, "When its file was last changed.")
+    lifecycle = sent(fields.String)
+    max_input_tokens = sent(fields.Integer)
+    max_tokens = sent(fields.Integer)
+
+
+class ModelPageReply(Schema):
+    data = sent_list(fields.Nested(ModelInfo))
+    has_more = sent(fields.Boolean)
+    first_id = sent(fields.String, allow_none=True)
+    last_id = sent(fields.String, allow_none=True)
+
+
+@routes.add("GET", "/v1/models", reply=ModelPageReply)
+def list_anthropic_models(context: RequestContext) -> dict[str, object]:
+    """List a page of the names that can be asked for, by `limit`, `after_id` and `before_id`."""
+    entries, query = listed_models(context), context.request.args
+    limit = query.get("limit", 0 if "limit" in query else USUAL_PAGE, int)
+    if not 1 <= limit <= LARGEST_PAGE:
+        raise invalid("limit", f"Input should be a whole number from 1 to {LARGEST_PAGE}")
+    names = list(entries)
+
+    def place(cursor: str) -> int:
+        if query[cursor] not in entries:
+            raise invalid(cursor, f"There is no model called {quote(query[cursor])}.")
+        return names.index(query[cursor])
+
+    if "before_id" in query:
+        names = names[: place("before_id")]
+        page = names[-limit:]
+    else:
+        names = names[place("after_id") + 1 :] if "after_id" in query else names
+        page = names[:limit]
+    return {
+        "data": [_info(context, name, entries[name]) for name in page],
+        "has_more": len(names) > limit,
+        "first_id": page[0] if page else None,
+        "last_id": page[-1] if page else None,
+    }
+
+
+@routes.add("GET", "/v1/models/<path:id>", reply=ModelInfo)
+def show_anthropic_model(context: RequestContext) -> dict[str, object]:
+    """Describe one name."""
+    name = (context.request.view_args or {})["id"]
+    return _info(context, name, context.service.catalog.entry(context.url_model or name))
+
+
+def _info(context: RequestContext, name: str, entry: Entry) -> dict[str, object]:
+    longest = longest_prompt(context, entry)
+    return {
+        "id": name,
+        "type": "model",
+        "display_name": entry.name,
+        "created_at": datetime.fromtimestamp(entry.modified_at, UTC),
+        "lifecycle": "active",
+        "max_input_tokens": longest,
+        "max_tokens": min(context.service.limits.tokens, longest),
+    }

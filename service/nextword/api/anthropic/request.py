@@ -1,0 +1,178 @@
+"""What a request may hold, the rules between its fields, and the engine's request from it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from nextword.api.anthropic.content import (
+    expect,
+    parse_messages,
+    parse_system,
+    require,
+    unknown_tag,
+)
+from nextword.api.anthropic.protocol import invalid
+from nextword.api.anthropic.tools import (
+    Offer,
+    parse_format,
+    parse_output_config,
+    parse_tool_choice,
+    parse_tools,
+)
+from nextword.api.http.body import LenientSchema
+from nextword.api.http.context import RequestContext
+from nextword.api.http.schemas import OBJECT, STRINGS, parse_stop, sampling_fields, sampling_params
+from nextword.engine.checks import SchemaError, check_schemas
+from nextword.engine.request import NO_CAP, Request, ToolChoice
+from nextword.errors import NextwordError
+from nextword.fields import LONGEST_NAME, number, parsed, text, whole
+
+SMALLEST_BUDGET = 1024
+MOST_CACHE_MARKS = 4
+THINKING_TYPES = ("enabled", "adaptive", "between_tools", "disabled")
+# A program that was written for OpenAI sends these, and Anthropic refuses them.
+OPENAI_FIELDS = {
+    *("stop", "n", "response_format", "max_completion_tokens", "stream_options", "user"),
+    *("frequency_penalty", "presence_penalty", "logit_bias", "logprobs", "top_logprobs"),
+    *("parallel_tool_calls", "reasoning_effort", "functions", "prompt"),
+}
+
+OBJECTS = {"type": "array", "items": OBJECT}
+MESSAGE = {
+    "type": "object",
+    "properties": {
+        "role": {"enum": ["user", "assistant", "system"]},
+        "content": {"anyOf": [{"type": "string"}, OBJECTS]},
+    },
+    "required": ["role", "content"],
+}
+
+
+class Thinking(NamedTuple):
+    type: str = "adaptive"
+    budget_tokens: int | None = None
+    is_omitted: bool = False  # a thought is sent as its signature alone
+
+
+def parse_thinking(value: object) -> Thinking:
+    thinking = expect(dict, value, "thinking")
+    kind, budget = require(str, thinking, "type", "thinking"), None
+    if kind not in THINKING_TYPES:
+        raise invalid("thinking", unknown_tag(kind, "'enabled', 'adaptive', 'disabled'"))
+    if kind == "enabled":
+        budget = require(int, thinking, "budget_tokens", "thinking.enabled")
+        if budget < SMALLEST_BUDGET:
+            problem = f"Input should be greater than or equal to {SMALLEST_BUDGET}"
+            raise invalid("thinking.enabled.budget_tokens", problem)
+    return Thinking(kind, budget, thinking.get("display") == "omitted")
+
+
+def parse_stop_sequences(value: object) -> tuple[str, ...]:
+    given = expect(list, value, "stop_sequences")
+    stops = parse_stop(given)
+    if not all(map(str.strip, given)):
+        raise invalid("stop_sequences", "each stop sequence must contain non-whitespace")
+    return stops
+
+
+class CountTokensRequest(LenientSchema):
+    unsupported = {"thread": (), "resumption": ()}  # noqa: RUF012
+
+    model = text("Under a model's URL it is only echoed.", LONGEST_NAME, required=True)
+    messages = parsed(
+        "A last message from the assistant is continued.",
+        parse_messages,
+        [{"type": "array", "items": MESSAGE, "minItems": 1}],
+        required=True,
+    )
+    system = parsed("The system prompt.", parse_system, [{"type": "string"}, OBJECTS])
+    tools = parsed("Tools to call.", parse_tools, [OBJECTS])
+    tool_choice = parsed(
+        "`auto`, the default, calls one tool unless the last block is a tool's result.",
+        parse_tool_choice,
+        [OBJECT],
+    )
+    output_config = parsed("Its `format` holds a JSON Schema.", parse_output_config, [OBJECT])
+    output_format = parsed("The older place for that format.", parse_format, [OBJECT])
+    thinking = parsed("Only a script thinks.", parse_thinking, [OBJECT])
+
+    @classmethod
+    def check_unknown(cls, name: str, value: object) -> None:
+        if name in OPENAI_FIELDS:
+            raise invalid(name, "Extra inputs are not permitted")
+        super().check_unknown(name, value)
+
+
+class MessagesRequest(CountTokensRequest):
+    max_tokens = whole("The most tokens in the reply.", required=True)
+    stop_sequences = parsed("Cut the text before any of these.", parse_stop_sequences, [STRINGS])
+    temperature = number("Below 1 sharpens the distribution; 0 is greedy.", high=1, load_default=1)
+    top_k, top_p, stream = sampling_fields("top_k", "top_p", "stream")
+    # Anthropic has none of these three.
+    seed, min_tokens, ignore_eos = sampling_fields("seed", "min_tokens", "ignore_eos")
+
+
+def engine_request(context: RequestContext) -> Request:
+    body = context.body
+    offer, choice = body.get("tools", Offer()), body.get("tool_choice", ToolChoice())
+    thinking = thinking_of(context)
+    schema = body.get("output_config")
+    schema = body.get("output_format") if schema is None else schema
+    is_prefilled = body["messages"][-1].role == "assistant"
+    if is_prefilled and schema is not None:
+        message = "When using output format, pre-filling the `assistant` response is not supported."
+        raise NextwordError(message)
+    if thinking.budget_tokens:
+        _check_thinking(context, thinking.budget_tokens, choice)
+    if (marks := sum(_cache_marks(context.as_sent))) > MOST_CACHE_MARKS:
+        message = f"A maximum of {MOST_CACHE_MARKS} blocks with cache_control may be provided."
+        raise NextwordError(f"{message} Found {marks}.")
+
+    seed = context.seed(body.get("seed"))
+    request = Request(
+        context.provider_model(""),
+        sampling_params(body, seed=seed, stop=body.get("stop_sequences", ())),
+        messages=[*body.get("system", ()), *body["messages"]],
+        continue_final_message=is_prefilled,
+        tools=offer.custom,
+        tool_choice=offer.narrow(choice),
+        schema=schema,
+        may_reason=thinking.type != "disabled",
+        field_names={"schema": "output_config.format.schema"},
+    )
+    _check_schemas(request, context.as_sent)
+    return request
+
+
+def thinking_of(context: RequestContext) -> Thinking:
+    thinking: Thinking = context.body.get("thinking", Thinking())
+    return thinking
+
+
+def _check_thinking(context: RequestContext, budget: int, choice: ToolChoice) -> None:
+    body = context.body
+    # Interleaved thinking spends one budget over several replies.
+    is_interleaved = "interleaved-thinking" in context.request.headers.get("anthropic-beta", "")
+    if body.get("max_tokens", NO_CAP) <= budget and not is_interleaved:
+        raise NextwordError("`max_tokens` must be greater than `thinking.budget_tokens`.")
+    if choice.mode == "required":
+        raise NextwordError("Thinking may not be enabled when tool_choice forces tool use.")
+    if body.get("temperature", 1) != 1:
+        raise NextwordError("`temperature` may only be set to 1 when thinking is enabled.")
+
+
+def _cache_marks(sent: dict[str, Any]) -> Iterator[bool]:
+    contents = [message.get("content") for message in sent["messages"]]
+    for blocks in (sent.get("system"), sent.get("tools"), *contents):
+        if isinstance(blocks, list):
+            yield from [bool(block.get("cache_control")) for block in blocks]
+
+
+def _check_schemas(request: Request, sent: dict[str, Any]) -> None:
+    try:
+        check_schemas(request)
+    except SchemaError as error:
+        path = request.field("schema")
+        if error.tool is not None:
+            index = [tool.get("name") for tool in sent["tools"]].index(error.tool)
+            path = f"tools.{index}.custom.input_schema"
+        raise invalid(path, f"JSON schema is invalid. {error.reason}") from None

@@ -1,0 +1,20 @@
+"""A token's log-probability and its alternatives, in the form that OpenAI and Ollama share."""
+
+import orjson
+
+from nextword.loop.trace import Logprob
+
+MOST_ALTERNATIVES = 20
+LOG_ZERO = -9999.0
+
+
+def logprob_entry(token: Logprob) -> orjson.Fragment:
+    """Written out at once, so that a long reply is not all written in one go at its end."""
+    top = [_entry(*alternative) for alternative in token.top]
+    entry = _entry(token.utf8, max(token.logprob, LOG_ZERO)) | {"top_logprobs": top}
+    # As text, since orjson's bytes keep the whole of a buffer that is mostly empty.
+    return orjson.Fragment(orjson.dumps(entry).decode())
+
+
+def _entry(utf8: bytes, logprob: float) -> dict[str, object]:
+    return {"token": utf8.decode(errors="replace"), "logprob": logprob, "bytes": list(utf8)}

@@ -1,0 +1,136 @@
+"""The engine's events as Ollama's reply: one object, or a line for each token and a last one."""
+
+import time
+from abc import abstractmethod
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from flask import Response
+from marshmallow import Schema, fields
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.logprobs import logprob_entry
+from nextword.api.http.replies import HOLE, JSON_LINES, event_stamp, json_reply
+from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.serving import MALFORMED_JSON, Formatter
+from nextword.api.ollama.protocol import (
+    Loaded,
+    error_body,
+    escape_line_breaks,
+    json_line,
+    nanoseconds,
+)
+from nextword.background import current_task
+from nextword.engine.events import Delta, Finish, Output
+from nextword.engine.generation import Generation
+from nextword.errors import NextwordError
+
+Json = dict[str, Any]
+
+UNLOADS = (0, "0", "0s", "0m", "0h")  # as `keep_alive`
+
+
+class Durations(Schema):
+    model = sent(fields.String)
+    total_duration = sent(fields.Integer, "In nanoseconds, like each duration.", required=False)
+    load_duration = sent(fields.Integer, required=False)
+    prompt_eval_count = sent(fields.Integer, required=False)
+
+
+class LastLine(Durations):
+    created_at = sent(fields.String)
+    done = sent(fields.Boolean)
+    done_reason = sent(fields.String)
+    logprobs = sent_list(fields.Dict, "An entry for each token.", required=False)
+    prompt_eval_duration = sent(fields.Integer, required=False)
+    eval_count = sent(fields.Integer, required=False)
+    eval_duration = sent(fields.Integer, required=False)
+
+
+def line(context: RequestContext, said: Json, done: bool) -> Json:
+    name = context.as_sent["model"]  # with any `:latest`
+    return {"model": name, "created_at": datetime.now(UTC), **said, "done": done}
+
+
+def load_reply(context: RequestContext, said: Json) -> Response:
+    """A request with nothing to answer only loads its model, or unloads it. Ours stay loaded."""
+    reason = "unload" if context.as_sent.get("keep_alive") in UNLOADS else "load"
+    return json_reply(line(context, said, done=True) | {"done_reason": reason})
+
+
+class LinesFormatter(Formatter):
+    """A subclass says where a line holds its text."""
+
+    stream_type = JSON_LINES
+    filler = b" "  # clients parse every line, even an empty one
+
+    def __init__(self, loaded: Loaded, context: RequestContext, generation: Generation) -> None:
+        super().__init__(context, generation)
+        self._loaded = loaded
+        self._made_at = time.monotonic()
+        self._prompt_read_at: float | None = None
+        self._logprobs: list[object] = []  # those that no line has carried
+
+    @abstractmethod
+    def said(self, text: object = "", thinking: object = "") -> Json: ...
+
+    def ending(self, output: Output) -> Json:
+        """Whatever else the last line holds."""
+        return {}
+
+    def record(self, delta: Delta) -> None:
+        self._note_first_token()
+        self._logprobs += map(logprob_entry, delta.logprobs)
+
+    def whole(self, finish: Finish) -> Json:
+        (output,) = finish.outputs
+        said = self.said(output.text("text") + output.text("refusal"), output.text("reasoning"))
+        return self._last_line(said, finish)
+
+    def events(self, delta: Delta) -> bytes:
+        if delta.part.kind == "tool_call":  # a call is sent whole, at the end
+            self.record(delta)
+            return b""
+        self._note_first_token()
+        said = self.said(thinking=HOLE) if delta.part.kind == "reasoning" else self.said(HOLE)
+        hollow, texts = line(self.context, said, done=False), delta.chunk.texts
+        if not delta.logprobs:
+            return escape_line_breaks(event_stamp(hollow, json_line)(filter(None, texts)))
+        lines = [
+            event_stamp(hollow | {"logprobs": [logprob_entry(token)]}, json_line)([text])
+            for text, token in zip(texts, delta.logprobs, strict=True)
+        ]
+        return escape_line_breaks(b"".join(lines))
+
+    def closing_events(self, finish: Finish) -> Iterator[bytes]:
+        yield json_line(self._last_line(self.said(), finish))
+
+    def error_event(self, error: NextwordError) -> bytes:
+        return json_line(error_body(error))
+
+    def malformed_event(self) -> bytes:
+        return MALFORMED_JSON + b"\n"
+
+    def _note_first_token(self) -> None:
+        if self._prompt_read_at is None:
+            # A costly model reads its prompt in its first step. A cheap one has done so already,
+            # and its first step, which began after any simulated wait, drew many tokens.
+            is_costly = self.generation.request.model.is_costly
+            began = max(self._made_at, current_task.get().woke_at)
+            self._prompt_read_at = time.monotonic() if is_costly else began
+
+    def _last_line(self, said: Json, finish: Finish) -> Json:
+        now, (output,) = time.monotonic(), finish.outputs
+        prompt_read_at = self._prompt_read_at or now
+        return {
+            **line(self.context, said, done=True),
+            "done_reason": "length" if output.finish_reason == "length" else "stop",
+            **({"logprobs": self._logprobs} if self._logprobs else {}),
+            **self.ending(output),
+            **self._loaded.durations(now),
+            "prompt_eval_count": finish.usage.prompt_tokens,
+            "prompt_eval_duration": nanoseconds(prompt_read_at - self._loaded.ended),
+            "eval_count": finish.usage.completion_tokens,
+            "eval_duration": nanoseconds(now - prompt_read_at),
+        }

@@ -1,0 +1,176 @@
+"""The routes that front ends ask for first: the version, and the models."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+
+from flask import Response
+from marshmallow import Schema, fields
+
+from nextword.api.http.body import LenientSchema
+from nextword.api.http.context import RequestContext
+from nextword.api.http.listing import listed_models, longest_prompt
+from nextword.api.http.replies import JSON, JSON_LINES
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import sent, sent_list
+from nextword.api.ollama.protocol import LATEST, OLLAMA, json_line, load_model
+from nextword.errors import NextwordError
+from nextword.fields import LONGEST_NAME, flag, text
+from nextword.models.catalog import Entry
+from nextword.models.facts import Facts, facts
+from nextword.models.formats import MODEL_FILE
+
+routes = Routes("Ollama", OLLAMA)
+
+# Front ends turn features on by this number, so it is that of the Ollama whose API this follows.
+VERSION = "0.32.0"
+# Every model here answers on every route, and a script can think for it.
+CAPABILITIES = ["completion", "tools", "thinking", "embedding"]
+NEVER = datetime(2300, 1, 1, tzinfo=UTC)
+
+
+class VersionReply(Schema):
+    version = sent(fields.String, "Of the Ollama whose API this follows.")
+
+
+@routes.add("GET", "/api/version", reply=VersionReply)
+def ollama_version(context: RequestContext) -> dict[str, object]:
+    """Say which version of Ollama's API this is."""
+    return {"version": VERSION}
+
+
+class Tag(Schema):
+    name = sent(fields.String)
+    model = sent(fields.String)
+    modified_at = sent(fields.String)
+    size = sent(fields.Integer, "Of its files, in bytes.")
+    digest = sent(fields.String, "It changes when the model's file does.")
+    details = sent(fields.Dict)
+
+
+class TagsReply(Schema):
+    models = sent_list(fields.Nested(Tag))
+
+
+@routes.add("GET", "/api/tags", reply=TagsReply)
+def ollama_tags(context: RequestContext) -> dict[str, object]:
+    """List the names that can be asked for."""
+    return {"models": [_tag(*each) for each in listed_models(context).items()]}
+
+
+@routes.add("GET", "/api/ps", reply=TagsReply)
+def ollama_ps(context: RequestContext) -> dict[str, object]:
+    """List the models that are loaded, which they stay."""
+    running = [
+        _tag(name, entry)
+        | {"expires_at": NEVER, "size_vram": 0, "context_length": longest_prompt(context, entry)}
+        for name, entry in listed_models(context).items()
+        if entry.model
+    ]
+    return {"models": running}
+
+
+class ShowRequest(LenientSchema):
+    model = text("With or without `:latest`.", LONGEST_NAME)
+    name = text("The older word for `model`.", LONGEST_NAME)
+
+
+class ShowReply(Schema):
+    modified_at = sent(fields.String)
+    details = sent(fields.Dict)
+    model_info = sent(fields.Dict, "Under GGUF's keys, such as `KIND.context_length`.")
+    capabilities = sent_list(fields.String)
+    template = sent(fields.String)
+
+
+@routes.add("POST", "/api/show", ShowRequest, ShowReply, {"assistant": {"model": "assistant"}})
+def ollama_show(context: RequestContext) -> dict[str, object]:
+    """Describe one model."""
+    entry = _named_entry(context)
+    about = facts(entry.get())
+    kind = about["kind"]
+    return {
+        "modified_at": datetime.fromtimestamp(entry.modified_at, UTC),
+        "details": _details(entry),
+        "model_info": {
+            "general.architecture": kind,
+            "general.basename": context.requested_name,
+            "general.parameter_count": _parameter_count(about),
+            f"{kind}.context_length": longest_prompt(context, entry),
+            f"{kind}.vocab_size": about["vocabulary_size"],
+        },
+        "capabilities": CAPABILITIES,
+        "template": "{{ .Prompt }}",  # what Ollama shows for a model that has no Go template
+    }
+
+
+class PullRequest(ShowRequest):
+    stream = flag("Send the reply as a JSON line.", load_default=True)
+
+
+class PullReply(Schema):
+    status = sent(fields.String)
+
+
+@routes.add("POST", "/api/pull", PullRequest, PullReply, {"toy": {"model": "toy", "stream": False}})
+def ollama_pull(context: RequestContext) -> Response:
+    """Succeed if the model is served, as many programs pull one first. Nothing is downloaded."""
+    _named_entry(context)
+    content_type = JSON_LINES if context.body["stream"] else JSON
+    return Response(json_line({"status": "success"}), content_type=content_type)
+
+
+def _named_entry(context: RequestContext) -> Entry:
+    body = context.body
+    body["model"] = body.get("model") or body.get("name")
+    if not body["model"]:
+        raise NextwordError("model is required", param="model")
+    load_model(context)
+    return context.service.catalog.entry(context.url_model or body["model"])
+
+
+def _tag(name: str, entry: Entry) -> dict[str, object]:
+    tagged = name if ":" in name else name + LATEST
+    return {
+        "name": tagged,
+        "model": tagged,
+        "modified_at": datetime.fromtimestamp(entry.modified_at, UTC),
+        "size": _size(entry.sources[0].path),
+        "digest": sha256(repr(entry.sources).encode()).hexdigest(),
+        "details": _details(entry),
+    }
+
+
+def _size(path: Path) -> int:
+    """Of a file, or of the files in a transformer's folder. One that has just gone has none."""
+    try:
+        return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    except OSError:
+        return 0
+
+
+def _details(entry: Entry) -> dict[str, object]:
+    """Blank while the model is loading."""
+    about = facts(entry.model) if entry.model else None
+    file = MODEL_FILE.fullmatch(entry.sources[0].path.name)
+    return {
+        "parent_model": "",
+        "format": file[2] if file else "safetensors",
+        "family": about["kind"] if about else "",
+        "families": [about["kind"]] if about else [],
+        "parameter_size": _abbreviate(_parameter_count(about)) if about else "",
+        "quantization_level": "",
+    }
+
+
+def _parameter_count(about: Facts) -> int:
+    """A table or an n-gram model has a probability for each of its n-grams."""
+    return about.get("parameters") or sum(about.get("ngrams", ()))
+
+
+def _abbreviate(count: int) -> str:
+    """134,515,008 is "134.5M"."""
+    for letter, unit in (("B", 1e9), ("M", 1e6), ("K", 1e3)):
+        if count >= unit:
+            return f"{count / unit:.1f}{letter}"
+    return str(count)

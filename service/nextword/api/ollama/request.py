@@ -1,0 +1,95 @@
+"""What /api/chat and /api/generate accept in common, and the engine's request that comes of it."""
+
+from typing import Any
+
+from marshmallow import ValidationError
+
+from nextword.api.http.body import LenientSchema, load_body
+from nextword.api.http.context import RequestContext
+from nextword.api.http.logprobs import MOST_ALTERNATIVES
+from nextword.api.http.schemas import OBJECT, sampling_fields, sampling_params
+from nextword.api.ollama.protocol import OllamaModelField
+from nextword.engine.checks import check_schemas
+from nextword.engine.request import ANY_OBJECT, NO_CAP, Request
+from nextword.errors import NextwordError
+from nextword.fields import flag, parsed, whole
+from nextword.loop.model import Model
+
+
+class Options(LenientSchema):
+    unsupported = {"typical_p": (1,)}  # noqa: RUF012
+
+    num_predict = whole("The most tokens in the reply. Below 0 there is no cap.", -2)
+    repeat_last_n = whole("0 turns the repeat penalty off.", -1)
+    seed, stop, temperature = sampling_fields("seed", "stop", "temperature")
+    top_k, top_p, min_p = sampling_fields("top_k", "top_p", "min_p")
+    presence_penalty, frequency_penalty = sampling_fields("presence_penalty", "frequency_penalty")
+    (repeat_penalty,) = sampling_fields("repetition_penalty")
+    min_tokens, ignore_eos = sampling_fields("min_tokens", "ignore_eos")  # Ollama has neither
+
+
+def parse_options(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValidationError('must be an object such as {"temperature": 0}')
+    # Ollama reads every number as a float, so a `top_k` of 40.0 is fine.
+    sent = {k: int(v) if type(v) is float and v.is_integer() else v for k, v in value.items()}
+    try:
+        return load_body(Options, sent)
+    except NextwordError as error:
+        error.message = f"options.{error.message}"
+        raise
+
+
+def parse_format(value: object) -> object:
+    """The schema that the reply must fit, or None for plain text."""
+    if isinstance(value, dict):
+        return value
+    if value in ("", "json"):
+        return ANY_OBJECT if value else None
+    raise NextwordError('invalid format; expected "json" or a valid JSON Schema object')
+
+
+def parse_think(value: object) -> bool:
+    if not isinstance(value, bool | str):
+        raise ValidationError('must be true, false, or a level such as "high"')
+    return value is not False
+
+
+class GeneratingFields(OllamaModelField):
+    stream = flag("Send JSON lines as the tokens are made.", load_default=True)
+    options = parsed(
+        f"These count: {', '.join(Options._declared_fields)}.", parse_options, [OBJECT]
+    )
+    format = parsed("`json`, or a JSON Schema.", parse_format, [{"enum": ["", "json"]}, OBJECT])
+    think = parsed(
+        "False leaves out a script's reasoning.",
+        parse_think,
+        [{"type": ["boolean", "string"]}],
+        load_default=True,
+    )
+    logprobs = flag("Give each token's log-probability.", load_default=False)
+    top_logprobs = whole("And this many alternatives.", 0, MOST_ALTERNATIVES, load_default=0)
+
+
+def engine_request(context: RequestContext, model: Model, **asked: Any) -> Request:
+    """The engine's request, from the common fields and from what one route has `asked` besides."""
+    body = context.body
+    options = body.get("options", {})
+    cap, penalty = options.get("num_predict", -1), options.get("repeat_penalty", 1)
+    params = sampling_params(
+        options,
+        seed=context.seed(options.get("seed")),
+        max_tokens=NO_CAP if cap < 0 else cap,
+        repetition_penalty=1 if options.get("repeat_last_n") == 0 else penalty,
+    )
+    request = Request(
+        model,
+        params,
+        schema=body.get("format"),
+        logprobs=body["top_logprobs"] if body["logprobs"] else None,
+        may_reason=body["think"],
+        field_names={"max_tokens": "options.num_predict", "schema": "format"},
+        **asked,
+    )
+    check_schemas(request)
+    return request
