@@ -108,8 +108,8 @@ def test_any_context_sums_to_one(order, smoothing):
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
 def test_the_quick_draw_is_the_plain_one(order, smoothing):
     model = trained(order, smoothing)
-    windows = [model.context(model.tokenizer.from_tokens(each))[model.window] for each in CONTEXTS]
-    for dist in filter(None, map(model.look_up, map(tuple, windows))):
+    contexts = [model.context(model.tokenizer.from_tokens(each)) for each in CONTEXTS]
+    for dist in filter(None, map(model.look_up, contexts)):
         drawn, plain = [0.0, *draws(order, 300)], reshape(dist, Sampler(SamplingParams()))
         expected = [dist.entry(plain.position(u)) for u in drawn]
         assert dist.sample(0.0)[0] == expected[0][0]

@@ -33,12 +33,22 @@ class CDF(NamedTuple):
         at = bisect_right(self.ends.data, u)
         return at if self.kept is None else self.kept.item(at)
 
+    def stretches(self, positions: Ints) -> tuple[list[float], list[float]]:
+        """Where each candidate's stretch starts and ends. One that was left out has no width."""
+        first, past = positions, positions + 1
+        if self.kept is not None:
+            first, past = self.kept.searchsorted(first), self.kept.searchsorted(past)
+        marks = np.concatenate(([0.0], self.ends))
+        return marks[first].tolist(), marks[past].tolist()
+
 
 class Distribution(ABC):
     """Unless a subclass says otherwise, the candidates are the whole vocabulary in id order."""
 
     context: tuple[int, ...]  # the ids that the model looked at, or the last few of them
     serial: int | None = None  # set where one object is met many times, so caches can know it
+    nbytes = 0  # of the arrays that it alone holds
+    log_total = 0.0  # what to take off a logit to make it a log-probability
 
     @abstractmethod
     def logits(self) -> Floats:
@@ -85,18 +95,19 @@ class Logits(Distribution):
 
     def __init__(self, values: NDArray[np.floating], context: tuple[int, ...]) -> None:
         self.values = values
+        self.nbytes = values.nbytes
         self.context = context
 
     def logits(self) -> Floats:
         return self.values.astype(np.float64)
 
     def entry(self, position: int) -> tuple[int, float]:
-        return position, self.values.item(position) - self._log_total
+        return position, self.values.item(position) - self.log_total
 
     def _log_weights(self) -> Floats:
         return self.logits() - float(self.values.max())
 
     @cached_property
-    def _log_total(self) -> float:
+    def log_total(self) -> float:  # type: ignore[override]
         largest = self.values.max()
         return float(largest) + math.log(np.exp(self.values - largest).sum(dtype=np.float64))

@@ -15,6 +15,7 @@ from nextword.loop.model import NO_PROMPT, Encoding, Matcher, Model
 DEFAULT_MAX_TOKENS = 20
 SMALLEST_SEED, LARGEST_SEED = -(2**63), 2**64 - 1
 ROUNDING = 1e-12  # so that 0.5 + 0.3 reaches a top-p of 0.8
+FIRST_ROOM = 64  # tokens with a penalty; the arrays double as they fill
 FIRST_DRAWS, MOST_DRAWS = 32, 1024
 
 
@@ -131,37 +132,47 @@ class Penalties:
     def __init__(self, params: SamplingParams, prompt_ids: set[int]) -> None:
         self._params = params
         self._used: set[int] = set()
-        ids = list(prompt_ids.union(params.logit_bias))
-        self._places = {token: place for place, token in enumerate(ids)}
-        self._ids = np.array(ids, np.int64)
-        self._bias = np.array([params.logit_bias.get(token, 0.0) for token in ids], np.float64)
-        self._scale = np.where(
-            [token in prompt_ids for token in ids], params.repetition_penalty, 1.0
-        )
-        self._cost = np.zeros(len(ids))
+        self._places: dict[int, int] = {}
+        self._ids = np.zeros(FIRST_ROOM, np.int64)
+        self._bias, self._scale, self._cost = np.zeros((3, FIRST_ROOM))
+        for token, bias in params.logit_bias.items():
+            place = self._place(token)
+            self._bias[place] = bias
+        for token in prompt_ids:
+            place = self._place(token)
+            self._scale[place] = params.repetition_penalty
 
     def accept(self, token: int) -> None:
-        place = self._places.setdefault(token, len(self._ids))
-        if place == len(self._ids):
-            self._ids = np.append(self._ids, token)
-            columns = (self._bias, self._scale, self._cost)
-            self._bias, self._scale, self._cost = (np.append(each, 0) for each in columns)
-        self._scale[place] = self._params.repetition_penalty
+        place = self._place(token)
         self._cost[place] += self._params.frequency_penalty
         if token not in self._used:
             self._used.add(token)
+            self._scale[place] = self._params.repetition_penalty
             self._cost[place] += self._params.presence_penalty
 
     def apply(self, dist: Distribution, logits: Floats) -> None:
         """Bias, then repetition, then frequency and presence."""
-        positions, which = dist.locate(self._ids)
+        count = len(self._places)
+        positions, which = dist.locate(self._ids[:count])
         values = logits[positions]
         if self._params.logit_bias:
-            values += self._bias[which]
+            values += self._bias[:count][which]
         if self._params.repetition_penalty != 1:
-            scale = self._scale[which]
+            scale = self._scale[:count][which]
             values = np.where(values > 0, values / scale, values * scale)
-        logits[positions] = values - self._cost[which]
+        values -= self._cost[:count][which]
+        logits[positions] = values
+
+    def _place(self, token: int) -> int:
+        if token not in self._places:
+            place = self._places[token] = len(self._places)
+            if place == len(self._ids):
+                columns = (self._ids, self._bias, self._scale, self._cost)
+                self._ids, self._bias, self._scale, self._cost = (
+                    np.pad(c, (0, place)) for c in columns
+                )
+            self._ids[place], self._scale[place] = token, 1
+        return self._places[token]
 
 
 _cdfs: Cache[object, CDF] = Cache(megabytes=8)

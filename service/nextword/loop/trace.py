@@ -77,7 +77,8 @@ class TopLogprobs:
         for at, (dist, token, piece) in enumerate(
             zip(chunk.dists, chunk.ids, chunk.pieces, strict=True)
         ):
-            utf8 = piece.encode() if chunk.draws[at] is None else peek(token)
+            is_whole = piece.isascii() and piece  # or else the token may hold part of a character
+            utf8 = piece.encode() if is_whole or chunk.draws[at] is None else peek(token)
             others = map(dist.entry, likeliest(dist, self._count)) if dist else ()
             top = [
                 (utf8 if other == token else peek(other)[: 4 * LONGEST_LISTED], value)
@@ -115,8 +116,7 @@ class Excerpt(NamedTuple):
 
 NO_EXCERPT = Excerpt([], [], [], {}, 0, 0)
 
-_excerpts: Cache[object, Excerpt] = Cache(megabytes=8)
-_ranks: Cache[object, int] = Cache(megabytes=1)
+_excerpts: Cache[object, Excerpt] = Cache(megabytes=12)
 
 
 class Tracer:
@@ -164,13 +164,14 @@ class Tracer:
         if chosen is None or chosen in excerpt.ranks:
             return excerpt
         positions, pairs, slices, _, candidates, kept = excerpt
-        pair, own_slice = self._describe(dist, self._cdf(dist), [chosen])
+        logits = dist.logits()
+        pair, own_slice = self._describe(dist, logits, self._cdf(dist), [chosen])
         at = bisect_left(positions, chosen)
         return Excerpt(
             [*positions[:at], chosen, *positions[at:]],
             [*pairs[:at], *pair, *pairs[at:]],
             sorted(slices + own_slice, key=_start),
-            {chosen: _rank(dist, chosen)},
+            {chosen: _rank(logits, chosen)},
             candidates,
             kept,
         )
@@ -182,7 +183,9 @@ class Tracer:
         is_possible = logits > -np.inf
         candidates = int(np.count_nonzero(is_possible))
         kept = candidates if cdf.kept is None else int(np.count_nonzero(is_possible[cdf.kept]))
-        return Excerpt(positions, *self._describe(dist, cdf, positions), ranks, candidates, kept)
+        return Excerpt(
+            positions, *self._describe(dist, logits, cdf, positions), ranks, candidates, kept
+        )
 
     def _cdf(self, dist: Distribution) -> CDF:
         sampler = self._sampler
@@ -191,40 +194,22 @@ class Tracer:
         )
 
     def _describe(
-        self, dist: Distribution, cdf: CDF, positions: list[int]
+        self, dist: Distribution, logits: Floats, cdf: CDF, positions: list[int]
     ) -> tuple[list[Pair], list[Slice]]:
-        pairs, slices = [], []
-        for position in positions:
-            token_id, logprob = dist.entry(position)
-            token = self._tokens[token_id][:LONGEST_LISTED]
-            # exp(log(0.1)) is 0.10000000000000002; fifteen digits give back what the table says.
-            pairs.append((token, float(f"{math.exp(logprob):.15g}")))
-            start, end = _stretch(cdf, position)
-            if start < end:
-                slices.append((token, start, end))
-        return pairs, slices
+        at = np.array(positions)
+        tokens = [self._tokens[each][:LONGEST_LISTED] for each in dist.ids_at(at).tolist()]
+        # exp(log(0.1)) is 0.10000000000000002; fifteen digits give back what the table says.
+        chances = [float(f"{math.exp(each - dist.log_total):.15g}") for each in logits[at].tolist()]
+        slices = zip(tokens, *cdf.stretches(at), strict=True)
+        return list(zip(tokens, chances, strict=True)), [
+            each for each in slices if each[1] < each[2]
+        ]
 
 
-def _rank(dist: Distribution, position: int) -> int:
+def _rank(logits: Floats, position: int) -> int:
     """A token's place among the likeliest, from 1. A tie goes to the earlier one, as in top-k."""
-    rank = _ranks.get((dist.serial, position))
-    if rank is None:
-        logits = dist.logits()
-        own = logits[position]
-        earlier, later = logits[:position] >= own, logits[position:] > own
-        rank = 1 + int(np.count_nonzero(earlier) + np.count_nonzero(later))
-        if dist.serial is not None:
-            _ranks.keep((dist.serial, position), rank, 100)
-    return rank
-
-
-def _stretch(cdf: CDF, position: int) -> tuple[float, float]:
-    at = position
-    if cdf.kept is not None:
-        at = bisect_left(cdf.kept.data, position)
-        if at == len(cdf.kept) or cdf.kept.item(at) != position:
-            return 0.0, 0.0
-    return cdf.ends.item(at - 1) if at else 0.0, cdf.ends.item(at)
+    earlier, later = logits[:position] >= logits[position], logits[position:] > logits[position]
+    return 1 + int(np.count_nonzero(earlier) + np.count_nonzero(later))
 
 
 def _start(each: Slice) -> float:

@@ -7,12 +7,13 @@ loop needs to know nothing of the markers.
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
 from nextword.cache import Cache
 from nextword.errors import NextwordError, quote
-from nextword.loop.distribution import Distribution, Floats, Ints, Logits
+from nextword.loop.distribution import Distribution, Floats, Ints
 from nextword.loop.model import NO_PROMPT, Context, Encoding, Model
 from nextword.models.spelling import correction_bits, literal_bits
 from nextword.models.tokenizers.alignment import align
@@ -28,6 +29,7 @@ from nextword.models.vocabulary import (
 )
 
 Window = tuple[int, ...]
+PADDING = -1  # stands before the first token, so that a context is never shorter than a window
 
 
 class SentenceModel(Model):
@@ -39,8 +41,8 @@ class SentenceModel(Model):
         self.vocabulary = vocabulary
         self.tokenizer = WordLevelTokenizer(vocabulary, splitter)
         self.order = order  # the model looks at the last `order - 1` tokens
-        self.window = slice(1 - order, None) if order > 1 else slice(0)
-        self.known: Cache[Window, Distribution] = Cache(megabytes=16)
+        self.last_ids = itemgetter(*range(1 - order, 0)) if order > 1 else lambda context: ()
+        self.known: Cache[object, Distribution] = Cache(megabytes=16)
 
     @abstractmethod
     def distribution(self, window: Window) -> Distribution | None:
@@ -54,20 +56,24 @@ class SentenceModel(Model):
         given and not predicted, so it scores 0.
         """
 
-    def look_up(self, window: Window) -> Distribution | None:
-        """`distribution` for any window. No sentence sees the one before it."""
-        sentence = window
-        while END_ID in sentence or START_ID in sentence[1:]:
-            marker = sentence.index(END_ID) if END_ID in sentence else sentence.index(START_ID, 1)
-            sentence = (START_ID, *sentence[marker + 1 :])
-        dist = self.distribution(sentence)
+    def look_up(self, context: "SentenceContext") -> Distribution | None:
+        """`distribution` after a context. No sentence sees the one before it."""
+        window: list[int] = []
+        for token in context[: -self.order : -1]:
+            if token == PADDING:
+                break
+            window.append(START_ID if token == END_ID else token)
+            if window[-1] == START_ID:
+                break
+        dist = self.distribution(tuple(window[::-1]))
         if dist is not None:
-            self.known.keep(window, dist, dist.values.nbytes if isinstance(dist, Logits) else 0)
+            self.known.keep(self.last_ids(context), dist, dist.nbytes)
         return dist
 
     def context(self, prompt: Encoding) -> "SentenceContext":
-        ids = [START_ID, *prompt.ids[-self.order :].tolist()]
-        return SentenceContext(self, ids, [START, *prompt.tokens[-self.order :]])
+        last = prompt.tokens[-self.order :]
+        ids = prompt.ids[-self.order :].tolist() if last else []
+        return SentenceContext(self, [START_ID, *ids], [START, *last])
 
     def teacher_force(
         self, prompt: Encoding, ids: Ints
@@ -76,15 +82,14 @@ class SentenceModel(Model):
         for token, logprob in zip(
             ids.tolist(), self.logprobs(prompt, [ids])[0].tolist(), strict=True
         ):
-            window = tuple(context[self.window])
-            yield self.known.get(window) or self.look_up(window), logprob
+            yield self.known.get(self.last_ids(context)) or self.look_up(context), logprob
             context.append(token)
 
     def logprobs(self, prompt: Encoding, texts: Sequence[Ints]) -> list[Floats]:
         if len(texts) == 1 and not prompt.tokens:
             return [self.score_ids(texts[0])]
         # All the texts are scored as one, with the end of the prompt in front of each.
-        lead = np.array(self.context(prompt))
+        lead = np.append(START_ID, prompt.ids[-self.order :])
         joined = np.concatenate([NO_PROMPT.ids, *(part for ids in texts for part in (lead, ids))])
         scored, each, end = self.score_ids(joined), [], 0
         for ids in texts:
@@ -144,28 +149,29 @@ class SentenceModel(Model):
 class SentenceContext(list[int]):
     """The ids so far. Appending is the list's own, and the model looks at the last few."""
 
-    __slots__ = ("_known", "_model", "_typed", "_window")
+    __slots__ = ("_known", "_last_ids", "_model", "_typed")
 
     def __init__(self, model: SentenceModel, ids: list[int], typed: list[str]) -> None:
-        self += ids
-        self._model, self._known, self._window = model, model.known, model.window
+        self += [PADDING] * model.order + ids
+        self._model, self._known, self._last_ids = model, model.known, model.last_ids
         self._typed = typed
 
     def distribution(self) -> Distribution:
-        window = tuple(self[self._window])
-        dist = self._known.get(window) or self._model.look_up(window)
+        dist = self._known.get(self._last_ids(self)) or self._model.look_up(self)
         if dist is None:
             raise NextwordError(self._explain_dead_end(), code="no_row", param="prompt")
         return dist
 
     def _explain_dead_end(self) -> str:
-        words = [self._model.vocabulary.tokens[each] for each in self]
-        for at in reversed(range(len(self._typed))[self._window]):
-            if self[at] == UNKNOWN_ID and self._typed[at] != UNKNOWN:
-                unknown = quote(self._typed[at])
-                return f"The model does not know {unknown}. End the prompt with words it knows."
-        seen = " ".join(START if word == END else word for word in words[self._window])
-        return f"The model has seen nothing follow {quote(seen)}. Try another prompt."
+        order, by_id = self._model.order, self._model.vocabulary.tokens
+        ids = self[order:]
+        typed = self._typed + [by_id[each] for each in ids[len(self._typed) :]]
+        seen = list(zip(ids, typed, strict=True))[len(ids) - min(order - 1, len(ids)) :]
+        for token_id, word in reversed(seen):
+            if token_id == UNKNOWN_ID and word != UNKNOWN:
+                return f"The model does not know {quote(word)}. End the prompt with words it knows."
+        words = " ".join(START if each == END_ID else by_id[each] for each, _ in seen)
+        return f"The model has seen nothing follow {quote(words)}. Try another prompt."
 
 
 class WordLevelTokenizer:
@@ -193,11 +199,7 @@ class WordLevelTokenizer:
         if not text:
             return NO_PROMPT
         tokens = self.splitter.split(text, limit)
-        ids = self._vocabulary.encode(tokens)
-        unknown = np.flatnonzero(ids == UNKNOWN_ID)
-        closest = [self._vocabulary.closest(tokens[at]) for at in unknown.tolist()]
-        ids[unknown] = self._vocabulary.encode(closest)
-        return Encoding(text, ids, tokens)
+        return Encoding(text, self._vocabulary.encode_any_case(tokens), tokens)
 
     def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
         split = self.splitter.split_after(prompt.text) if prompt.text else self.splitter.split

@@ -27,13 +27,23 @@ class Vocabulary:
         ids = map(self.ids.get, chain.from_iterable(parts), repeat(UNKNOWN_ID))
         return np.fromiter(ids, np.int64, sum(map(len, parts)))
 
+    def encode_any_case(self, tokens: Sequence[str]) -> NDArray[np.int64]:
+        """As `encode`, but a word that is known only in another letter case gets that one's id."""
+        known = self.ids.get
+        ids = [
+            known(word) or self._by_folded_case.get(word.casefold(), UNKNOWN_ID) for word in tokens
+        ]
+        return np.array(ids, np.int64)
+
     def closest(self, word: str) -> str:
         """The word itself if it is known, or else the same word in another letter case."""
-        return word if word in self.ids else self._by_folded_case.get(word.casefold(), word)
+        (found,) = self.encode_any_case([word]).tolist()
+        return word if found == UNKNOWN_ID else self.tokens[found]
 
     @cached_property
-    def _by_folded_case(self) -> dict[str, str]:
-        return {word.casefold(): word for word in reversed(self.tokens[len(MARKERS) :])}
+    def _by_folded_case(self) -> dict[str, int]:
+        places = reversed(range(len(MARKERS), len(self.tokens)))
+        return {self.tokens[at].casefold(): at for at in places}
 
 
 def growing_ids() -> dict[str, int]:

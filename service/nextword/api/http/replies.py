@@ -100,7 +100,8 @@ def event_stamp(payload: T, write: Callable[[T], bytes] = event) -> Stamp:
     between = after + before
 
     def stamp(texts: Iterable[str]) -> bytes:
-        filled = between.join(map(orjson.dumps, texts))
-        return before + filled + after if filled else b""
+        # Indented, a list has each text on a line of its own, and no text holds a line break.
+        listed = orjson.dumps(list(texts), option=orjson.OPT_INDENT_2)[4:-2]
+        return before + listed.replace(b",\n  ", between) + after if listed else b""
 
     return stamp

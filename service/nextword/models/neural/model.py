@@ -62,8 +62,8 @@ class NeuralLogits(Logits):
         super().__init__(values, context)
 
     def withheld(self) -> float:
-        return math.exp(self._never_drawn - self._log_total)
+        return math.exp(self._never_drawn - self.log_total)
 
     @cached_property
-    def _log_total(self) -> float:
-        return float(np.logaddexp(super()._log_total, self._never_drawn))
+    def log_total(self) -> float:  # type: ignore[override]
+        return float(np.logaddexp(super().log_total, self._never_drawn))
