@@ -33,6 +33,7 @@ from nextword_client.results import (
     Token,
     Trace,
     Usage,
+    Vectors,
 )
 from nextword_client.stream import Stream
 from nextword_client.tables import Distribution, Pairs, Table
@@ -68,4 +69,5 @@ __all__ = [
     "Trace",
     "UnreachableError",
     "Usage",
+    "Vectors",
 ]

@@ -21,6 +21,7 @@ from nextword_client.results import (
     Report,
     Score,
     Scores,
+    Vectors,
 )
 from nextword_client.stream import Stream
 from nextword_client.tables import (
@@ -161,9 +162,9 @@ class Client:
         reply = self._call("/similar", {"word": word, "model": model, "top": top})
         return build(Pairs, reply["similar"])
 
-    def vectors(self, model: str) -> dict[str, list[float]]:
+    def vectors(self, model: str) -> Vectors:
         """The vectors of a neural model's commonest words."""
-        return dict(self._call(f"/models/{quote(model, safe='')}/vectors")["vectors"])
+        return Vectors(self._call(f"/models/{quote(model, safe='')}/vectors")["vectors"])
 
     def convert(self, **options: Unpack[ConvertOptions]) -> Converted:
         """From a spreadsheet's text to a table, or back. `normalize` makes counts probabilities."""

@@ -215,6 +215,17 @@ class Converted(Report):
     csv: str | None = field(repr=False)
 
 
+class Vectors(dict[str, list[float]], Tabular):
+    """Each word's vector. Its DataFrame has a line for each word."""
+
+    def __repr__(self) -> str:
+        return f"Vectors(words={brief(list(self))}, dim={len(next(iter(self.values()), []))})"
+
+    def to_columns(self) -> Columns:
+        numbers = enumerate(zip(*self.values(), strict=True))
+        return {"word": list(self)} | {str(at): list(column) for at, column in numbers}
+
+
 @dataclass(repr=False)
 class ModelInfo(Brief):
     name: str
@@ -272,6 +283,18 @@ class Analysis(Brief, Tabular):
     length_distribution: list[float] = field(repr=False)
     longer_probability: float = field(repr=False)
     sampled: Sampled = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        shortest = self.length_distribution[: views.MOST_LINES]
+        facts = (
+            f"The probability of each length, in words. Sampling {self.stops} stops, "
+            f"and the expected length is {views.number(self.expected_length)}."
+        )
+        return views.view(
+            views.note(facts),
+            views.bars({str(n): p for n, p in enumerate(shortest)}),
+            views.left_out(len(self.length_distribution) - len(shortest), "lengths"),
+        )
 
     def to_columns(self) -> Columns:
         """A line for each length: its exact probability, and how many of the runs had it."""

@@ -53,6 +53,7 @@ def test_reprs_stay_short(client):
         client.model("paragraph"),
         client.model("paragraph").table,
         client.analyze(),
+        client.vectors("animals"),
     ]
     assert [type(each) for each in results if len(repr(each)) > 1500] == []
     assert repr(client.generate(seed=0)) == (
@@ -73,6 +74,9 @@ def test_results_go_into_dataframes(client):
     assert dict(zip(row.token, row.probability, strict=True)) == TOY["the"]
     lengths = client.analyze().to_dataframe().set_index("length")
     assert (lengths.probability[2], lengths.runs.sum()) == (pytest.approx(0.16), 1000)
+    vectors = client.vectors("animals")
+    assert vectors.to_dataframe().set_index("word").loc["cat"].tolist() == vectors["cat"]
+    assert "toy" in list(pd.DataFrame(client.models()).name)
     findings = client.validate(TOY | {"on": {}}).to_dataframe()
     assert findings.loc[0, ["level", "code", "row"]].tolist() == ["error", "empty_row", "on"]
 
@@ -176,6 +180,7 @@ def test_views_of_long_results_are_cut_and_say_so(client):
     run = client.generate(model="assistant", trace=True, **LONG)
     score = client.score(tokens=run.tokens, model="assistant")
     row = client.distribution(["<s>"], model="assistant")
+    assert "expected length is 6.739" in client.analyze()._repr_html_()
     assert "2,970 more steps" in run._repr_html_()
     assert "2,500 more tokens" in score._repr_html_()
     assert f"{len(row) - 30} more tokens" in row._repr_html_()

@@ -218,3 +218,15 @@ def test_a_layout_is_only_for_a_spreadsheet(tmp_path):
 def test_the_page_prints_what_it_says(server, tmp_path):
     assert run_page(ROOT / "docs/spreadsheets.md", server.url, tmp_path) > 4
     assert json.loads((tmp_path / "tea.json").read_text())["tea"] == {"tea": 0.25, "</s>": 0.75}
+
+
+CELLS = ["", "", "<s>", "</s>", "<tokenizer>", "a", "Total", "from", "to", "p", "1", "0.5", "x y"]
+
+
+@given(st.lists(st.lists(st.sampled_from(CELLS), max_size=5), max_size=6))
+def test_any_sheet_gives_a_table_or_a_message(lines):
+    try:
+        document = read_csv("\n".join(map(",".join, lines)))
+        assert "<s>" in table_from_sheet(normalized(document)).rows
+    except NextwordError as error:
+        assert error.code in ("invalid_csv", "invalid_table")

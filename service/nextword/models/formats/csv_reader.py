@@ -8,44 +8,33 @@
 What people put around a table in a spreadsheet is left out: a title, notes and totals.
 """
 
-import csv
-import io
-import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from statistics import multimode
-from typing import Any, NamedTuple
+from typing import Any
 
 from nextword.errors import NextwordError, quote
 from nextword.json_text import RepeatedKeys
 from nextword.models.formats.csv_cells import BLANKS, NumberReader, is_number, read_word
+from nextword.models.formats.csv_lines import (
+    OPENING_LINES,
+    TOTAL,
+    Entries,
+    Line,
+    read_lines,
+    refusal,
+)
+from nextword.models.formats.csv_matrix import read_matrix
 from nextword.models.validation import TOKENIZER_KEY
 from nextword.models.vocabulary import END, START
 
 DELIMITERS = "\t;,|"
-OPENING_LINES = 50  # the header is among these
 HEADINGS = (
     ("from", "previous", "prev", "current", "context", "source", "word"),
     ("to", "next", "target", "token", "word"),
     ("probability", "prob", "p", "chance", "percent", "count", "frequency", "weight", "n"),
 )
-NO_ENTRY = BLANKS | {"0", "NA", "NaN"}  # in a matrix; R and pandas write the last two
-TOTAL = re.compile(r".*\b(totals?|totale|totaal|sum|suma|summe|somme|all|gesamt\w*)\b.*", re.I)
-TOTAL_TOLERANCE = 0.05  # the cells above a total may have been rounded
-
-Entries = list[list[Any]]  # [token, probability] pairs
-Matrix = list[dict[int, Any]]  # for each line, the cells that are neither blank nor zero, by column
-
-
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
-
-    def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
 
 
 def read_csv(text: str) -> dict[str, Any]:
@@ -63,11 +52,9 @@ def read_csv(text: str) -> dict[str, Any]:
     if 2 * sum(entries) > len(entries):
         first = next(at for at, each in enumerate(lines) if _starts_entries(each))
         return _read_entries(lines[first:], (0, 1, 2))
-    return _read_matrix(lines)
-
-
-def _refusal(message: str) -> NextwordError:
-    return NextwordError(message, code="invalid_csv")
+    tokenizer = next((line.cell(1) for line in lines if line.cell(0) == TOKENIZER_KEY), None)
+    rows = read_matrix([line for line in lines if line.cell(0) != TOKENIZER_KEY])
+    return _document(rows, tokenizer)
 
 
 def _split(text: str) -> list[Line]:
@@ -76,30 +63,11 @@ def _split(text: str) -> list[Line]:
     def sense(delimiter: str) -> tuple[bool, int]:
         opening: list[Line] = []
         with suppress(NextwordError):
-            opening.extend(islice(_lines(text, delimiter), OPENING_LINES))
+            opening.extend(islice(read_lines(text, delimiter), OPENING_LINES))
         known = any(_named_columns(line) or {START, END} & set(line.cells) for line in opening)
         return known, sum(len(line.cells) - 1 for line in opening)
 
-    return list(_lines(text, max(DELIMITERS, key=sense)))
-
-
-def _lines(text: str, delimiter: str) -> Iterator[Line]:
-    file = io.StringIO(text, newline="")
-    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = 1
-    try:
-        for written in reader:
-            cells = [cell.strip() for cell in written]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield Line(number, cells)
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise _refusal(
-            f"Line {number} is not valid CSV ({error}). A cell that starts with a double quote "
-            "must end with one, and any inside it are doubled."
-        ) from None
+    return list(read_lines(text, max(DELIMITERS, key=sense)))
 
 
 def _named_columns(line: Line) -> tuple[int, ...]:
@@ -142,128 +110,18 @@ def _read_entries(lines: list[Line], columns: tuple[int, ...]) -> dict[str, Any]
             tokenizer = token
         elif token:
             # A blank is the word above it, as merged cells and pivot tables leave it.
-            word = _word(name, line) or word
+            word = line.word(columns[0]) or word
             if not word:
-                raise _refusal(f"Line {line.number} has a next word, but none that it follows.")
+                raise refusal(f"Line {line.number} has a next word, but none that it follows.")
             entries = rows.setdefault(word, [])
             if cell not in BLANKS:
-                entries.append([_word(token, line), numbers.read(cell, line.number)])
+                entries.append([line.word(columns[1]), numbers.read(cell, line.number)])
         elif not is_number(cell):
             word = read_word(name) or word
             rows.setdefault(word, [])
         elif name and not TOTAL.fullmatch(name):
-            raise _refusal(f"Line {line.number} gives {quote(name)} a number, but no next word.")
+            raise refusal(f"Line {line.number} gives {quote(name)} a number, but no next word.")
     return _document(list(rows.items()), tokenizer)
-
-
-def _read_matrix(lines: list[Line]) -> dict[str, Any]:
-    tokenizer = next((line.cell(1) for line in lines if line.cell(0) == TOKENIZER_KEY), None)
-    lines = [line for line in lines if line.cell(0) != TOKENIZER_KEY]
-    at = _find_header(lines)
-    header, headings = lines[at], lines[at].cells[1:]
-    body = [line for line in lines[at + 1 :] if line.cells[1:] != headings]
-    numbers = NumberReader(cell for line in body for cell in line.cells[1:])
-    matrix = [
-        {
-            column: value
-            for column, cell in enumerate(line.cells[1:], 1)
-            if cell not in NO_ENTRY and (value := numbers.read(cell, line.number))
-        }
-        for line in body
-    ]
-    _drop_notes(header, body, matrix)
-    _drop_totals(header, body, matrix)
-
-    rows = []
-    for line, values in zip(body, matrix, strict=True):
-        if values and not line.cell(0):
-            raise _refusal(f"Line {line.number} has numbers, but no word at its left.")
-        if nameless := [column + 1 for column in values if not header.cell(column)]:
-            raise _refusal(
-                f"Line {line.number} has a number in column {nameless[0]}, "
-                f"for which line {header.number}, the header, has no word."
-            )
-        entries = [[_word(header.cell(column), header), p] for column, p in values.items()]
-        rows.append((_word(line.cell(0), line) if entries else read_word(line.cell(0)), entries))
-    return _document(_upright(rows), tokenizer)
-
-
-def _find_header(lines: list[Line]) -> int:
-    """The line that lists the most of the rows' names."""
-    names = {read_word(line.cell(0)) for line in lines if line.cell(0)} | {END}
-    listed = [len(names & set(map(read_word, line.cells[1:]))) for line in lines[:OPENING_LINES]]
-    if not any(listed):
-        raise _refusal(
-            "There is no table here. Name three columns from, to and probability, or lay out "
-            f"a matrix: a line for each word, and a column for each word that may follow and {END}."
-        )
-    return listed.index(max(listed))
-
-
-def _drop_notes(header: Line, body: list[Line], matrix: Matrix) -> None:
-    """A column of notes has no numbers, and its heading names no row. Likewise a line of notes."""
-    names, headings = {line.cell(0) for line in body} | {END}, set(header.cells[1:]) | {START}
-    numeric = {column for values in matrix for column in _numbers_in(values)}
-    for line, values in zip(body, matrix, strict=True):
-        if line.cell(0) not in headings and not _numbers_in(values):
-            values.clear()
-        for column in [column for column in values if column not in numeric]:
-            if not header.cell(column) or header.cell(column) not in names:
-                del values[column]
-
-
-def _drop_totals(header: Line, body: list[Line], matrix: Matrix) -> None:
-    """Totals come last, add up, and are not a word: that would have both a line and a column."""
-    filled = [at for at, values in enumerate(matrix) if values]
-    if not filled:
-        return
-    line, column = filled[-1], max(max(matrix[at]) for at in filled)
-    name, heading = body[line].cell(0), header.cell(column)
-
-    def adds_up(label: str, totals: dict[int, Any], parts: Iterable[tuple[int, Any]]) -> bool:
-        sums: defaultdict[int, float] = defaultdict(float)
-        for at, value in parts:
-            sums[at] += math.nan if isinstance(value, str) else value
-        # In a tiny table, numbers add up by chance.
-        plausible = len(filled) > 3 or not label or TOTAL.fullmatch(label)
-        return bool(plausible and label not in (START, END)) and all(
-            math.isclose(sums[at], total, rel_tol=TOTAL_TOLERANCE)
-            for at, total in _numbers_in(totals).items()
-        )
-
-    above = (each for values in matrix[:line] for each in values.items())
-    beside = ((at, p) for at in filled for other, p in matrix[at].items() if other != column)
-    line_adds_up = bool(_numbers_in(matrix[line])) and adds_up(name, matrix[line], above)
-    column_adds_up = adds_up(heading, {at: matrix[at].get(column, 0) for at in filled}, beside)
-    both = line_adds_up and column_adds_up and len(filled) > 2  # a pivot table names them alike
-
-    if both or (line_adds_up and name not in header.cells[1:]):
-        matrix[line].clear()
-    if both or (column_adds_up and heading not in {body[at].cell(0) for at in filled}):
-        for values in matrix:
-            values.pop(column, None)
-
-
-def _numbers_in(values: dict[int, Any]) -> dict[int, float]:
-    return {at: value for at, value in values.items() if not isinstance(value, str)}
-
-
-def _upright(rows: list[tuple[str, Entries]]) -> list[tuple[str, Entries]]:
-    """Some books give each word a column, not a line. Nothing leads to <s>, so it shows."""
-    starts_a_line = any(word == START and entries for word, entries in rows)
-    if starts_a_line or not any(token == START for _, entries in rows for token, _ in entries):
-        return rows
-    columns: dict[str, Entries] = {START: []}
-    for token, entries in rows:
-        for word, probability in entries:
-            columns.setdefault(word, []).append([token, probability])
-    return list(columns.items())
-
-
-def _word(cell: str, line: Line) -> str:
-    if "\n" in cell:
-        raise _refusal(f"Line {line.number} has a line break inside a word. Is a quote left open?")
-    return read_word(cell)
 
 
 def _document(rows: list[tuple[str, Entries]], tokenizer: str | None) -> dict[str, Any]:
