@@ -56,6 +56,22 @@ def test_a_long_reply_is_sent_whole_and_kept_in_part(scripted):
     assert received.reply == events[: len(received.reply)]
 
 
+def test_an_image_is_kept_and_nothing_is_lost_in_silence(scripted):
+    def send(megabytes):
+        image = {"url": "data:image/png;base64," + "A" * megabytes * 2**20}
+        content = [{"type": "image_url", "image_url": image}]
+        scripted.ok(CHAT, messages=[{"role": "user", "content": content}])
+
+    send(3), send(9)
+    kept, too_long = scripted.requests
+    assert kept.body["messages"] and not kept.body_truncated
+    assert too_long.body is None and too_long.body_truncated and too_long.reply["choices"]
+    for _ in range(5):
+        send(6)
+    with pytest.warns(UserWarning, match="oldest 1 requests"):
+        assert len(scripted.requests) == 6
+
+
 def test_replies_count_towards_the_bound():
     kept = journal.Journal()
     entries = [journal.Received("POST", "/", {}, {}, b"") for _ in range(40)]

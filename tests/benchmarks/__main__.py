@@ -6,12 +6,22 @@ import tempfile
 from pathlib import Path
 
 import nextword.cli  # noqa: F401  (for the collector and BLAS settings that the command runs with)
-from tests.benchmarks import features, models, neural, serving, streams, text, transformer
+from tests.benchmarks import (
+    embeddings,
+    features,
+    models,
+    neural,
+    serving,
+    streams,
+    text,
+    transformer,
+)
 from tests.benchmarks.tools import LOAD_CORE
 
 PARTS = {
     "floor": serving.against_the_floor,
     "peers": serving.against_peers,
+    "embeddings": embeddings.against_aimock_and_bm25,
     "streams": streams.paced_streams,
     "heavy": streams.health_under_heavy_requests,
     "text": text.every_unicode_category,

@@ -69,7 +69,7 @@ def against_peers(options, folder):
                 short[name] = (url + CHAT, chat(32))
         if options.aimock:
             for entrants, tokens in ((short, 32), (long, 1024)):
-                url = stack.enter_context(_aimock(options.aimock, tokens, folder)) + CHAT
+                url = stack.enter_context(aimock(options.aimock, tokens, folder)) + CHAT
                 entrants["aimock"] = (url, entrants["nextword"][1])
         # Count the chunks that really carry text: a `</s>` is a token of ours that has none.
         chunks = {name: _text_chunks(*entrant) for name, entrant in long.items()}
@@ -104,7 +104,7 @@ def _mockllm(python, changed_at, folder):
     return other_server(command, MOCKLLM_RESPONSES_FILE=str(responses))
 
 
-def _aimock(command, tokens, folder):
+def aimock(command, tokens, folder):
     fixtures = folder / f"fixtures-{tokens}.json"
     fixture = {"match": {"userMessage": "Hello"}, "response": {"content": "word " * tokens}}
     fixtures.write_text(json.dumps({"fixtures": [fixture]}))

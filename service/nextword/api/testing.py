@@ -29,7 +29,7 @@ class RequestsReply(Schema):
         required=True,
         metadata={
             "description": "Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, "
-            "`reply`, `reply_truncated` and `disconnected`."
+            "`reply`, `body_truncated`, `reply_truncated` and `disconnected`."
         },
     )
     dropped = fields.Integer(required=True, metadata={"description": "Older ones not kept."})
@@ -58,7 +58,8 @@ class Controls:
             return
         content = b""
         try:
-            content = read_body(request.environ, self._service.limits.body_bytes)
+            limits = self._service.limits  # the route checks its own limit again
+            content = read_body(request.environ, max(limits.body_bytes, limits.provider_body_bytes))
             request.environ["wsgi.input"] = BytesIO(content)  # for the route to read again
         finally:
             headers = without_keys((name.lower(), value) for name, value in request.headers)

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -23,7 +24,8 @@ class ReceivedRequest(NamedTuple):
     status: int | None  # None until the reply begins
     query: dict[str, str]  # without keys
     reply: Any  # its JSON so far; of a stream, a list with the JSON of each event
-    reply_truncated: bool  # it was too long to be kept whole
+    body_truncated: bool  # it was too long to be kept whole
+    reply_truncated: bool
     disconnected: bool  # the client left before the reply had been sent
 
 
@@ -78,8 +80,10 @@ class NextwordServer:
     @property
     def requests(self) -> list[ReceivedRequest]:
         """What the server has been asked during this test, oldest first."""
-        listed = self._call("GET", "/testing/requests")["requests"]
-        return [ReceivedRequest(**entry) for entry in listed]
+        listed = self._call("GET", "/testing/requests")
+        if dropped := listed["dropped"]:
+            warnings.warn(f"The oldest {dropped} requests were not kept.", stacklevel=2)
+        return [ReceivedRequest(**entry) for entry in listed["requests"]]
 
     def reset(self) -> None:
         self._call("DELETE", "/testing")

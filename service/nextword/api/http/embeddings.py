@@ -7,14 +7,13 @@ import orjson
 from flask import Response
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.planning import plan_for
 from nextword.api.http.replies import JSON, json_reply
 from nextword.api.http.serving import MALFORMED_JSON, _cut_short
 from nextword.background import compute, current_task
 from nextword.engine.embeddings import EmbeddingRequest, Embeddings, Vectors
 from nextword.engine.request import Message
 from nextword.simulation.latency import Pacer
-from nextword.simulation.playback import AS_USUAL, Plan
-from nextword.simulation.rules import Call
 
 EmbeddingFormatter = Callable[[Vectors, int], object]  # the vectors, and the tokens that were read
 
@@ -25,7 +24,10 @@ def respond_with_embeddings(
     """A route that calls this is declared with `streams=True`, so that any fault can reach it."""
     meter = context.service.metrics.meter(context.model_name)
     embeddings = context.compute(lambda: Embeddings(request, context.service.limits))
-    plan, tokens = _plan(context, embeddings), embeddings.prompt_tokens
+    tokens = embeddings.prompt_tokens
+    # A rule reads a batch as one message, so it can match any of its texts.
+    texts = "\n".join([each for each in request.inputs if isinstance(each, str)])
+    plan = plan_for(context, [Message("user", texts)], (), tokens, "input")
     # A short body can ask for millions of numbers.
     size = context.size + len(request.inputs) * (request.dimensions or request.usual_dimensions)
     try:
@@ -51,12 +53,3 @@ def respond_with_embeddings(
 def as_json(vectors: Vectors) -> orjson.Fragment:
     """One vector or all, for a reply. Going by way of Python's floats is several times slower."""
     return orjson.Fragment(orjson.dumps(vectors, option=orjson.OPT_SERIALIZE_NUMPY))
-
-
-def _plan(context: RequestContext, embeddings: Embeddings) -> Plan:
-    headers, simulator = context.simulation_headers(), context.service.simulator
-    if simulator is None:
-        return AS_USUAL
-    texts = "\n".join(each for each in embeddings.request.inputs if isinstance(each, str))
-    names = (context.requested_name, context.model_name)
-    return simulator.plan(Call(context.route, names, [Message("user", texts)]), headers)

@@ -102,7 +102,7 @@ def _operation(route: Route) -> dict[str, Any]:
         content[route.reply] = {}
     else:
         content[JSON] = {"schema": route.reply}
-    if route.streams:
+    if route.streams and route.request and "stream" in route.request._declared_fields:
         content[route.protocol.stream_type] = {}
 
     is_copy = route.path.startswith(MODEL_PREFIX + "/")

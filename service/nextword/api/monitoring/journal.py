@@ -13,7 +13,7 @@ from nextword.json_text import parse_json
 
 MOST_REQUESTS = 1000
 MOST_BYTES = 32 * 2**20
-LONGEST_REPLY = 2**20  # bytes
+LONGEST_BODY, LONGEST_REPLY = 8 * 2**20, 2**20  # so that no one request pushes out all the others
 SECRET_NAME = re.compile(
     r"(auth|authorization|cookie|credentials?|jwt|(?<!idempotency.)key|passw(or)?d|secret|sig"
     r"|signature|token)(?![a-z])",
@@ -36,6 +36,7 @@ class Received:
     status: int | None = None  # until the reply begins
     media_type: str = ""
     reply: bytearray = field(default_factory=bytearray)  # so far
+    body_truncated: bool = False
     reply_truncated: bool = False
     disconnected: bool = False
     size: int = 0  # what it counts for in the journal; 0 once it has been dropped
@@ -47,6 +48,7 @@ class Received:
             "query",
             "headers",
             "status",
+            "body_truncated",
             "reply_truncated",
             "disconnected",
         )
@@ -73,7 +75,7 @@ def _parse(content: bytes) -> Any:
 
 
 class Journal:
-    """The latest requests, bounded in number and in bytes. The very latest is always kept."""
+    """The latest requests, bounded in number and in bytes."""
 
     def __init__(self) -> None:
         self.entries: deque[Received] = deque()
@@ -82,6 +84,8 @@ class Journal:
         self._lock = threading.Lock()  # waitress answers on many threads
 
     def add(self, entry: Received) -> None:
+        if len(entry.content) > LONGEST_BODY:
+            entry.content, entry.body_truncated = b"", True
         with self._lock:
             self.entries.append(entry)
             self._grow(entry, len(entry.content) + len(f"{entry.path}{entry.query}{entry.headers}"))
@@ -97,7 +101,7 @@ class Journal:
     def _grow(self, entry: Received, size: int) -> None:
         entry.size += size
         self._size += size
-        while len(self.entries) > (1 if self._size > MOST_BYTES else MOST_REQUESTS):
+        while len(self.entries) > MOST_REQUESTS or self._size > MOST_BYTES:
             oldest = self.entries.popleft()
             self._size -= oldest.size
             oldest.size = 0
