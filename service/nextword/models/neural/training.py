@@ -113,14 +113,17 @@ def plan_for(tokens: int, network: Network) -> Plan:
 
 
 def initialize(counts: Ids, options: Options, rng: np.random.Generator) -> Network:
-    """Small random weights. The output bias makes the first guess follow the tokens' counts."""
+    """Random weights. The output bias makes the first guess follow the tokens' counts."""
 
     def normal(rows: int, columns: int, scale: float) -> Array:
         return rng.normal(0, scale, (rows, columns)).astype(np.float32)
 
+    # A rare word gets few steps in which to lose its random start, so that start is small. Tokens
+    # as common as letters learn much faster from vectors that are far apart.
+    spread = min(max(float(counts.mean()) / 1000, 0.1), 1)
     inputs = (options.order - 1) * options.dim
     return Network(
-        embeddings=normal(len(counts), options.dim, 0.1),
+        embeddings=normal(len(counts), options.dim, spread),
         hidden_weights=normal(inputs, options.hidden, inputs**-0.5),
         hidden_bias=np.zeros(options.hidden, np.float32),
         output_weights=normal(len(counts), options.hidden, 0.02),
