@@ -3,11 +3,16 @@
 import math
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from nextword.loop.model import NO_PROMPT
 from nextword.loop.scoring import per_byte, score, total_bits
+from nextword.models import transformer
 from nextword.models.catalog import BUNDLED
 from nextword.models.ngram.training import train
+from nextword.models.spelling import correction_bits
+from tests.tiny_llama import make_tiny_llama
 
 PROSE = (BUNDLED / "assistant.corpus.txt").read_text()
 
@@ -71,6 +76,25 @@ def test_a_coin_toss_that_the_tokens_hide_costs_a_bit(tokenizer, plain, other):
 def test_a_difference_that_always_occurs_is_paid_for_once():
     assert spelling("Tea is hot. " * 500 + "Tea.", "words+lowercase") < 40
     assert spelling("a b\r\n" * 500, "whitespace") < 50
+
+
+@pytest.mark.parametrize("tokenizer", ["words+lowercase", "lines", "whitespace", "characters"])
+@given(st.lists(st.sampled_from([*"aAİé_\"'. \n\r\t猫", "e\u0301", "</s>"]), max_size=12))
+def test_only_the_text_that_the_tokens_spell_is_free(tokenizer, parts):
+    text, splitter = "".join(["a", *parts, "a"]), train(["a"], tokenizer, 1).tokenizer
+    tokens = splitter.encode_document(text).tokens
+    written = splitter.detokenize(tokens)
+    bits = correction_bits(text, tokens, written)
+    assert bits == 0 if "".join(written) == text else bits >= 8
+
+
+def test_a_transformer_pays_for_its_tokens_alone(tmp_path):
+    model, typed = transformer.load(make_tiny_llama(tmp_path / "llama")), "The  Cat\r\n猫 🐈"
+    text = model.tokenizer.encode_document(typed)
+    [scored] = score(model, NO_PROMPT, [text])
+    assert max(scored["logprobs"]) < 0  # the first token is paid for too
+    expected = -sum(scored["logprobs"]) / math.log(2) / 18
+    assert per_byte(total_bits(model, text, scored["logprob"]), [text]) == pytest.approx(expected)
 
 
 def test_knowing_few_words_flatters_perplexity_and_not_bits_per_byte():

@@ -42,7 +42,10 @@ def command(models: tuple[str, ...], file: Path, encoding: str, as_json: bool) -
     # One model is open at a time, so memory has to hold only the largest.
     results, vocabularies = zip(*(_measure(spec, text) for spec in models), strict=True)
     [(shared, count)] = Counter(vocabularies).most_common(1)
-    for result, vocabulary in zip(results, vocabularies, strict=True):
+    names = Counter(result["model"] for result in results)
+    for spec, result, vocabulary in zip(models, results, vocabularies, strict=True):
+        if names[result["model"]] > 1:
+            result["model"] = spec
         if vocabulary != shared or count == 1 < len(models):
             result["perplexity"] = None
 

@@ -1,6 +1,5 @@
 """nextword train"""
 
-import math
 import os
 import sys
 import time
@@ -8,17 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-import numpy as np
 from click.core import ParameterSource
 
 from nextword.cli.common import FILE, INPUT_FILE, encoding_option
 from nextword.cli.numbers import Number
 from nextword.cli.output import check_output, report_saved
+from nextword.cli.train_neural import train_neural
 from nextword.files import STANDARD_INPUT, blaming, read_text
 from nextword.models.corpus import Corpus, read_corpus
 from nextword.models.formats import TABLES, AnyModel, save_model
 from nextword.models.neural import model as neural
-from nextword.models.neural.training import Epoch, Options, multiplications, train_network
+from nextword.models.neural.training import Options
 from nextword.models.ngram.training import (
     DEFAULT_ORDER,
     LARGEST_K,
@@ -30,13 +29,10 @@ from nextword.models.ngram.training import (
 )
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.validation import LONGEST_TOKEN
-from nextword.models.vocabulary import END, MARKERS, UNKNOWN_ID
+from nextword.models.vocabulary import END, UNKNOWN_ID
 
 NEURAL = Options()
 OWN_OPTIONS = {"ngram": ("smoothing", "k"), "neural": ("dim", "hidden", "epochs", "seed")}
-MULTIPLICATIONS_A_MINUTE = 3e12  # roughly, on two cores of a laptop
-REASONABLE_MINUTES = 5
-MIN_COUNTS = (2, 3, 5, 10, 20, 50, 100)
 
 
 class Progress:
@@ -138,7 +134,7 @@ def command(
             texts(), tokenizer, lowercase=lowercase, min_count=min_count, progress=progress.read
         )
         if kind == "neural":
-            model = _fit_neural(corpus, Options(order or NEURAL.order, **network), progress)
+            model = train_neural(corpus, Options(order or NEURAL.order, **network), progress.show)
         elif ending in TABLES:
             model = fit_table(corpus)
         else:
@@ -170,45 +166,6 @@ def _check_options(kind: str, ending: str, order: int | None, smoothing: str) ->
         raise click.UsageError("A table holds unsmoothed bigrams. Use .safetensors or .arpa.")
     if _given("k") and smoothing != "add-k":
         raise click.UsageError("--k goes with --smoothing add-k.")
-
-
-def _fit_neural(corpus: Corpus, options: Options, progress: Progress) -> neural.NeuralModel:
-    def show_epoch(epoch: Epoch) -> None:
-        progress.show("")
-        click.echo(f"{epoch.number:5}  {epoch.training_loss:13.3f}  {epoch.held_out_loss:13.3f}")
-
-    counts = np.bincount(corpus.ids[1:], minlength=len(corpus.vocabulary))
-    progress.show("")
-    if warning := _too_slow(counts, options):
-        click.echo(warning, err=True)
-    click.echo("epoch  training loss  held-out loss")
-    best = train_network(corpus, options, show_epoch, lambda done: progress.show(f"{done:.0%}"))
-    perplexity = math.exp(best.held_out_loss)
-    click.echo(f"Kept epoch {best.number}, whose held-out perplexity is {perplexity:.1f}.")
-    return neural.NeuralModel(corpus.vocabulary, best.network, corpus.tokenizer, counts)
-
-
-def _too_slow(counts: np.ndarray, options: Options) -> str | None:
-    """Each step works out a logit for every word, so the time grows with the vocabulary."""
-
-    def minutes(min_count: int) -> float:
-        each = multiplications(int((counts >= min_count).sum()), options)
-        return each * int(counts.sum()) * options.epochs / MULTIPLICATIONS_A_MINUTE
-
-    if minutes(1) <= REASONABLE_MINUTES:
-        return None
-    warning = (
-        f"With a vocabulary of {len(counts) - len(MARKERS):,} and {counts.sum():,} tokens, "
-        f"this may take about {minutes(1):,.0f} minutes. "
-    )
-    helpful = [least for least in MIN_COUNTS if minutes(least) < 0.75 * minutes(1)]
-    if helpful:
-        least = next((each for each in helpful if minutes(each) <= REASONABLE_MINUTES), helpful[-1])
-        warning += (
-            f"--min-count {least} would leave {(counts[len(MARKERS) :] >= least).sum():,} words "
-            f"and take about {minutes(least):,.0f}. "
-        )
-    return warning + "Fewer --epochs or less text would save time. Press Ctrl-C to stop."
 
 
 def _report_reading(corpus: Corpus) -> None:
