@@ -21,6 +21,20 @@ def test_version_and_help():
     assert "validate" in nextword("--help").stdout
 
 
+def test_next_draws_a_bar_for_each_token():
+    assert nextword("next", "the", "--top=2").stdout.splitlines() == [
+        "cat           0.500  " + "█" * 20,
+        "dog           0.300  " + "█" * 12,
+        "(all others)  0.200  " + "█" * 8,
+    ]
+
+
+@pytest.mark.parametrize("model", ["assistant", "animals"])
+def test_next_gives_what_the_stage_route_does(server, model):
+    printed = json.loads(nextword("next", "the", "--model", model, "--json").stdout)
+    assert printed == server.ok("/stages/distribution", model=model, context=["<s>", "the"], top=10)
+
+
 def test_the_trace_is_a_table():
     lines = nextword("generate", "--seed", 0, "--trace").stdout.splitlines()
     assert lines[1].split() == [

@@ -11,7 +11,7 @@ from nextword.models.catalog import Catalog
 from nextword.models.formats import save_model
 from nextword.models.ngram.training import train
 from tests.corpora import SAM
-from tests.helpers import SEED_0, eventually
+from tests.helpers import SEED_0, eventually, nextword
 
 
 def saying(word):
@@ -98,3 +98,33 @@ def test_a_slow_load_holds_up_only_its_own_model(tmp_path, monkeypatch):
     assert not slow.settled.is_set()
     may_finish.set()
     assert "late" in slow.get().rows
+
+
+def test_a_named_file_is_served_and_followed(start_server, tmp_path):
+    (path := tmp_path / "mine.json").write_text(saying("one"))
+    server = start_server("--model", path, "--model", "toy")
+    assert answers(server, "mine") == {"one"}
+    path.write_text(saying("three"))
+    eventually(lambda: answers(server, "mine") == {"three"})
+
+
+@pytest.mark.parametrize(
+    ("specs", "message"),
+    [
+        (["absent.json"], "'absent.json' does not exist"),
+        (["toy.json"], "The model 'toy' is not valid"),
+        (["toy", "toy.json"], "Two --model options give a model called 'toy'"),
+        (["hf:no-owner"], "should look like hf:OWNER/NAME"),
+    ],
+)
+def test_a_named_model_that_cannot_be_served_stops_the_start(tmp_path, specs, message):
+    (tmp_path / "toy.json").write_text("{}")
+    result = nextword("serve", "--port=0", *(f"--model={spec}" for spec in specs), cwd=tmp_path)
+    assert result.returncode != 0
+    assert message in result.stderr
+
+
+def test_a_model_from_the_hub_also_answers_to_its_full_id():
+    models = Catalog([], [catalog.Located("name", catalog.BUNDLED / "toy.json", "Owner/Name")])
+    models.set_aliases({"gpt-4o": "Owner/Name"})
+    assert [models.entry(each).name for each in ("Owner/Name", "gpt-4o")] == ["name", "name"]

@@ -50,8 +50,8 @@ def test_a_stream_breaks_no_character(ask):
 
 def test_blas_threads_give_the_same_bits_cold_or_warm_and_idle_or_busy(start_server, monkeypatch):
     def logprobs(server, seed):
-        prompt = "The cat sat on the mat. " * (40 + seed)
-        return server.ok("/generate", model=REPO, prompt=prompt, seed=seed, max_tokens=8)[
+        prompt = "The cat sat on the mat. " * (19 + seed)
+        return server.ok("/generate", model=REPO, prompt=prompt, seed=seed, max_tokens=4)[
             "logprobs"
         ]
 

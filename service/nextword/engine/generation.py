@@ -68,6 +68,8 @@ class Generation:
             characters = request.n * sum(len(prompt.text) for prompt in self.prompts)
             check(characters, self.limits.copied_characters, "n", "echoed characters")
             self.echoes = [self._echo(prompt) for prompt in self.prompts]
+            if self.turn:
+                self.turn.step_aside()  # a scenario may yet make it wait for a slot
 
     def events(self) -> Iterator[Event]:
         while not self.is_finished:

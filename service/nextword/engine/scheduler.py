@@ -45,10 +45,14 @@ class Turn:
         self.wait()
         return _threads.run(job)
 
-    def close(self) -> None:
-        _admitted.discard(self)
+    def step_aside(self) -> None:
+        """Let others run while this request waits for something else, which they may hold."""
         if self in _line:
             _line.remove(self)
+
+    def close(self) -> None:
+        _admitted.discard(self)
+        self.step_aside()
 
 
 def in_turn(job: Callable[[], T], limits: Limits) -> T:

@@ -114,3 +114,19 @@ def test_convert_refuses_a_transformer(folder, tmp_path):
     result = nextword("convert", folder, tmp_path / "out.arpa")
     assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
     assert result.stderr.startswith("Error: A transformer")
+
+
+def test_a_model_from_the_hub_is_used_only_if_the_cache_has_all_of_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    repository, commit = tmp_path / "models--Owner--Name", "0" * 40
+    for part in ("refs", "snapshots"):
+        (repository / part).mkdir(parents=True)
+    (repository / "refs/main").write_text(commit)
+    snapshot = make_tiny_llama(repository / "snapshots" / commit, shards=2)
+    assert (
+        json.loads(nextword("generate", "--model=hf:Owner/Name", "--json").stdout)["model"]
+        == "name"
+    )
+    (snapshot / "model-1.safetensors").unlink()
+    assert "model-1.safetensors" in nextword("generate", "--model=hf:Owner/Name").stderr

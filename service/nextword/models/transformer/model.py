@@ -43,10 +43,8 @@ class Transformer(Model):
         self.chat_template = read_chat_template(folder, settings, self.tokenizer)
         self.grammars = GuidanceGrammars(self.tokenizer.for_grammars)
         self.stop_ids = frozenset(self.tokenizer.stop_ids)
-        self.start_id = [
-            *checkpoint.read_token_ids(folder, "bos_token_id", config),
-            *self.tokenizer.stop_ids,
-        ][0]
+        start_ids = checkpoint.read_token_ids(folder, "bos_token_id", config)
+        self.start_id = (start_ids or self.tokenizer.stop_ids)[0]  # stands in for an empty prompt
         self.max_model_len = config.max_position_embeddings
         self.llama = checkpoint.read_llama(folder, config)
         self.prefix_cache = PrefixCache(PREFIX_CACHE_MEGABYTES)
@@ -78,6 +76,7 @@ class Transformer(Model):
             dist = TransformerContext(self, []).distribution()
             yield dist, dist.entry(scored[0])[1]
 
+        # The hidden state at one position predicts the token at the next.
         text = given + scored
         for start, hidden in self._read_in_windows(text[:-1]):
             skipped = max(len(given) - 1 - start, 0)
@@ -93,8 +92,9 @@ class Transformer(Model):
         """Fill empty caches from a prompt. Gives where each block starts, and its hidden states."""
         self._check_length(len(ids))
         blocks: dict[bytes, Block] = {}
-        spans = list(split(ids, self.stop_ids))
-        for span, block in zip(spans, list(map(self.prefix_cache.get, spans)), strict=True):
+        # All are looked up first, since keeping the early ones could push out the later ones.
+        found = {span: self.prefix_cache.get(span) for span in split(ids, self.stop_ids)}
+        for span, block in found.items():
             if block is None:
                 hidden = self.forward(ids[span.start : span.end], caches)
                 block = Block(np.stack([each.contents[:, span.start :] for each in caches]), hidden)

@@ -32,24 +32,19 @@ class SubwordTokenizer:
     def __init__(self, path: Path, settings: Json, vocab_size: int, stop_ids: list[int]) -> None:
         with reading(path):
             source = path.read_text("utf-8")
-            try:
-                self._library = tokenizers.Tokenizer.from_str(source)
-            except Exception as error:  # it raises nothing more exact
-                raise ValueError(error) from None
-            if self._library.get_vocab_size() > vocab_size:
-                raise refusal(f"{path} has more tokens than config.json's vocab_size.")
-            self._library.no_padding()
-            self._library.no_truncation()
-            self.special_tokens = _named_tokens(settings)
-            named_stop = self._library.token_to_id(self.special_tokens["eos_token"] or "")
-            self.stop_ids = (
-                stop_ids if named_stop is None else list(dict.fromkeys([named_stop, *stop_ids]))
-            )
-            if not self.stop_ids:
-                raise refusal("The model names no eos_token, so nothing would end a reply.")
-            # llguidance knows each token's bytes, however the file spells them.
-            self.for_grammars = llguidance.LLTokenizer(source, vocab_size, self.stop_ids)
+            self._library = _parse(source)
+        if self._library.get_vocab_size() > vocab_size:
+            raise refusal(f"{path} has more tokens than config.json's vocab_size.")
 
+        self.special_tokens = _named_tokens(settings)
+        eos_id = self._library.token_to_id(self.special_tokens["eos_token"] or "")
+        self.stop_ids = [each for each in dict.fromkeys([eos_id, *stop_ids]) if each is not None]
+        if not self.stop_ids:
+            raise refusal("The model names no eos_token, so nothing would end a reply.")
+
+        # llguidance knows each token's bytes, however the file spells them.
+        with reading(path):
+            self.for_grammars = llguidance.LLTokenizer(source, vocab_size, self.stop_ids)
         added = self._library.get_added_tokens_decoder()
         special = {token_id: token for token_id, token in added.items() if token.special}
         self._special_ids = set(special).union(self.stop_ids)
@@ -69,11 +64,11 @@ class SubwordTokenizer:
 
     def encode(self, text: str, limit: int) -> Encoding:
         """A raw prompt, in which a special token may be typed, as in vLLM."""
-        return self._encoding(
-            text, self._with_prefix(self._find_ids(self.special.mark(text), limit))
-        )
+        ids = self._find_ids(self.special.mark(text), limit)
+        return self._encoding(text, self._with_prefix(ids))
 
     def encode_marked(self, text: str, marked: str, limit: int) -> Encoding:
+        """A text whose special tokens the caller has picked out, with `special.mark`."""
         return self._encoding(text, self._find_ids(marked, limit))
 
     def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
@@ -98,9 +93,7 @@ class SubwordTokenizer:
     def from_tokens(self, tokens: list[str]) -> Encoding:
         for token in tokens:
             if token not in self._ids:
-                message = (
-                    f"{quote(token)} is not a token of this model. A space is part of a token."
-                )
+                message = f"{quote(token)} is not a token of this model. Check its leading space."
                 raise NextwordError(message, code="unknown_token")
         return self.from_ids([self._ids[token] for token in tokens])
 
@@ -221,6 +214,16 @@ class Detokenizer:
     def peek(self, token_id: int) -> bytes:
         utf8 = self._utf8[token_id]
         return utf8.removeprefix(b" ") if self._drops_space else utf8
+
+
+def _parse(source: str) -> tokenizers.Tokenizer:
+    try:
+        library = tokenizers.Tokenizer.from_str(source)
+    except Exception as error:  # it raises nothing more exact
+        raise ValueError(error) from None
+    library.no_padding()
+    library.no_truncation()
+    return library
 
 
 def _named_tokens(settings: Json) -> Mapping[str, str | None]:
