@@ -111,7 +111,7 @@ def grammar_for(request: Request, tools: Sequence[Tool]) -> Callable[[], Matcher
         parameters = {tool.name: tool.parameters for tool in tools}
         return in_thread(lambda: grammars.tool_call(parameters, "tools"))
     if grammars and schema is not None:
-        wanted = {"type": "object"} if schema is ANY_OBJECT else schema
+        wanted = {"type": "object", "minProperties": 1} if schema is ANY_OBJECT else schema
         return in_thread(lambda: grammars.json(wanted, request.field("schema")))
     return None
 

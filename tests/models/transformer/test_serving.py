@@ -284,3 +284,10 @@ def test_tokenize_can_leave_out_the_start_token(tmp_path, start_server):
     asked = {"model": "sp", "prompt": "<|im_end|>"}
     assert server.ok("/tokenize", **asked)["tokens"] == [0, 2]
     assert server.ok("/tokenize", **asked, add_special_tokens=False)["tokens"] == [2]
+
+
+def test_json_with_no_schema_is_an_object_with_something_in_it(sdk, served):
+    [brace] = served.ok("/tokenize", model=NAME, prompt="}")["tokens"]
+    eager_to_close = {"logit_bias": {brace: 100}, "max_tokens": 3}
+    [choice] = chat(sdk, response_format={"type": "json_object"}, **eager_to_close).choices
+    assert choice.message.content.startswith('{"')
