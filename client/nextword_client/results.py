@@ -130,7 +130,7 @@ class Summary(Brief):
             f"{self.token_count:,} tokens ({self.unknown_count:,} unknown), "
             f"perplexity {views.number(self.perplexity)}, "
             f"{views.number(self.bits_per_token)} bits a token, "
-            f"{views.number(self.bits_per_byte)} bits a byte. Darker is more surprising."
+            f"{views.number(self.bits_per_byte)} bits a byte. Colour marks surprise."
         )
 
 

@@ -62,7 +62,7 @@ def grid(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
 
 
 def surprise(tokens: Sequence[str], logprobs: Sequence[float]) -> str:
-    """Tokens in a line, each the darker the less the model expected it."""
+    """Tokens in a line, each the more strongly coloured the less the model expected it."""
     chips = []
     for name, logprob in zip(tokens[:MOST_TOKENS], logprobs, strict=False):
         bits = abs(logprob) / math.log(2)
@@ -102,7 +102,7 @@ def ruler(slices: Iterable[tuple[str, float, float]], u: float | None, chosen: s
     for name, start, end in slices:
         style = (
             f"position:absolute;left:{start:.3%};width:{end - start:.3%};overflow:hidden;"
-            "text-align:center;white-space:nowrap;"
+            "text-align:center;white-space:nowrap;text-overflow:ellipsis;"
             f"box-shadow:inset -1px 0 rgb({GREY});"
             f"background:rgba({ORANGE if name == chosen else BLUE},.35)"
         )
