@@ -1,5 +1,7 @@
 """No text holds up a server. In quadratic time, these would outlast the client's patience."""
 
+import re
+
 import pytest
 
 from tests.helpers import Server
@@ -19,10 +21,12 @@ def strict(tmp_path_factory):
 @pytest.mark.parametrize("model", ["words", "lines", "characters"])
 def test_reading_stops_soon_after_the_limit(strict, route, model):
     path, body = requests_that_read("!" * 2_000_000, model)[route]
-    error = strict.refusal(path, **body)
-    assert error["code"] == "context_length_exceeded"
-    counted = error["message"].split("at least ")[1].split()[0]
-    assert 1000 < int(counted) < 20_000
+    response = strict.post(path, body)
+    assert response.status_code == 400
+    # Each provider has its own words, and the largest number in them is the tokens that were read.
+    error = response.json()["error"]
+    message = error if isinstance(error, str) else error["message"]
+    assert 1000 < max(map(int, re.findall(r"\d+", message))) < 20_000
 
 
 @pytest.mark.parametrize("unit", HARD_UNITS, ids=ascii)

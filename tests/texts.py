@@ -45,4 +45,7 @@ def requests_that_read(text, model):
         "chat": ("/v1/chat/completions", chat),
         "echo": ("/v1/completions", echo),
         "responses": ("/v1/responses", named | {"input": text, "max_output_tokens": 16}),
+        "embeddings": ("/v1/embeddings", named | {"input": text}),
+        "Anthropic": ("/v1/messages", chat),
+        "Ollama": ("/api/generate", named | {"prompt": text, "options": {"num_predict": 1}}),
     }
