@@ -20,7 +20,7 @@ def strict(tmp_path_factory):
 @pytest.mark.parametrize("route", requests_that_read("", ""))
 @pytest.mark.parametrize("model", ["words", "lines", "characters"])
 def test_reading_stops_soon_after_the_limit(strict, route, model):
-    path, body = requests_that_read("!" * 2_000_000, model)[route]
+    path, body = requests_that_read("a! " * 660_000, model)[route]
     response = strict.post(path, body)
     assert response.status_code == 400
     # Each provider has its own words, and the largest number in them is the tokens that were read.

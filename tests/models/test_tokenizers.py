@@ -1,4 +1,6 @@
+import re
 from itertools import chain
+from pathlib import Path
 
 import pytest
 
@@ -98,6 +100,13 @@ def test_lowercase_reads_every_spelling_alike():
     text = '"Mr. Lee met J. Roe. He LEFT."'
     assert split(text) == split(text.lower()) == split(text.upper())
     assert " ".join(split(text)) == "“ mr. lee met j . roe . </s> he left . ”"
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """On Debian 12's Python, 3.11.2, such a pattern reads "sat." as one word."""
+    sources = "".join(path.read_text() for path in Path(blocks.__file__).parent.glob("*.py"))
+    assert "token_pattern" in sources
+    assert not re.findall(r"\)(?:[*+?]|\{.*?\})\+", sources)
 
 
 def test_whitespace_splits_as_kenlm_does():

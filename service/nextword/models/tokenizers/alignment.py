@@ -14,7 +14,7 @@ from nextword.models.tokenizers.punctuation import JOINER
 from nextword.models.vocabulary import END
 
 # What may lie between two tokens. A typed `</s>` gives no token if a sentence has just ended.
-GAP = re.compile(rf"(?:[\s_]{{1,64}}+|(?i:{END})){{1,{BLOCK // 64}}}+")
+GAP = re.compile(rf"(?:[\s_]{{1,64}}+|(?i:{END})){{1,{BLOCK // 64}}}")
 LINE_ENDS = re.compile(rf"[\r\n]{{1,{BLOCK}}}+")
 TYPED_END = re.compile(rf"\s{{0,2}}+{END}", re.IGNORECASE)
 

@@ -41,6 +41,7 @@ UNSPACED = re.compile(f"[{IDEOGRAPHS}\uff00-\uffef…※―]")  # with the full-
 
 @cache
 def token_pattern(lowercase: bool) -> re.Pattern[str]:
+    # Python 3.11.2 mishandles a possessive repeat of a group, so only single characters have one.
     return re.compile(
         rf"""
         (?=\S) (?:
@@ -48,7 +49,7 @@ def token_pattern(lowercase: bool) -> re.Pattern[str]:
         | (?:[A-Za-z]\.){{2,}}(?!{LETTER})                       # C.I.A.  e.g.
         | (?:{TITLES.lower() if lowercase else TITLES})\.        # Mr.
         | [A-HJ-Z]\.(?=\s+[A-ZÀ-ÖØ-Þ])(?!\s+(?:{STARTERS})\b)    # J. Smith
-        | (?:'|{SIGN})?{LETTER}++(?:{INSIDE}{LETTER}++)*+        # don't  'Tis  well-known  1,000
+        | (?:'|{SIGN})?{LETTER}++(?:{INSIDE}{LETTER}++)*         # don't  'Tis  well-known  1,000
         | \.{{2,}}+ | -{{2,}}+ | {JOINER}[“‘«‹›] | [„‚‹»›”]{JOINER} | \S
         )
         """,
