@@ -167,10 +167,9 @@ class Penalties:
         if token not in self._places:
             place = self._places[token] = len(self._places)
             if place == len(self._ids):
-                columns = (self._ids, self._bias, self._scale, self._cost)
-                self._ids, self._bias, self._scale, self._cost = (
-                    np.pad(c, (0, place)) for c in columns
-                )
+                self._ids = np.pad(self._ids, (0, place))
+                columns = (self._bias, self._scale, self._cost)
+                self._bias, self._scale, self._cost = np.pad(columns, ((0, 0), (0, place)))
             self._ids[place], self._scale[place] = token, 1
         return self._places[token]
 

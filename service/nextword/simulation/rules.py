@@ -12,7 +12,7 @@ from nextword.errors import NextwordError, quote
 from nextword.simulation.answers import Answer, Groups
 
 REGEX_SECONDS = 0.1
-EMBEDDING_ROUTES = ("/v1/embeddings", "/api/embed")
+EMBEDDING_ROUTES = ("/v1/embeddings", "/api/embed", "/api/embeddings")
 ASSISTANT_ROLES = ("assistant", TOOL_CALL)
 
 
