@@ -79,7 +79,7 @@ def test_the_decision(url, is_forbidden):
 
 
 def by_urllib(url, proxy):
-    proxies = urllib.request.ProxyHandler({"http": proxy} if proxy else {})
+    proxies = urllib.request.ProxyHandler({"http": proxy, "https": proxy} if proxy else {})
     urllib.request.build_opener(proxies).open(url).close()
 
 
@@ -100,7 +100,7 @@ LIBRARIES = {
     "httpx async": by_async(httpx),
     "httpx2": by_sync(httpx2),
     "httpx2 async": by_async(httpx2),
-    "requests": lambda url, proxy: requests.get(url, proxies={"http": proxy}),
+    "requests": lambda url, proxy: requests.get(url, proxies={"all": proxy}),
     "urllib3": lambda url, proxy: (urllib3.ProxyManager(proxy) if proxy else urllib3).request(
         "GET", url
     ),
@@ -111,7 +111,12 @@ LIBRARIES = {
 @pytest.mark.parametrize("get", LIBRARIES.values(), ids=LIBRARIES)
 def test_each_library_directly_by_proxy_and_by_redirect(get, provider, bystander, turn_on):
     turn_on()
-    for url, proxy in ((provider.url, None), (provider.url + "/v1", bystander.url)):
+    tunnelled = provider.url.replace("http", "https")
+    for url, proxy in (
+        (provider.url, None),
+        (provider.url, bystander.url),
+        (tunnelled, bystander.url),
+    ):
         with stopped():
             get(url, proxy)
     assert bystander.heard == []

@@ -82,7 +82,8 @@ class Guard:
     def install(self, patch: pytest.MonkeyPatch) -> None:
         for target, find_address in CHECKPOINTS.items():
             path, _, name = target.rpartition(".")
-            with suppress(ImportError):  # what is not installed sends nothing
+            # A library may be absent. One that has changed its names still meets the last check.
+            with suppress(ImportError, AttributeError):
                 owner = pkgutil.resolve_name(path)
                 patch.setattr(owner, name, self._guarded(getattr(owner, name), find_address))
 

@@ -1,6 +1,6 @@
 """The pytest plugin. Installing nextword registers it; it does nothing until it is asked to."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import pytest
@@ -20,8 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("nextword_server_args", "More options for `nextword serve`.", type="args")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """This comes even before conftest.py, which often imports the program under test."""
     config = early_config
     if config.getini("nextword_env") and not config.known_args_namespace.help:
@@ -33,16 +32,17 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         config.add_cleanup(server.stop)
         config.add_cleanup(patch.undo)
         config.stash[EARLY_SERVER] = _redirect(config, patch, server, *PROVIDERS)
-    return (yield)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    item.config.stash.setdefault(STOPPED_CALLS, []).clear()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
     """A stopped call fails its test even if it was on another thread, or its error was caught."""
-    stopped = item.config.stash.setdefault(STOPPED_CALLS, [])
-    stopped.clear()
-    yield
-    if stopped:
+    if stopped := item.config.stash[STOPPED_CALLS]:
         pytest.fail(stopped[0], pytrace=False)
 
 
