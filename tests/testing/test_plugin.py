@@ -24,7 +24,8 @@ def test_rules_and_requests_are_this_tests_alone(nextword_openai, word):
     assert ask() == word
     assert [each.body["input"] for each in nextword_openai.requests] == [word] * 3
 
-def test_a_variable_of_their_own_does_not_leak(monkeypatch, nextword_openai):
+def test_patches_of_their_own_do_no_harm(monkeypatch, nextword_openai):
+    monkeypatch.delattr(requests.Session, "request")
     monkeypatch.setenv("OPENAI_BASE_URL", nextword_openai.url)
 
 def test_nothing_is_patched(nextword_server):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from nextword.testing.server import NextwordServer
 
 EARLY_SERVER = pytest.StashKey["NextwordServer"]()  # the one that `nextword_env` started
+USED_SERVER = pytest.StashKey["NextwordServer | None"]()  # the one that the last test had
 STOPPED_CALLS = pytest.StashKey[list[str]]()
 
 
@@ -36,7 +37,12 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    item.config.stash.setdefault(STOPPED_CALLS, []).clear()
+    """Clear up after the last test. In its own teardown, it may still have `requests` mocked."""
+    stash = item.config.stash
+    stash.setdefault(STOPPED_CALLS, []).clear()
+    used, stash[USED_SERVER] = stash.get(USED_SERVER, None), None
+    if used and used.process.poll() is None:
+        used.reset()
 
 
 @pytest.hookimpl(trylast=True)
@@ -67,12 +73,13 @@ def _nextword_process(
 
 
 @pytest.fixture
-def nextword_server(_nextword_process: "NextwordServer") -> Iterator["NextwordServer"]:
+def nextword_server(
+    pytestconfig: pytest.Config, _nextword_process: "NextwordServer"
+) -> "NextwordServer":
     """A running server with seed 0, and no rules or requests left from other tests."""
     _nextword_process.reset()
-    yield _nextword_process
-    if _nextword_process.process.poll() is None:
-        _nextword_process.reset()  # what runs next may call it without this fixture
+    pytestconfig.stash[USED_SERVER] = _nextword_process
+    return _nextword_process
 
 
 @pytest.fixture
