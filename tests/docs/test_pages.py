@@ -58,7 +58,7 @@ def test_shannons_commands_show_falling_bits(tmp_path):
         "nextword", f"'{sys.executable}' -m nextword"
     )
     printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
-    bits = [4.75, *map(float, re.findall(r"bits per token +([\d.]+)", printed))]
+    bits = [4.75, *map(float, re.findall(r"order-\d +ngram +([\d.]+)", printed))]
     assert len(set(bits)) == 6
     assert bits == sorted(bits, reverse=True)
 
