@@ -9,14 +9,12 @@ from flask_swagger_ui import get_swaggerui_blueprint
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 from werkzeug.routing import MapAdapter
 
-from nextword.api import anthropic, ollama, operations, testing
+from nextword.api import anthropic, ollama, openai, operations, testing
 from nextword.api.http.context import Service
 from nextword.api.http.middleware import key_check, with_request_ids
 from nextword.api.http.routing import mount, refuse
 from nextword.api.monitoring.access_log import AccessLog
 from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
-from nextword.api.openai import chat, completions, embeddings, responses, tokens
-from nextword.api.openai import models as openai_models
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
 
@@ -28,12 +26,7 @@ PUBLIC_ROUTES = (
     *analysis.routes,
     *vectors.routes,
     *convert.routes,
-    *openai_models.routes,
-    *completions.routes,
-    *chat.routes,
-    *responses.routes,
-    *embeddings.routes,
-    *tokens.routes,
+    *openai.routes,
     *anthropic.routes,
     *ollama.routes,
     *operations.routes,

@@ -35,7 +35,7 @@ def test_usage_counts_the_closing_marker(server):
         {"min_tokens": 25},
         {"ignore_eos": True},
         {"stop": ["e", "ou"]},
-        {"seed": -1},
+        {"seed": -2},
     ],
     ids=str,
 )

@@ -27,7 +27,7 @@ ODD_VALUES = [True, -1, 1e308, 2**64, "", "\ud800", [], [None], [[]], {}, {"type
 @pytest.mark.parametrize(
     ("path", "name", "value"),
     [
-        (RESPONSES, "previous_response_id", "resp_1"),
+        (CHAT, "previous_response_id", "resp_1"),
         (RESPONSES, "conversation", "conv_1"),
         (RESPONSES, "background", True),
         (RESPONSES, "prompt", {"id": "pmpt_1"}),
@@ -79,7 +79,7 @@ def test_a_body_needs_no_content_type(server):
         (CHAT, {"messages": [*HELLO, {"role": "robot"}]}, "messages[1].role"),
         (CHAT, {"messages": [{"role": "user", "content": 5}]}, "messages[0].content"),
         (CHAT, {"top_logprobs": 2}, "top_logprobs"),
-        (CHAT, {"response_format": {"type": "json_schema"}}, "response_format"),
+        (CHAT, {"response_format": {"type": "yaml"}}, "response_format.type"),
         (CHAT, {"presence_penalty": 3}, "presence_penalty"),
         (CHAT, {"logit_bias": {"cat": 1}}, "logit_bias"),
         (CHAT, {"logit_bias": {"999999": 1}}, "logit_bias"),
@@ -93,7 +93,8 @@ def test_a_body_needs_no_content_type(server):
             {"logprobs": True, "top_logprobs": 20, "max_tokens": 20_000, "ignore_eos": True},
             "max_tokens",
         ),
-        (RESPONSES, {"input": [{"type": "item_reference", "id": "msg_1"}]}, "input[0].type"),
+        (RESPONSES, {"input": [{"type": "telegram"}]}, "input[0].type"),
+        (RESPONSES, {"input": None}, "input"),
         (RESPONSES, {"max_output_tokens": 32_769, "ignore_eos": True}, "max_output_tokens"),
         (COMPLETIONS, {"prompt": ["the", [3]]}, "prompt"),
         (COMPLETIONS, {"prompt": [-1]}, "prompt"),
@@ -117,6 +118,7 @@ def test_a_long_prompt_is_refused_in_the_words_that_clients_look_for(server, pat
     text = "a " * 131_073
     given = [{"role": "user", "content": text}] if name == "messages" else text
     error = server.refusal(path, **{name: given}, stream=True)
+    assert "This model's maximum context length is 131072 tokens." in error["message"]
     assert "prompt is too long" in error["message"]
     assert (error["code"], error["param"]) == ("context_length_exceeded", name)
 
@@ -132,19 +134,31 @@ def with_one_part_replaced(value, odd):
 
 
 FUNCTION = {"name": "now", "parameters": {"type": "object"}}
-CALL = {"function": {"name": "now", "arguments": "{}"}}
+CALL = {"id": "a", "type": "function", "function": {"name": "now", "arguments": "{}"}}
+CUSTOM = {"type": "custom", "name": "note", "format": {"type": "text"}}
+FORMAT = {"name": "n", "schema": {"$defs": {"a": {"type": "object", "required": ["a"]}}}}
 NESTED = {
     CHAT: {
-        "messages": [{"role": "assistant", "content": [{"text": "Hi"}], "tool_calls": [CALL]}],
+        "messages": [
+            {
+                "role": "assistant",
+                "content": [{"type": "text", "text": "Hi"}],
+                "tool_calls": [CALL],
+            },
+            {"role": "tool", "tool_call_id": "a", "content": "Noon"},
+        ],
         "tools": [{"type": "function", "function": FUNCTION}],
-        "response_format": {"type": "json_schema", "json_schema": {"schema": {}}},
+        "response_format": {"type": "json_schema", "json_schema": FORMAT},
         "stream_options": {"include_usage": True},
         "logit_bias": {"3": 1},
     },
     RESPONSES: {
-        "input": [{"type": "function_call_output", "output": "Done"}],
+        "input": [
+            {"type": "additional_tools", "id": "a", "tools": [CUSTOM]},
+            {"role": "user", "content": "Hi"},
+        ],
         "tools": [{"type": "function", "description": "The time", **FUNCTION}],
-        "tool_choice": {"type": "allowed_tools", "mode": "auto", "tools": [CALL]},
+        "tool_choice": {"type": "allowed_tools", "mode": "auto", "tools": [CUSTOM]},
         "text": {"format": {"type": "text"}, "verbosity": "low"},
         "metadata": {"case": "one"},
     },

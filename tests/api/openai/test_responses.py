@@ -41,6 +41,8 @@ def test_the_requests_settings_come_back(server):
         "instructions": "Be brief.",
         "max_output_tokens": 50,
         "metadata": {"case": "one"},
+        "parallel_tool_calls": False,
+        "store": False,
         "temperature": 0.5,
         "text": {"format": {"type": "json_schema", "name": "n", "schema": {"type": "integer"}}},
         "tool_choice": {"type": "function", "name": "now"},
@@ -49,6 +51,7 @@ def test_the_requests_settings_come_back(server):
     }
     echoed = respond(server, **settings).to_dict()
     assert {name: echoed[name] for name in settings} == settings
+    assert respond(server, parallel_tool_calls=True).parallel_tool_calls is True
 
 
 @pytest.mark.parametrize(

@@ -38,14 +38,15 @@ TOOLS = list(map(tool, NAMES))
 
 def called(server, **body):
     """The tools that 30 seeds call. None stands for an answer in text."""
-    names = set()
+    names, is_named = set(), body.get("tool_choice") in TOOLS
+    after_call = "stop" if is_named else "tool_calls"
     for choice in chat(server, tools=TOOLS, n=30, **body).choices:
-        if choice.finish_reason == "stop":
-            assert choice.message.content and choice.message.tool_calls is None
+        if choice.message.tool_calls is None:
+            assert choice.message.content and choice.finish_reason == "stop"
             names.add(None)
         else:
             (call,) = choice.message.tool_calls
-            assert (choice.finish_reason, choice.message.content) == ("tool_calls", None)
+            assert (choice.finish_reason, choice.message.content) == (after_call, None)
             validate(json.loads(call.function.arguments), CITY)
             names.add(call.function.name)
     return names
@@ -145,7 +146,7 @@ def test_a_schema_that_cannot_be_met_is_refused_by_keyword(server, schema, keywo
     for path, param, value in [
         (CHAT, "response_format", json_format(schema)),
         (CHAT, "tools", [tool("odd", schema)]),
-        (RESPONSES, "text", {"format": {"type": "json_schema", "schema": schema}}),
+        (RESPONSES, "text", {"format": {"type": "json_schema", "name": "n", "schema": schema}}),
     ]:
         error = server.refusal(path, **BODIES[path], **{param: value}, stream=True)
         assert error["param"] == param and keyword in error["message"]
@@ -157,7 +158,7 @@ def test_a_schema_that_cannot_be_met_is_refused_by_keyword(server, schema, keywo
         ({"tool_choice": "required"}, "tool_choice"),
         ({"tools": TOOLS, "tool_choice": tool("absent")}, "tool_choice"),
         ({"tools": TOOLS, "tool_choice": "any"}, "tool_choice"),
-        ({"tools": [*TOOLS, {"type": "web_search"}]}, "tools[3]"),
+        ({"tools": [*TOOLS, {"type": "web_search"}]}, "tools[3].type"),
     ],
 )
 def test_a_call_that_cannot_be_made_is_refused(server, body, param):

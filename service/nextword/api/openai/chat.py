@@ -7,10 +7,20 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT, sent, sent_list
 from nextword.api.http.serving import respond
-from nextword.api.openai.choices import ChoicesFormatter, Envelope, Json, logprob_entry
-from nextword.api.openai.messages import MESSAGE, parse_messages
-from nextword.api.openai.request import MOST_ALTERNATIVES, OPENAI, choices_field, engine_request
-from nextword.api.openai.tools import ToolFields, parse_format, tools_of
+from nextword.api.openai.choices import ChoicesFormatter, Envelope, logprob_entry
+from nextword.api.openai.errors import Json
+from nextword.api.openai.formats import PLAIN_TEXT, parse_response_format
+from nextword.api.openai.messages import ARGUMENTS_KEY, MESSAGE, parse_conversation
+from nextword.api.openai.request import (
+    MOST_ALTERNATIVES,
+    OPENAI,
+    UNSUPPORTED,
+    CommonFields,
+    choices_field,
+    engine_request,
+)
+from nextword.api.openai.tools import tool_choice_field, tools_field
+from nextword.api.openai.turn import with_tools_and_format
 from nextword.engine.events import Delta, Output
 from nextword.engine.generation import Generation
 from nextword.engine.request import Part
@@ -21,19 +31,27 @@ routes = Routes("OpenAI", OPENAI)
 
 # Where each kind of part goes in a message. Reasoning has the name that DeepSeek and vLLM gave it.
 KEYS = {"text": "content", "refusal": "refusal", "reasoning": "reasoning_content"}
+LOGPROBS_KEYS = {"text": "content", "tool_call": "content", "refusal": "refusal"}
+NO_LOGPROBS: Json = {"content": None, "refusal": None}
 
 
-class ChatRequest(ToolFields):
+class ChatRequest(CommonFields):
+    unsupported = UNSUPPORTED | {"text": (), "instructions": ("",), "input": ()}  # Responses' own
+
     messages = parsed(
         "A model that cannot read them has them fix its draws, with the seed.",
-        parse_messages,
+        parse_conversation,
         [{"type": "array", "items": MESSAGE, "minItems": 1}],
         required=True,
     )
     n = choices_field()
     logprobs = flag("Give each token's log-probability.", load_default=False)
     top_logprobs = whole("And this many alternatives.", 0, MOST_ALTERNATIVES, load_default=0)
-    response_format = parsed("`text`, `json_object` or `json_schema`.", parse_format, [OBJECT])
+    response_format = parsed(
+        "`text`, `json_object` or `json_schema`.", parse_response_format, [OBJECT]
+    )
+    tools = tools_field(nested=True)
+    tool_choice = tool_choice_field(nested=True)
 
 
 class ChatMessage(Schema):
@@ -41,13 +59,16 @@ class ChatMessage(Schema):
     content = sent(fields.String, allow_none=True)
     refusal = sent(fields.String, allow_none=True)
     tool_calls = sent_list(fields.Dict, required=False)
+    reasoning_content = sent(fields.String, "Only from a scenario.", required=False)
 
 
 class ChatChoice(Schema):
     index = sent(fields.Integer)
     message = sent(fields.Nested, "", ChatMessage)
     logprobs = sent(fields.Dict, "`content` has an entry for each token.", allow_none=True)
-    finish_reason = sent(fields.String, shape={"enum": ["stop", "length", "tool_calls"]})
+    finish_reason = sent(
+        fields.String, shape={"enum": ["stop", "length", "tool_calls", "content_filter"]}
+    )
 
 
 class ChatReply(Envelope):
@@ -67,10 +88,10 @@ def create_chat_completion(context: RequestContext) -> Response:
         context,
         names={"schema": "response_format"},
         messages=body["messages"],
-        schema=body.get("response_format"),
         logprobs=body["top_logprobs"] if body["logprobs"] else None,
-        **tools_of(body),
     )
+    wanted = body.get("response_format", PLAIN_TEXT)
+    request = with_tools_and_format(context, request, body.get("tools", ()), wanted)
     return respond(context, request, ChatFormatter, body["stream"])
 
 
@@ -80,65 +101,84 @@ class ChatFormatter(ChoicesFormatter):
 
     def __init__(self, context: RequestContext, generation: Generation) -> None:
         super().__init__(context, generation)
-        self._recorded: dict[int, list[object]] = {}
-        self._opened: dict[int, list[Part]] = {}  # for each choice, the parts begun in its stream
+        self._recorded: dict[int, Json] = {}  # each choice's log-probabilities
+        self._calls: dict[int, int] = {}  # how many each choice has begun in its stream
+        self._opened: set[int] = set()
+        offered = context.body.get("tools", ())
+        self._call_types: dict[str, str] = {each.tool.name: each.kind for each in offered}
         # The SDK's stream helper counts any log-probabilities in the very first chunk twice.
         self.opens_with_empty_chunk = self.has_logprobs
 
     def record(self, delta: Delta) -> None:
         if self.has_logprobs:
-            self._recorded.setdefault(delta.choice, []).extend(map(logprob_entry, delta.logprobs))
+            recorded = self._recorded.setdefault(delta.choice, dict(NO_LOGPROBS))
+            if key := LOGPROBS_KEYS.get(delta.part.kind):
+                recorded[key] = recorded[key] or []
+                recorded[key] += map(logprob_entry, delta.logprobs)
 
     def whole_choice(self, index: int, output: Output) -> Json:
         message: Json = {"role": "assistant", "content": None, "refusal": None}
         for part, completion in output.parts:
             if part.kind == "tool_call":
-                message.setdefault("tool_calls", []).append(_tool_call(part, completion.text))
+                message.setdefault("tool_calls", []).append(self._tool_call(part, completion.text))
             else:
                 message[KEYS[part.kind]] = output.text(part.kind)
         return {
             "index": index,
             "message": message,
-            "logprobs": _logprobs(self._recorded[index]) if self.has_logprobs else None,
-            "finish_reason": output.finish_reason,
+            "logprobs": self._recorded.get(index),
+            "finish_reason": self._finish_reason(output),
         }
 
     def events(self, delta: Delta) -> bytes:
-        if delta.chunk.start == 0:
-            self._opened.setdefault(delta.choice, []).append(delta.part)
+        if delta.chunk.start == 0 and delta.part.kind == "tool_call":
+            self._calls[delta.choice] = self._calls.get(delta.choice, 0) + 1
         return super().events(delta)
 
     def chunk_choice(self, delta: Delta, text: object, logprobs: Json | None) -> Json:
         if delta.part.kind == "tool_call":
-            place = sum(part.kind == "tool_call" for part in self._opened[delta.choice]) - 1
-            change: Json = {"tool_calls": [{"index": place, "function": {"arguments": text}}]}
+            kind = self._call_type(delta.part)
+            call = {"index": self._calls[delta.choice] - 1, kind: {ARGUMENTS_KEY[kind]: text}}
+            change: Json = {"tool_calls": [call]}
         else:
             change = {KEYS[delta.part.kind]: text}
         return {"index": delta.choice, "delta": change, "logprobs": logprobs, "finish_reason": None}
 
     def token_logprobs(self, delta: Delta) -> list[Json]:
-        return [_logprobs([logprob_entry(each)]) for each in delta.logprobs]
+        key = LOGPROBS_KEYS.get(delta.part.kind)
+        return (
+            [NO_LOGPROBS | {key: [logprob_entry(each)]} for each in delta.logprobs] if key else []
+        )
 
     def open_part(self, delta: Delta, choice: Json) -> None:
         # Sent once only: the SDK's stream helper joins any string that it is sent again.
-        if len(self._opened[delta.choice]) == 1:
+        if delta.choice not in self._opened:
+            self._opened.add(delta.choice)
             choice["delta"]["role"] = "assistant"
         for call in choice["delta"].get("tool_calls", ()):
-            call |= _tool_call(delta.part, call["function"]["arguments"])
+            kind = self._call_type(delta.part)
+            call |= self._tool_call(delta.part, call[kind][ARGUMENTS_KEY[kind]])
 
     def finishing_choice(self, index: int, output: Output) -> Json:
         return {
             "index": index,
             "delta": {},
             "logprobs": None,
-            "finish_reason": output.finish_reason,
+            "finish_reason": self._finish_reason(output),
         }
 
+    def _finish_reason(self, output: Output) -> str:
+        """As at OpenAI and vLLM, the call of a tool that the request named is a plain stop."""
+        if output.finish_reason == "tool_calls":
+            match self.context.as_sent.get("tool_choice"):
+                case {"type": "function" | "custom"}:
+                    return "stop"
+        return output.finish_reason
 
-def _tool_call(part: Part, arguments: str) -> Json:
-    function = {"name": part.name, "arguments": arguments}
-    return {"id": f"call_{part.call_id}", "type": "function", "function": function}
+    def _call_type(self, part: Part) -> str:
+        return self._call_types.get(part.name, "function")
 
-
-def _logprobs(entries: list[object]) -> Json:
-    return {"content": entries, "refusal": None}
+    def _tool_call(self, part: Part, arguments: str) -> Json:
+        kind = self._call_type(part)
+        facts = {"name": part.name, ARGUMENTS_KEY[kind]: arguments}
+        return {"id": f"call_{part.call_id}", "type": kind, kind: facts}

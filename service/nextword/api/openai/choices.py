@@ -3,7 +3,7 @@
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import orjson
 from marshmallow import Schema, fields
@@ -12,11 +12,10 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import HOLE, event, event_stamp, new_id
 from nextword.api.http.schemas import UsageReply, sent
 from nextword.api.http.serving import Formatter
+from nextword.api.openai.errors import Json
 from nextword.engine.events import Delta, Finish, Output, Usage
 from nextword.engine.generation import Generation
 from nextword.loop.trace import Logprob
-
-Json = dict[str, Any]
 
 DONE = b"data: [DONE]\n\n"
 LOG_ZERO = -9999.0

@@ -11,7 +11,8 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import STRINGS, sent, sent_list
 from nextword.api.http.serving import respond
-from nextword.api.openai.choices import LOG_ZERO, ChoicesFormatter, Envelope, Json
+from nextword.api.openai.choices import LOG_ZERO, ChoicesFormatter, Envelope
+from nextword.api.openai.errors import Json
 from nextword.api.openai.request import (
     MOST_ALTERNATIVES,
     OPENAI,
@@ -58,7 +59,7 @@ class TextChoice(Schema):
     logprobs = sent(
         fields.Dict, "`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`.", allow_none=True
     )
-    finish_reason = sent(fields.String, shape={"enum": ["stop", "length"]})
+    finish_reason = sent(fields.String, shape={"enum": ["stop", "length", "content_filter"]})
 
 
 class CompletionReply(Envelope):
@@ -114,6 +115,8 @@ class TextLogprobs:
 
 
 class TextFormatter(ChoicesFormatter):
+    """This route has only text: a refusal or a call is given as that, and reasoning is left out."""
+
     id_prefix = "cmpl-"
     object_names = ("text_completion", "text_completion")
 
@@ -125,11 +128,15 @@ class TextFormatter(ChoicesFormatter):
         self._opened: set[int] = set()
 
     def record(self, delta: Delta) -> None:
-        if self._logprobs:
+        if self._logprobs and delta.part.kind != "reasoning":
             self._logprobs[delta.choice].extend(delta.logprobs)
 
+    def events(self, delta: Delta) -> bytes:
+        return b"" if delta.part.kind == "reasoning" else super().events(delta)
+
     def whole_choice(self, index: int, output: Output) -> Json:
-        text = self._echoes[index].text + output.text()
+        said = [each.text for part, each in output.parts if part.kind != "reasoning"]
+        text = self._echoes[index].text + "".join(said)
         logprobs = self._logprobs[index].between(0) if self._logprobs else None
         return self.finishing_choice(index, output) | {"text": text, "logprobs": logprobs}
 

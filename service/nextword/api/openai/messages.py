@@ -1,13 +1,18 @@
-"""Reading a conversation, whether it comes as chat messages or as Responses input items."""
+"""Reading chat's messages."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
-from marshmallow import ValidationError
-
+from nextword.api.openai.errors import Json, bare, field, missing, objects, one_of, wrong_type
+from nextword.engine.checks import UnansweredCallError, UnmatchedResultError, check_tool_results
 from nextword.engine.request import TOOL_CALL, Message
+from nextword.errors import NextwordError, quote
 
-ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+ROLES = ("system", "assistant", "user", "function", "tool", "developer")
+OPENAI_PARTS = ("text", "image_url", "input_audio", "refusal", "audio", "file")
+PART_TYPES = (*OPENAI_PARTS, "audio_url", "video_url", "thinking")  # the last three are vLLM's
+TEXT_PARTS = ("text", "input_text", "output_text")
+ARGUMENTS_KEY = {"function": "arguments", "custom": "input"}  # by the type of a call
 
 PARTS = {"type": "array", "items": {"type": "object"}}
 MESSAGE = {
@@ -21,59 +26,92 @@ MESSAGE = {
 
 
 def parse_messages(value: Any) -> list[Message]:
-    if not value or not isinstance(value, list):
-        raise ValidationError('must be a list such as [{"role": "user", "content": "Hello"}]')
-    messages: list[Message] = []
-    for index, item in enumerate(value):
-        try:
-            messages += _read_item(item)
-        except ValidationError as error:
-            raise ValidationError({index: error.messages}) from None
-    return messages
+    """Any part of a conversation."""
+    return [message for turn in _read_turns(value) for message in turn]
 
 
-def parse_input(value: Any) -> list[Message]:
-    return [Message("user", value)] if isinstance(value, str) else parse_messages(value)
+def parse_conversation(value: Any) -> list[Message]:
+    """A conversation to be answered, in which each tool call is followed by its result."""
+    turns = _read_turns(value)
+    try:
+        # The results of the older `functions` have no ids to be paired by.
+        check_tool_results(
+            [() if sent["role"] == "function" else turns[at] for at, sent in enumerate(value)]
+        )
+    except UnansweredCallError as error:
+        message = (
+            "An assistant message with 'tool_calls' must be followed by tool messages responding "
+            "to each 'tool_call_id'. The following tool_call_ids did not have response messages: "
+        )
+        ids = ", ".join(map(bare, error.call_ids[:100]))
+        raise NextwordError(message + ids, param=f"messages.[{error.index}].role") from None
+    except UnmatchedResultError as error:
+        raise _unmatched(error) from None
+    return [message for turn in turns for message in turn]
 
 
-def _read_item(item: Any) -> Iterator[Message]:
-    if not isinstance(item, dict):
-        raise ValidationError("must be an object with a role and content")
-    match item.get("type") or "message":
-        case "message":
-            if item.get("role") not in ROLES:
-                raise ValidationError({"role": f"must be one of: {', '.join(ROLES)}"})
-            role = "tool" if item["role"] == "function" else item["role"]
-            text, calls = _text_of(item, "content"), item.get("tool_calls") or []
-            if text or not calls:
-                yield Message(role, text)
-            if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
-                raise ValidationError({"tool_calls": "must be a list of objects"})
-            yield from (_read_call(call.get("function")) for call in calls)
-        case "function_call":
-            yield _read_call(item)
-        case "function_call_output":
-            yield Message("tool", _text_of(item, "output"))
-        case "reasoning":
-            pass
-        case _:
-            raise ValidationError({"type": "is not supported: send messages and function calls"})
+def _unmatched(error: UnmatchedResultError) -> NextwordError:
+    call_id, key = quote(error.call_id), "tool_call_id"
+    if error.is_repeat:
+        problem = f"Duplicate value for 'tool_call_id' of {call_id}, in messages[{error.index}]."
+    elif error.follows_calls:
+        problem = f"'tool_call_id' of {call_id} not found in 'tool_calls' of previous message."
+    else:
+        key = "role"
+        problem = (  # the spelling is OpenAI's
+            "messages with role 'tool' must be a response to a preceeding message "
+            "with 'tool_calls'."
+        )
+    return NextwordError(f"Invalid parameter: {problem}", param=f"messages.[{error.index}].{key}")
 
 
-def _read_call(call: Any) -> Message:
-    match call:
-        case {"name": str(name)}:
-            return Message(TOOL_CALL, _text_of(call, "arguments"), name)
-    raise ValidationError("has a tool call without a function name")
+def _read_turns(value: Any) -> list[list[Message]]:
+    if value == []:
+        message = (
+            "Invalid 'messages': empty array. Expected an array with minimum length 1, "
+            "but got an empty array instead."
+        )
+        raise NextwordError(message, code="empty_array", param="messages")
+    return [_read_turn(sent, path) for sent, path in objects(value, "messages")]
 
 
-def _text_of(item: dict[str, Any], key: str) -> str:
+def _read_turn(sent: Json, path: str) -> list[Message]:
+    role = one_of(sent, "role", ROLES, path)
+    may_be_silent = role in ("assistant", "function") and sent.get("content") is None
+    text = "" if may_be_silent else text_of(sent, "content", PART_TYPES, path)
+    if role == "tool":
+        return [Message(role, text, call_id=field(sent, "tool_call_id", str, path))]
+    if role != "assistant" or not sent.get("tool_calls"):
+        return [Message("tool" if role == "function" else role, text)]
+    calls = [_read_call(*each) for each in objects(sent["tool_calls"], f"{path}.tool_calls")]
+    return [Message(role, text), *calls] if text else calls
+
+
+def _read_call(call: Json, path: str) -> Message:
+    call_id, kind = field(call, "id", str, path), one_of(call, "type", tuple(ARGUMENTS_KEY), path)
+    return read_call(field(call, kind, dict, path), kind, call_id, f"{path}.{kind}")
+
+
+def read_call(facts: Json, kind: str, call_id: str, path: str) -> Message:
+    name = field(facts, "name", str, path)
+    return Message(TOOL_CALL, field(facts, ARGUMENTS_KEY[kind], str, path), name, call_id)
+
+
+def text_of(holder: Json, key: str, part_types: Sequence[str], path: str) -> str:
     """A string, or the text among a list of parts. Images and the like hold no tokens for us."""
-    content = item.get(key)
-    if content is None or isinstance(content, str):
-        return content or ""
-    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
-        texts = [part["text"] for part in content if "text" in part]
-        if all(isinstance(text, str) for text in texts):
-            return "\n".join(texts)
-    raise ValidationError({key: 'must be a string or parts such as {"type": "text", "text": "Hi"}'})
+    content = holder.get(key)
+    if isinstance(content, str):
+        return content
+    param = f"{path}.{key}"
+    if not isinstance(content, list):
+        expected = "one of a string or array of objects"
+        raise wrong_type(param, expected, content) if key in holder else missing(param)
+    texts = []
+    for part, place in objects(content, param):
+        kind = one_of(part, "type", part_types, place)
+        if kind in TEXT_PARTS:
+            texts.append(field(part, "text", str, place))
+        elif kind in ("image_url", "input_image"):  # an object on chat, and a string on Responses
+            is_chat = kind == "image_url"
+            field(part, "image_url", dict if is_chat else str, place, required=is_chat)
+    return "\n".join(texts)

@@ -9,12 +9,16 @@ from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Protocol
 from nextword.api.http.schemas import OBJECT, SamplingFields, sampling_params
+from nextword.api.openai.errors import openai_error_reply
+from nextword.api.openai.model_rules import check_parameters, rules_apply
 from nextword.engine.request import NO_CAP, Request
+from nextword.errors import NextwordError
 from nextword.fields import LONGEST_NAME, parsed, text, whole
 
-OPENAI = Protocol(is_provider=True)
+OPENAI = Protocol(openai_error_reply, is_provider=True)
 
 MOST_ALTERNATIVES = 20
+HOTTEST = 2
 LIMIT_NAMES = ("max_completion_tokens", "max_output_tokens", "max_tokens")
 
 # Parameters that would change the answer, each with the values at which it would not.
@@ -88,8 +92,23 @@ def engine_request(
     """The engine's request, from the common fields and from what one route has `asked` besides."""
     body, cap = context.body, limit_name(context.body)
     model = context.provider_model("/v1")
-    seed = context.seed(body.get("seed"))
+    _check_common(body)
+    if rules_apply(context):
+        check_parameters(context)
+    seed = context.provider_seed(body.get("seed"))
     params = sampling_params(body, seed=seed, max_tokens=body.get(cap, default_cap))
     return Request(
         model, params, n=body.get("n", 1), field_names={"max_tokens": cap, **names}, **asked
     )
+
+
+def _check_common(body: Mapping[str, Any]) -> None:
+    if body["temperature"] > HOTTEST:
+        message = (
+            "Invalid 'temperature': decimal above maximum value. "
+            f"Expected a value <= {HOTTEST}, but got {body['temperature']:g} instead."
+        )
+        raise NextwordError(message, code="decimal_above_max_value", param="temperature")
+    if "stream_options" in body and not body["stream"]:
+        message = "The 'stream_options' parameter is only allowed when 'stream' is enabled."
+        raise NextwordError(message, param="stream_options")

@@ -1,145 +1,190 @@
-"""The engine's events as a Responses object, and as that API's stream of named events."""
+"""The engine's events as a Responses object, and as that API's stream of named events.
+
+created, in_progress, then for each item: output_item.added, its own events, output_item.done
+and at last: completed, or incomplete
+"""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import NamedTuple
 
 import orjson
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.replies import error_body, new_id
+from nextword.api.http.replies import HOLE, error_body, named_event
 from nextword.api.http.serving import Formatter
-from nextword.api.openai.choices import Json, logprob_entry
+from nextword.api.openai.choices import logprob_entry
+from nextword.api.openai.errors import Json
+from nextword.api.openai.output_items import ITEMS, Event, Item
 from nextword.api.openai.request import limit_name
+from nextword.api.openai.stored import item_id, keep, new_key
+from nextword.api.openai.tools import OfferedTool
 from nextword.engine.events import Delta, Finish
 from nextword.engine.generation import Generation
-from nextword.engine.request import Part
+from nextword.engine.request import Message, Part
 from nextword.errors import NextwordError
 
 # These come back as they were sent, or else with these values. LangChain reads `text` to know
 # that a streamed reply is to be parsed.
-ECHOED = {"metadata": {}, "text": {"format": {"type": "text"}}, "tool_choice": "auto", "tools": []}
+ECHOED: Json = {
+    "instructions": None,
+    "metadata": {},
+    "parallel_tool_calls": True,
+    "previous_response_id": None,
+    "reasoning": None,
+    "store": True,
+    "text": {"format": {"type": "text"}},
+    "tool_choice": "auto",
+    "tools": [],
+    "truncation": "disabled",
+    "user": None,
+}
+# The finish reasons that leave a response incomplete, as this API names them.
+CUT_SHORT = {"length": "max_output_tokens", "content_filter": "content_filter"}
+ENCRYPTED = "reasoning.encrypted_content"
+
+
+class Conversation(NamedTuple):
+    """What a response answers."""
+
+    messages: Sequence[Message]
+    tools: Sequence[OfferedTool]
+    length: int  # in items
+    to_store: bytes  # the items as JSON, unless `store` is false
 
 
 class ResponseFormatter(Formatter):
-    def __init__(self, context: RequestContext, generation: Generation) -> None:
+    def __init__(
+        self, conversation: Conversation, context: RequestContext, generation: Generation
+    ) -> None:
         super().__init__(context, generation)
-        body, reply_id = context.body, new_id()
-        self._reply_id = reply_id
-        self._logprobs: list[orjson.Fragment] = []
+        body, as_sent = context.body, context.as_sent
+        self._conversation = conversation
+        self._key = new_key()
+        self._items: list[Item] = []
         self._sequence = count()
-
-        as_sent = context.as_sent
-        self._pending = {
-            "id": "resp_" + reply_id,
+        self._envelope = {
+            "id": "resp_" + self._key,
             "object": "response",
             "created_at": int(time.time()),
             "model": context.requested_name,
             "status": "in_progress",
-            "output": [],
             "error": None,
             "incomplete_details": None,
-            "instructions": body.get("instructions"),
             "max_output_tokens": body.get(limit_name(body)),
-            "parallel_tool_calls": False,
-            "store": False,
             "temperature": body["temperature"],
             "top_p": body["top_p"],
-            **{name: as_sent.get(name) or default for name, default in ECHOED.items()},
+            **ECHOED,
+            **{name: sent for name, sent in as_sent.items() if name in ECHOED and sent is not None},
             "usage": None,
             "seed": generation.request.params.seed,
         }
 
     def record(self, delta: Delta) -> None:
         if delta.chunk.start == 0:
-            self._call: Part | None = delta.part if delta.part.kind == "tool_call" else None
-            self._item_id = ("fc_" if self._call else "msg_") + self._reply_id
-            self._place = {"item_id": self._item_id, "output_index": 0}
-            if not self._call:
-                self._place["content_index"] = 0
-        self._logprobs += map(logprob_entry, delta.logprobs)
+            self._items.append(self._new_item(delta.part))
+        self._add(delta)
 
     def whole(self, finish: Finish) -> Json:
-        (output,) = finish.outputs
-        is_whole = output.finish_reason != "length"
-        status = "completed" if is_whole else "incomplete"
-        read, written, cached, _ = finish.usage
-        return self._pending | {
-            "status": status,
-            "incomplete_details": None if is_whole else {"reason": "max_output_tokens"},
-            "output": [self._item(status, output.text())],
-            "usage": {
-                "input_tokens": read,
-                "input_tokens_details": {"cached_tokens": cached, "cache_write_tokens": 0},
-                "output_tokens": written,
-                "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": read + written,
-            },
+        reason = CUT_SHORT.get(finish.outputs[0].finish_reason)
+        status = "incomplete" if reason else "completed"
+        usage, envelope = finish.usage, self._envelope
+        envelope["status"] = status
+        envelope["incomplete_details"] = reason and {"reason": reason}
+        envelope["usage"] = {
+            "input_tokens": usage.prompt_tokens,
+            "input_tokens_details": {"cached_tokens": usage.cached_tokens, "cache_write_tokens": 0},
+            "output_tokens": usage.completion_tokens,
+            "output_tokens_details": {"reasoning_tokens": usage.reasoning_tokens},
+            "total_tokens": usage.prompt_tokens + usage.completion_tokens,
         }
+        last = self._items[-1]
+        output = orjson.dumps(
+            [item.as_json(status if item is last else "completed") for item in self._items]
+        )
+        if self._conversation.to_store:
+            keep(self.context, self._key, self._conversation.to_store, output, envelope)
+        return {**envelope, "output": orjson.Fragment(output)}
 
     def events(self, delta: Delta) -> bytes:
-        self.record(delta)
-        events = self._opening_events() if delta.chunk.start == 0 else []
-        kind = (
-            "response.function_call_arguments.delta" if self._call else "response.output_text.delta"
-        )
-        for at, text in enumerate(delta.chunk.texts, delta.chunk.start):
-            logprobs = self._logprobs[at : at + 1]
-            if text or logprobs:
-                events.append(
-                    self._event(kind, {**self._place, "delta": text, "logprobs": logprobs})
-                )
+        events = self._open(delta.part) if delta.chunk.start == 0 else []
+        logprobs = self._add(delta)
+        if logprobs:
+            pairs = zip(delta.chunk.texts, logprobs, strict=True)
+            tokens = [(text, orjson.dumps([entry])) for text, entry in pairs]
+        else:
+            tokens = [(text, b"[]") for text in delta.chunk.texts if text]
+        template, sequence = self._delta_template, self._sequence
+        events += [template % (next(sequence), orjson.dumps(text), each) for text, each in tokens]
         return b"".join(events)
 
-    def _opening_events(self) -> list[bytes]:
-        item = self._item("in_progress", None)
-        events = [
-            self._event("response.created", {"response": self._pending}),
-            self._event("response.in_progress", {"response": self._pending}),
-            self._event("response.output_item.added", {"output_index": 0, "item": item}),
-        ]
-        if not self._call:
-            part: Json = self._part("") | {"logprobs": []}
-            events.append(self._event("response.content_part.added", self._place | {"part": part}))
-        return events
-
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
-        response, text, place = self.whole(finish), finish.outputs[0].text(), self._place
-        (item,) = response["output"]
-        closing: dict[str, Json]
-        if self._call:
-            facts = {"name": self._call.name, "arguments": text}
-            closing = {"response.function_call_arguments.done": place | facts}
-        else:
-            closing = {
-                "response.output_text.done": place | {"text": text, "logprobs": self._logprobs},
-                "response.content_part.done": place | {"part": self._part(text)},
-            }
-        closing["response.output_item.done"] = {"output_index": 0, "item": item}
-        closing[f"response.{response['status']}"] = {"response": response}
-        for kind, facts in closing.items():
-            yield self._event(kind, facts)
+        response = self.whole(finish)  # it is stored before the caller hears that it is done
+        yield from self._close(response["status"])
+        yield self._event(f"response.{response['status']}", {"response": response})
 
     def error_event(self, error: NextwordError) -> bytes:
         # The API's own error event is flat, but the SDK raises only on a nested "error".
         flat = {"code": error.code, "message": error.message, "param": error.param}
         return self._event("error", flat | error_body(error))
 
-    def _item(self, status: str, text: str | None) -> Json:
-        item = {"id": self._item_id, "status": status}
-        if self._call:
-            call = {
-                "call_id": f"call_{self._call.call_id}",
-                "name": self._call.name,
-                "arguments": text or "",
-            }
-            return item | {"type": "function_call"} | call
-        content = [] if text is None else [self._part(text)]
-        return item | {"type": "message", "role": "assistant", "content": content}
+    def _new_item(self, part: Part) -> Item:
+        kind: str = part.kind
+        extras: Json = {}
+        if kind == "tool_call":
+            tools = self._conversation.tools
+            offered = next((each for each in tools if each.tool.name == part.name), None)
+            kind = offered.kind if offered else "function"
+            if offered and offered.namespace:
+                extras["namespace"] = offered.namespace
+        elif kind == "reasoning" and ENCRYPTED in self.context.body.get("include", ()):
+            extras["encrypted_content"] = new_key()  # a caller only ever sends it back
+        place = self._conversation.length + len(self._items)
+        return ITEMS[kind](item_id(ITEMS[kind].type, self._key, place), part, extras)
 
-    def _part(self, text: str) -> Json:
-        return {"type": "output_text", "text": text, "annotations": [], "logprobs": self._logprobs}
+    def _add(self, delta: Delta) -> list[orjson.Fragment]:
+        """Add to the open item, and return the new tokens' log-probabilities."""
+        item, logprobs = self._items[-1], list(map(logprob_entry, delta.logprobs))
+        item.texts += delta.chunk.texts
+        item.logprobs += logprobs
+        return logprobs
+
+    def _open(self, part: Part) -> list[bytes]:
+        if self._items:
+            events = list(self._close("completed"))
+        else:
+            pending = {"response": {**self._envelope, "output": []}}
+            events = [
+                self._event(f"response.{each}", pending) for each in ("created", "in_progress")
+            ]
+        self._items.append(item := self._new_item(part))
+        events.append(self._item_event("added", "in_progress"))
+        events += map(self._inner_event, item.opening_events())
+
+        # Written once, with holes for the number, the text and the log-probabilities of each token.
+        facts = {**self._place(), "delta": HOLE, "logprobs": HOLE}
+        kind = f"response.{item.delta_event}"
+        hollow = named_event({"type": kind, "sequence_number": HOLE, **facts})
+        self._delta_template = hollow.replace(b"\0", b"%d", 1).replace(b"\0", b"%b")
+        return events
+
+    def _close(self, status: str) -> Iterator[bytes]:
+        item = self._items[-1]
+        yield from map(self._inner_event, item.closing_events("".join(item.texts)))
+        yield self._item_event("done", status)
+
+    def _item_event(self, moment: str, status: str) -> bytes:
+        facts = {"output_index": len(self._items) - 1, "item": self._items[-1].as_json(status)}
+        return self._event(f"response.output_item.{moment}", facts)
+
+    def _inner_event(self, event: Event) -> bytes:
+        name, facts = event
+        return self._event(f"response.{name}", self._place() | facts)
+
+    def _place(self) -> Json:
+        item = self._items[-1]
+        return {"item_id": item.id, "output_index": len(self._items) - 1, **item.place}
 
     def _event(self, kind: str, facts: Json) -> bytes:
-        payload = {"type": kind, "sequence_number": next(self._sequence), **facts}
-        return b"event: %b\ndata: %b\n\n" % (kind.encode(), orjson.dumps(payload))
+        return named_event({"type": kind, "sequence_number": next(self._sequence), **facts})

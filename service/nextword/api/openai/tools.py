@@ -1,76 +1,132 @@
-"""Reading the tools and the output format that a request offers."""
+"""Reading the tools that a request offers, and its choice among them.
 
-from typing import Any
+Chat nests a tool's facts under its type, and Responses puts them beside it:
 
-from marshmallow import ValidationError
+    {"type": "function", "function": {"name": "now"}}    {"type": "function", "name": "now"}
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from nextword.api.http.schemas import OBJECT
-from nextword.api.openai.request import CommonFields
-from nextword.engine.request import ANY_OBJECT, Tool, ToolChoice
-from nextword.fields import LONGEST_NAME, parsed
+from nextword.api.openai.errors import (
+    Json,
+    field,
+    name_of,
+    objects,
+    one_of,
+    unsupported,
+    wrong_type,
+    wrong_value,
+)
+from nextword.engine.request import Tool, ToolChoice
+from nextword.fields import parsed
 
 MODES = ("none", "auto", "required")
+CALLABLE = ("function", "custom")
+# Responses has these besides. They are accepted, and never called.
+HOSTED = (
+    *("apply_patch", "clock", "code_interpreter", "computer", "computer_use"),
+    *("computer_use_preview", "file_search", "image_generation", "local_shell", "mcp"),
+    *("programmatic_tool_calling", "shell", "tool_search", "video_read", "web_search"),
+    *("web_search_2025_08_26", "web_search_preview", "web_search_preview_2025_03_11"),
+)
+FLAT_TYPES = (*CALLABLE, "namespace", *HOSTED)
+FREE_TEXT = {"type": "string"}  # what a custom tool takes
 
 
-def parse_tools(value: Any) -> list[Tool]:
-    if not isinstance(value, list):
-        raise ValidationError("must be a list")
-    return [_read_tool(index, tool) for index, tool in enumerate(value)]
+class OfferedTool(NamedTuple):
+    """The engine's tool, with what only this API says of it."""
+
+    tool: Tool
+    path: str  # to its facts in the request
+    kind: str  # function or custom
+    strict: bool = False
+    has_grammar: bool = False
+    namespace: str | None = None
 
 
-def _read_tool(index: int, tool: Any) -> Tool:
-    # Chat puts the facts under "function"; Responses puts them beside "type".
-    if isinstance(tool, dict) and tool.get("type") == "function":
-        match tool.get("function", tool):
-            case {"name": str(name)} as function if 0 < len(name) <= LONGEST_NAME:
-                parameters = function.get("parameters") or {}
-                if isinstance(parameters, dict):
-                    return Tool.of(name, parameters, str(function.get("description") or ""))
-    problem = 'must have type "function", a name, and a JSON Schema object as any parameters'
-    raise ValidationError({index: problem})
+def facts_of(holder: Json, kind: str, path: str, nested: bool) -> tuple[Json, str]:
+    return (field(holder, kind, dict, path), f"{path}.{kind}") if nested else (holder, path)
 
 
-def parse_tool_choice(value: Any) -> ToolChoice:
-    match value:
-        case str() if value in MODES:
-            return ToolChoice(value)
-        case {"type": "allowed_tools"}:
-            match value.get("allowed_tools", value):
-                case {"mode": "auto" | "required" as mode, "tools": list(tools)}:
-                    return ToolChoice(mode, list(map(_chosen_name, tools)))
-    return ToolChoice("required", [_chosen_name(value)])
+def read_tools(
+    value: Any, path: str, nested: bool, namespace: str | None = None
+) -> Iterator[OfferedTool]:
+    for sent, place in objects(value, path):
+        kind = one_of(sent, "type", CALLABLE if nested or namespace else FLAT_TYPES, place)
+        if kind == "namespace":
+            inner = field(sent, "tools", list, place)
+            yield from read_tools(inner, f"{place}.tools", nested, name_of(sent, place))
+        elif kind in CALLABLE:
+            yield _read_tool(*facts_of(sent, kind, place, nested), kind, namespace)
 
 
-def _chosen_name(value: Any) -> str:
-    match value:
-        case {"type": "function", "name": str(name)} | {"function": {"name": str(name)}}:
-            return name
-    raise ValidationError('must be "none", "auto", "required", one function, or allowed_tools')
+def _read_tool(facts: Json, path: str, kind: str, namespace: str | None) -> OfferedTool:
+    name = name_of(facts, path)
+    description = field(facts, "description", str, path, required=False) or ""
+    if kind == "custom":
+        wanted = field(facts, "format", dict, path, required=False) or {}
+        tool = Tool(name, FREE_TEXT, description)
+        return OfferedTool(tool, path, kind, False, wanted.get("type") == "grammar", namespace)
+    parameters = field(facts, "parameters", dict, path, required=False)
+    strict = bool(field(facts, "strict", bool, path, required=False) and parameters)
+    return OfferedTool(Tool.of(name, parameters, description), path, kind, strict, False, namespace)
 
 
-def parse_format(value: Any) -> object:
-    """The schema that the reply must fit, or None for plain text."""
-    match value:
-        case {"type": "text"}:
-            return None
-        case {"type": "json_object"}:
-            return ANY_OBJECT
-        case {"type": "json_schema", "schema": dict(schema)}:
-            return schema
-        case {"type": "json_schema", "json_schema": {"schema": dict(schema)}}:
-            return schema
-    raise ValidationError('must have type "text", "json_object", or "json_schema" with a schema')
+def read_tool_choice(value: Any, nested: bool) -> ToolChoice:
+    path = "tool_choice"
+    if isinstance(value, str):
+        if value not in MODES:
+            raise wrong_value(path, value, MODES)
+        return ToolChoice(value)
+    if not isinstance(value, dict):
+        raise wrong_type(path, "one of a string or an object", value)
+    if value.get("type") != "allowed_tools":
+        if names := _chosen(value, path, nested):
+            return ToolChoice("required", names)
+        raise unsupported(path, "A hosted tool is never called here. Name a function.")
+    facts, path = facts_of(value, "allowed_tools", path, nested)
+    allowed = objects(field(facts, "tools", list, path), f"{path}.tools")
+    names = [name for each in allowed for name in _chosen(*each, nested)]
+    return ToolChoice(one_of(facts, "mode", ("auto", "required"), path), names)
 
 
-class ToolFields(CommonFields):
-    tools = parsed("Functions to call.", parse_tools, [{"type": "array", "items": OBJECT}])
-    tool_choice = parsed(
-        '"auto", the default, calls one tool unless the last message is a tool\'s result.',
-        parse_tool_choice,
-        [{"enum": list(MODES)}, OBJECT],
+def _chosen(choice: Json, path: str, nested: bool) -> list[str]:
+    """The name of the tool, unless it is hosted."""
+    kind = one_of(choice, "type", CALLABLE if nested else (*CALLABLE, *HOSTED), path)
+    if kind in HOSTED:
+        return []
+    facts, path = facts_of(choice, kind, path, nested)
+    return [field(facts, "name", str, path)]
+
+
+def narrow_choice(choice: ToolChoice, offered: Sequence[OfferedTool]) -> ToolChoice:
+    """The model calls a custom tool only when it must, as it cannot tell what one takes."""
+    if all(each.kind == "function" for each in offered):
+        return choice
+    chosen = None if choice.names is None else set(choice.names)
+    allowed = [each for each in offered if chosen is None or each.tool.name in chosen]
+    absent = (chosen or set()).difference(each.tool.name for each in allowed)
+    names = [each.tool.name for each in allowed if each.kind == "function"]
+    if not names and choice.mode == "required":
+        names = [each.tool.name for each in allowed if not each.has_grammar]
+        if allowed and not names:
+            raise unsupported(f"{allowed[0].path}.format", "A grammar cannot be followed here.")
+    return ToolChoice(choice.mode, [*names, *absent])  # the engine refuses those that are absent
+
+
+def tools_field(nested: bool) -> Any:
+    return parsed(
+        "Functions and custom tools to call.",
+        lambda value: list(read_tools(value, "tools", nested)),
+        [{"type": "array", "items": OBJECT}],
     )
 
 
-def tools_of(body: dict[str, Any]) -> dict[str, Any]:
-    """As fields of the engine's request."""
-    return {"tools": body.get("tools", ()), "tool_choice": body.get("tool_choice", ToolChoice())}
+def tool_choice_field(nested: bool) -> Any:
+    return parsed(
+        '"auto", the default, calls one tool unless the last message is a tool\'s result.',
+        lambda value: read_tool_choice(value, nested),
+        [{"enum": list(MODES)}, OBJECT],
+    )

@@ -1,0 +1,56 @@
+"""Azure OpenAI: the same routes at other paths, with the key in an `api-key` header.
+
+Any `api-version` is accepted. A deployment that is not one of our models gets the default model.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import wraps
+
+from flask import Response
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import MODEL_PREFIX, Handler, Route
+from nextword.api.openai.errors import too_long
+from nextword.fields import LONGEST_NAME
+from nextword.models.catalog import DEFAULT_CHAT_MODEL
+
+# What stands in place of "/v1". Each has a name, to tell the copies apart in the OpenAPI document.
+PREFIXES = {
+    "azure": "/openai",
+    "azure_v1": "/openai/v1",
+    "azure_deployment": "/openai/deployments/<deployment>",
+}
+
+
+def azure_routes(routes: Iterable[Route]) -> Iterator[Route]:
+    """Azure's copies of these routes of OpenAI's."""
+    for route in routes:
+        path = route.path.removeprefix(MODEL_PREFIX)
+        # The older paths name a deployment, except on the routes that came after them.
+        has_deployment = route.method == "POST" and path != "/v1/responses"
+        for form in ("azure_deployment" if has_deployment else "azure", "azure_v1"):
+            yield route._replace(
+                path=route.path.replace("/v1", PREFIXES[form], 1),
+                handler=_on_azure(route.handler, path, form),
+                tag="Azure OpenAI",
+                protocol=route.protocol._replace(key_header="api-key", prefixes=("/openai/",)),
+            )
+
+
+def _on_azure(handler: Handler, path: str, form: str) -> Handler:
+    @wraps(handler)
+    def handle(context: RequestContext) -> Response | Mapping[str, object]:
+        in_path = (context.request.view_args or {}).get("deployment")
+        context.deployment = deployment = in_path or context.body.get("model", "")
+        context.route = path  # so that a scenario's rule for the route matches here too
+        if deployment:
+            if len(deployment) > LONGEST_NAME:
+                raise too_long("deployment", deployment, LONGEST_NAME)
+            context.body.setdefault("model", deployment)
+            if context.url_model is None:
+                is_ours = context.service.catalog.find(deployment) is not None
+                context.url_model = deployment if is_ours else DEFAULT_CHAT_MODEL
+        return handler(context)
+
+    handle.__name__ += f"_{form}"
+    return handle

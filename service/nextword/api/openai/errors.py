@@ -1,0 +1,149 @@
+"""Errors in OpenAI's own words, and the checks on a nested value that raise the commonest.
+
+Programs match on these messages, so they follow those that OpenAI sends.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from flask import Response, request
+
+from nextword.api.http.replies import error_reply
+from nextword.engine.checks import NAME
+from nextword.engine.limits import ContextLengthError
+from nextword.errors import NextwordError, quote
+from nextword.simulation.rate_limit import RateLimitError
+
+Json = dict[str, Any]
+
+LONGEST_NAME = 64  # of a tool or a format
+KINDS = {
+    str: "a string",
+    int: "an integer",
+    float: "a decimal",
+    bool: "a boolean",
+    list: "an array",
+    dict: "an object",
+    type(None): "null",
+}
+
+
+def field(holder: Json, key: str, kind: type, path: str, required: bool = True) -> Any:
+    """The value at `key`, which must be of this kind. `path` leads to the holder."""
+    value = holder.get(key)
+    if type(value) is kind or (value is None and not required):
+        return value
+    param = f"{path}.{key}"
+    raise wrong_type(param, KINDS[kind], value) if key in holder else missing(param)
+
+
+def one_of(holder: Json, key: str, supported: Sequence[str], path: str) -> str:
+    value: str = field(holder, key, str, path)
+    if value not in supported:
+        raise wrong_value(f"{path}.{key}", value, supported)
+    return value
+
+
+def objects(value: object, path: str) -> Iterator[tuple[Json, str]]:
+    """Each object of an array, with its own path."""
+    if not isinstance(value, list):
+        raise wrong_type(path, "an array of objects", value)
+    for index, each in enumerate(value):
+        if not isinstance(each, dict):
+            raise wrong_type(f"{path}[{index}]", "an object", each)
+        yield each, f"{path}[{index}]"
+
+
+def name_of(holder: Json, path: str) -> str:
+    name: str = field(holder, "name", str, path)
+    if len(name) > LONGEST_NAME:
+        raise too_long(f"{path}.name", name, LONGEST_NAME)
+    if not NAME.fullmatch(name):
+        message = (
+            f"Invalid '{path}.name': string does not match pattern. "
+            f"Expected a string that matches the pattern '^{NAME.pattern}$'."
+        )
+        raise NextwordError(message, param=f"{path}.name")
+    return name
+
+
+def bare(text: str) -> str:
+    """A caller's text for a message that has no quotation marks round it."""
+    return quote(text)[1:-1]
+
+
+def missing(param: str) -> NextwordError:
+    message = f"Missing required parameter: '{param}'."
+    return NextwordError(message, code="missing_required_parameter", param=param)
+
+
+def wrong_type(param: str, expected: str, value: object) -> NextwordError:
+    got = KINDS[type(value)]
+    message = f"Invalid type for '{param}': expected {expected}, but got {got} instead."
+    return NextwordError(message, code="invalid_type", param=param)
+
+
+def wrong_value(param: str, value: str, supported: Sequence[str]) -> NextwordError:
+    *most, last = map(quote, supported)
+    listed = f"{', '.join(most)}{',' * (len(most) > 1)} and {last}" if most else last
+    message = f"Invalid value: {quote(value)}. Supported values are: {listed}."
+    return NextwordError(message, param=param)
+
+
+def too_long(param: str, value: Sequence[object], most: int) -> NextwordError:
+    noun, one = ("string", "a string") if isinstance(value, str) else ("array", "an array")
+    message = (
+        f"Invalid '{param}': {noun} too long. Expected {one} with maximum length {most}, "
+        f"but got {one} with length {len(value)} instead."
+    )
+    return NextwordError(message, code=f"{noun}_above_max_length", param=param)
+
+
+def unsupported(param: str, reason: str) -> NextwordError:
+    message = f"Unsupported parameter: '{param}'. {reason}"
+    return NextwordError(message, code="unsupported_parameter", param=param)
+
+
+def not_found(message: str, param: str | None = None) -> NextwordError:
+    error = NextwordError(message, code="not_found", param=param, status=404)
+    error.type = "invalid_request_error"
+    return error
+
+
+def openai_error_reply(error: NextwordError) -> Response:
+    if isinstance(error, ContextLengthError):
+        # LangChain and LiteLLM both look for these last words. LangChain misses OpenAI's own.
+        error.message = f"{_context_overflow(error)} The prompt is too long."
+    elif isinstance(error, RateLimitError):
+        error.message, error.type = _rate_limited(error), error.kind
+        error.headers = {**error.headers, "retry-after-ms": str(math.ceil(error.wait * 1000))}
+    return error_reply(error)
+
+
+def _context_overflow(error: ContextLengthError) -> str:
+    limit = f"This model's maximum context length is {error.most} tokens."
+    if request.path.endswith("/responses"):
+        return (
+            "Your input exceeds the context window of this model. "
+            f"Please adjust your input and try again. {limit}"
+        )
+    # Counting may have stopped just past the limit.
+    return (
+        f"{limit} However, your {error.param} resulted in {error.count} tokens or more. "
+        f"Please reduce the length of the {error.param}."
+    )
+
+
+def _rate_limited(error: RateLimitError) -> str:
+    limit, remaining, _ = error.allowances[error.kind]
+    where = f"for organization org-nextword on {error.kind} per min ({error.kind[0].upper()}PM)"
+    if error.requested > limit:
+        return (
+            f"Request too large {where}: Limit {limit}, Requested {error.requested}. "
+            "The input or output tokens must be reduced in order to run successfully."
+        )
+    return (
+        f"Rate limit reached {where}: Limit {limit}, Used {limit - remaining}, "
+        f"Requested {error.requested}. Please try again in {round(error.wait, 3):g}s."
+    )

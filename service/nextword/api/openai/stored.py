@@ -1,0 +1,218 @@
+"""Stored responses: keeping them, continuing from them, and the routes that read and delete them.
+
+Each is kept with its whole conversation, so it outlives the responses that came before it. Its id
+is its key in the store, and an item's id is that key and the item's place in the conversation.
+"""
+
+import re
+import secrets
+from functools import cache
+from typing import Any
+
+import orjson
+from marshmallow import Schema, fields
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.store import KEY_BYTES
+from nextword.api.openai.errors import Json, bare, not_found, unsupported, wrong_value
+from nextword.api.openai.items import CALLS, RESULTS
+from nextword.api.openai.request import OPENAI
+from nextword.background import check_cancelled
+from nextword.errors import NextwordError, quote
+
+routes = Routes("OpenAI", OPENAI)
+
+INPUT, OUTPUT, ENVELOPE = range(3)  # a record's fields; the envelope is the rest of the response
+KEY = f"([0-9a-f]{{{2 * KEY_BYTES}}})"
+RESPONSE_ID, ITEM_ID = re.compile(f"resp_{KEY}"), re.compile(f"[a-z]+_{KEY}[0-9a-f]+")
+PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc", "custom_tool_call": "ctc"}
+LARGEST_CONVERSATION = 16 * 2**20  # bytes
+DEFAULT_PAGE, LARGEST_PAGE = 20, 100
+
+
+def new_key() -> str:
+    return secrets.token_hex(KEY_BYTES)
+
+
+def item_id(kind: str, key: str, place: int) -> str:
+    return f"{PREFIXES.get(kind, 'item')}_{key}{place:04x}"
+
+
+def keep(context: RequestContext, key: str, items: bytes, output: bytes, envelope: Json) -> None:
+    store, rest = context.service.store, orjson.dumps(envelope)
+    check_size(len(items) + len(output) + len(rest), store.most_bytes)
+    store.put(bytes.fromhex(key), items, output, rest)
+
+
+def check_size(size: int, most: int = LARGEST_CONVERSATION) -> None:
+    if size > most:
+        message = f"The conversation is {size} bytes, and a stored one may be {most} at most."
+        advice = "Send its items yourself, with store set to false."
+        raise NextwordError(f"{message} {advice}", code="limit_exceeded", param="store")
+
+
+def _load(context: RequestContext, key: str | None, field: int) -> Any:
+    """One field of a record, or None. Its bytes count towards the size of the request."""
+    record = context.service.store.get(bytes.fromhex(key), field) if key else None
+    if record is None:
+        return None
+    context.size += len(record)
+    return orjson.loads(record)
+
+
+def _key(pattern: re.Pattern[str], given: str) -> str | None:
+    found = pattern.fullmatch(given)
+    return found[1] if found else None
+
+
+def earlier_items(context: RequestContext, response_id: str) -> list[Json]:
+    """A response's input and then its output. Its instructions are not carried over."""
+    key = _key(RESPONSE_ID, response_id)
+    given, output = _input_items(context, key), _load(context, key, OUTPUT)
+    if given is None or output is None:
+        message = f"Previous response with id {quote(response_id)} not found."
+        code = "previous_response_not_found"
+        raise NextwordError(message, code=code, param="previous_response_id")
+    return [*given, *output]
+
+
+def _input_items(context: RequestContext, key: str | None) -> list[Json] | None:
+    """Each with an id, which is made now so that storing it costs less."""
+    items: list[Json] | None = _load(context, key, INPUT)
+    for place, item in enumerate(items or ()):
+        item["id"] = item.get("id") or item_id(item["type"], key or "", place)
+    return items
+
+
+def resolve_references(context: RequestContext, items: list[Json]) -> list[Json]:
+    """The items, with each `item_reference` replaced by the stored item that it names."""
+    seen: set[str] = set()
+
+    @cache
+    def by_id(key: str | None, field: int) -> dict[str, Json]:
+        check_cancelled()
+        found = _input_items(context, key) if field == INPUT else _load(context, key, field)
+        return {item["id"]: item for item in found or ()}
+
+    def look_up(wanted: str) -> Json:
+        if wanted in seen:
+            message = f"Duplicate item found with id {bare(wanted)}. Remove duplicate items from"
+            raise NextwordError(f"{message} your input and try again.", param="input")
+        seen.add(wanted)
+        key = _key(ITEM_ID, wanted)
+        if item := by_id(key, OUTPUT).get(wanted) or by_id(key, INPUT).get(wanted):
+            return item
+        message = (
+            f"Item with id {quote(wanted)} not found. Items are not persisted when `store` is set "
+            "to false. Try again with `store` set to true, or remove this item from your input."
+        )
+        raise not_found(message, "input")
+
+    return [look_up(item["id"]) if item["type"] == "item_reference" else item for item in items]
+
+
+class ResponseReply(Schema):
+    id = sent(fields.String)
+    object = sent(fields.String)
+    created_at = sent(fields.Integer)
+    model = sent(fields.String)
+    status = sent(fields.String, shape={"enum": ["completed", "incomplete"]})
+    output = sent_list(fields.Dict, "Messages, tool calls and reasoning, in order.")
+    usage = sent(fields.Dict, "`input_tokens`, `output_tokens` and `total_tokens`.")
+    seed = sent(fields.Integer, "Send it again to get the same output.")
+
+
+@routes.add("GET", "/v1/responses/<id>", reply=ResponseReply)
+def retrieve_response(context: RequestContext) -> Json:
+    """Give a stored response."""
+    if context.request.args.get("stream") == "true":
+        raise unsupported("stream", "Only a background response can be streamed again.")
+    key = _key(RESPONSE_ID, _asked_id(context))
+    envelope, output = _load(context, key, ENVELOPE), _load(context, key, OUTPUT)
+    if envelope is None or output is None:
+        raise _no_response(context)
+    return {**envelope, "output": output}
+
+
+class DeletedReply(Schema):
+    id = sent(fields.String)
+    object = sent(fields.String)
+    deleted = sent(fields.Boolean)
+
+
+@routes.add("DELETE", "/v1/responses/<id>", reply=DeletedReply)
+def delete_response(context: RequestContext) -> Json:
+    """Delete a stored response. Later responses keep their own copy of the conversation."""
+    key = _key(RESPONSE_ID, _asked_id(context))
+    if key is None or not context.service.store.delete(bytes.fromhex(key)):
+        raise _no_response(context)
+    return {"id": _asked_id(context), "object": "response", "deleted": True}
+
+
+class ItemListReply(Schema):
+    object = sent(fields.String)
+    data = sent_list(fields.Dict)
+    first_id = sent(fields.String, allow_none=True)
+    last_id = sent(fields.String, allow_none=True)
+    has_more = sent(fields.Boolean)
+
+
+@routes.add("GET", "/v1/responses/<id>/input_items", reply=ItemListReply)
+def list_input_items(context: RequestContext) -> Json:
+    """List the conversation that a stored response answered.
+
+    The query may have `order` (`desc`, the default, or `asc`), `limit` (1 to 100, or else 20), and
+    `after`, which is the last id of the page before.
+    """
+    query = context.request.args
+    order, limit = query.get("order", "desc"), query.get("limit", str(DEFAULT_PAGE))
+    if order not in ("asc", "desc"):
+        raise wrong_value("order", order, ("asc", "desc"))
+    if limit not in map(str, range(1, LARGEST_PAGE + 1)):
+        message = f"limit must be a whole number from 1 to {LARGEST_PAGE}."
+        raise NextwordError(message, param="limit")
+    items = _input_items(context, _key(RESPONSE_ID, _asked_id(context)))
+    if items is None:
+        raise _no_response(context)
+    if order == "desc":
+        items.reverse()
+    if after := query.get("after"):
+        # The last with this id, so that a caller who repeats ids cannot page for ever.
+        ends = {item["id"]: place + 1 for place, item in enumerate(items)}
+        if after not in ends:
+            raise NextwordError(f"Item with id {quote(after)} not found.", param="after")
+        items = items[ends[after] :]
+    page = list(map(_in_full, items[: int(limit)]))
+    return {
+        "object": "list",
+        "data": page,
+        "first_id": page[0]["id"] if page else None,
+        "last_id": page[-1]["id"] if page else None,
+        "has_more": len(items) > len(page),
+    }
+
+
+def _in_full(item: Json) -> Json:
+    """A listed item has what a caller may leave out: a status, and parts in place of a string."""
+    if item["type"] in ("message", *CALLS, *RESULTS):
+        item["status"] = item.get("status") or "completed"
+    if item["type"] == "message":
+        is_output = item["role"] == "assistant"
+        if isinstance(item["content"], str):
+            kind = "output_text" if is_output else "input_text"
+            item["content"] = [{"type": kind, "text": item["content"]}]
+        for part in item["content"]:
+            if part["type"] == "output_text":
+                part.setdefault("annotations", [])
+    return item
+
+
+def _asked_id(context: RequestContext) -> str:
+    asked: str = (context.request.view_args or {})["id"]
+    return asked
+
+
+def _no_response(context: RequestContext) -> NextwordError:
+    return not_found(f"Response with id {quote(_asked_id(context))} not found.")
