@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 # The agent frameworks pin their own versions of things, so they get an environment to themselves.
 FRAMEWORKS_VENV ?= .venv-frameworks
+AI_SDK = tests/frameworks/ai_sdk
 
 .PHONY: run chat test lint openapi notebook test-lab test-peers test-frameworks test-shipping bench soak
 
@@ -33,7 +34,7 @@ test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab's page and notebook, with 
 test-peers: $(VENV)/has-test $(VENV)/has-peers ## Against KenLM, NLTK, transformers and schemathesis
 	$(BIN)/pytest tests/peers $(ARGS)
 
-test-frameworks: $(FRAMEWORKS_VENV)/has-frameworks ## LangChain, LiteLLM, agents and lm-eval
+test-frameworks: $(FRAMEWORKS_VENV)/has-frameworks $(AI_SDK)/node_modules ## LangChain, LiteLLM, agents, the AI SDK and lm-eval
 	$(FRAMEWORKS_VENV)/bin/pytest tests/frameworks $(ARGS)
 
 test-shipping: $(VENV)/has-test ## Wheels, git installs, the Dockerfile, Compose and nginx
@@ -60,4 +61,8 @@ $(FRAMEWORKS_VENV)/has-frameworks: pyproject.toml tests/frameworks/requirements.
 	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet uv
 	$(FRAMEWORKS_VENV)/bin/uv pip install --quiet --python $(FRAMEWORKS_VENV) \
 		-e ".[transformer]" -e ./client -r tests/frameworks/requirements.txt
+	@touch $@
+
+$(AI_SDK)/node_modules: $(AI_SDK)/package.json
+	cd $(AI_SDK) && npm install --loglevel=error --no-package-lock --no-audit --no-fund --ignore-scripts
 	@touch $@

@@ -261,3 +261,12 @@ def test_prometheus_scrapes_each_replica_with_or_without_a_key(start_server, tmp
         eventually(lambda: listening_on(process))
         eventually(lambda: len(tokens_by_replica()) == len(replicas), patience=60)
         assert tokens_by_replica() == expected
+
+
+@pytest.mark.parametrize("base", ["/v1", "/openai", "/models/assistant/v1"])
+def test_a_stored_response_is_found_on_every_turn(nginx, base):
+    url, last = f"{nginx.url}{base}/responses", None
+    for _ in range(3):
+        last = requests.post(url, json={"input": "Hi", "previous_response_id": last}).json()["id"]
+    for _ in range(2):
+        assert len(requests.get(f"{url}/{last}/input_items?limit=4").json()["data"]) == 4
