@@ -10,12 +10,12 @@ from marshmallow import Schema, fields
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.listing import listed_models, longest_prompt
-from nextword.api.http.replies import JSON, JSON_LINES
+from nextword.api.http.replies import JSON
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.ollama.protocol import LATEST, OLLAMA, json_line, load_model
 from nextword.errors import NextwordError
-from nextword.fields import LONGEST_NAME, flag, text
+from nextword.fields import LONGEST_NAME, text
 from nextword.models.catalog import Entry
 from nextword.models.facts import Facts, facts
 from nextword.models.formats import MODEL_FILE
@@ -104,20 +104,16 @@ def ollama_show(context: RequestContext) -> dict[str, object]:
     }
 
 
-class PullRequest(ShowRequest):
-    stream = flag("Send the reply as a JSON line.", load_default=True)
-
-
 class PullReply(Schema):
     status = sent(fields.String)
 
 
-@routes.add("POST", "/api/pull", PullRequest, PullReply, {"toy": {"model": "toy", "stream": False}})
+@routes.add("POST", "/api/pull", ShowRequest, PullReply, {"toy": {"model": "toy"}})
 def ollama_pull(context: RequestContext) -> Response:
     """Succeed if the model is served, as many programs pull one first. Nothing is downloaded."""
     _named_entry(context)
-    content_type = JSON_LINES if context.body["stream"] else JSON
-    return Response(json_line({"status": "success"}), content_type=content_type)
+    # One line is both a whole reply and a stream.
+    return Response(json_line({"status": "success"}), content_type=JSON)
 
 
 def _named_entry(context: RequestContext) -> Entry:
