@@ -157,11 +157,11 @@ def test_a_status_has_its_type(claude, status, raised, kind):
 
 
 def test_a_scripted_error_keeps_its_words(claude, scripted):
-    error = {"status": 400, "type": "billing_error", "message": "Your credit is too low."}
-    scripted.set_rules([{"reply": {"error": error}}])
+    words = {"type": "billing_error", "message": "Your account is on hold."}
+    scripted.set_rules([{"reply": {"error": {"status": 400, "code": "on_hold", **words}}}])
     with pytest.raises(anthropic.BadRequestError) as caught:
         claude.messages.create(**ASK)
-    assert caught.value.body["error"] == {"type": "billing_error", "message": error["message"]}
+    assert caught.value.body["error"] == words | {"details": {"error_code": "on_hold"}}
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,11 @@ from nextword.api.http.routing import Protocol
 from nextword.api.http.schemas import sent
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError
+from nextword.simulation.faults import SimulatedError
 from nextword.simulation.rate_limit import Allowances, RateLimitError
 
+# On this code, the SDK's tool runner goes on by sending the whole conversation.
+NO_THREADS = "thread_unsupported_request"
 ERROR_TYPES = {
     401: "authentication_error",
     402: "billing_error",
@@ -27,6 +30,7 @@ ERROR_TYPES = {
 class AnthropicErrorDetail(Schema):
     type = sent(fields.String)
     message = sent(fields.String, "What to change.")
+    details = sent(fields.Dict, "With an `error_code`.", required=False)
 
 
 class AnthropicErrorReply(Schema):
@@ -42,10 +46,12 @@ def invalid(path: str, problem: str) -> NextwordError:
 
 def error_body(error: NextwordError, request_id: str) -> dict[str, object]:
     usual = "invalid_request_error" if error.status < 500 else "api_error"
-    detail = {
+    detail: dict[str, object] = {
         "type": error.type or ERROR_TYPES.get(error.status, usual),
         "message": _message(error),
     }
+    if isinstance(error, SimulatedError) or error.code == NO_THREADS:
+        detail["details"] = {"error_code": error.code}  # the SDK chooses its exception by this
     return {"type": "error", "error": detail, "request_id": request_id}
 
 

@@ -10,7 +10,7 @@ from nextword.api.anthropic.content import (
     require,
     unknown_tag,
 )
-from nextword.api.anthropic.protocol import invalid
+from nextword.api.anthropic.protocol import NO_THREADS, invalid
 from nextword.api.anthropic.tools import (
     Offer,
     parse_format,
@@ -75,7 +75,7 @@ def parse_stop_sequences(value: object) -> tuple[str, ...]:
 
 
 class CountTokensRequest(LenientSchema):
-    unsupported = {"thread": (), "resumption": ()}  # noqa: RUF012
+    unsupported = {"resumption": ()}  # noqa: RUF012
 
     model = text("Under a model's URL it is only echoed.", LONGEST_NAME, required=True)
     messages = parsed(
@@ -99,6 +99,9 @@ class CountTokensRequest(LenientSchema):
     def check_unknown(cls, name: str, value: object) -> None:
         if name in OPENAI_FIELDS:
             raise invalid(name, "Extra inputs are not permitted")
+        if name == "thread" and value is not None:
+            message = "thread is not supported here. Send the whole conversation."
+            raise NextwordError(message, code=NO_THREADS)
         super().check_unknown(name, value)
 
 
@@ -127,7 +130,7 @@ def engine_request(context: RequestContext) -> Request:
         message = f"A maximum of {MOST_CACHE_MARKS} blocks with cache_control may be provided."
         raise NextwordError(f"{message} Found {marks}.")
 
-    seed = context.seed(body.get("seed"))
+    seed = context.provider_seed(body.get("seed"))
     request = Request(
         context.provider_model(""),
         sampling_params(body, seed=seed, stop=body.get("stop_sequences", ())),

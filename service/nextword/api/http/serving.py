@@ -65,6 +65,8 @@ def respond(
     meter = service.metrics.meter(context.model_name)
     generation = Generation(request, service.limits)
     messages = request.messages or [Message("user", generation.prompts[-1].text)]
+    if request.continue_final_message:  # a rule reads what was asked, not how the answer begins
+        messages = messages[:-1]
     plan = plan_for(
         context, messages, request.tools, generation.prompt_tokens, request.prompt_field
     )

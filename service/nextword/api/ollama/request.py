@@ -78,7 +78,7 @@ def engine_request(context: RequestContext, model: Model, **asked: Any) -> Reque
     cap, penalty = options.get("num_predict", -1), options.get("repeat_penalty", 1)
     params = sampling_params(
         options,
-        seed=context.seed(options.get("seed")),
+        seed=context.provider_seed(options.get("seed")),
         max_tokens=NO_CAP if cap < 0 else cap,
         repetition_penalty=1 if options.get("repeat_last_n") == 0 else penalty,
     )
