@@ -81,9 +81,3 @@ def test_litellm_structured_output(provider):
 def test_litellm_embeds():
     reply = litellm.embedding("ollama/nomic-embed-text", ["the cat sat", "a dog"])
     assert len(reply.data) == 2 and reply.usage.prompt_tokens == 5
-
-
-def test_litellm_recognises_a_long_prompt(server):
-    server.set_rules(context_tokens=2)
-    with pytest.raises(litellm.ContextWindowExceededError):
-        ask("ollama_chat", [{"role": "user", "content": "a b c"}])

@@ -106,6 +106,19 @@ def test_refusals(server, body, words):
     assert refusal(server, **body).startswith(words)
 
 
+def test_only_a_claude_model_has_claudes_rules_for_strict_schemas(server):
+    bounded = {"type": "array", "items": {"type": "integer", "minimum": 1}}
+    for body, words in [
+        (tool(strict=True), "tools.1.custom: For 'object' type, 'additionalProperties' must"),
+        (
+            {"output_config": {"format": {"type": "json_schema", "schema": bounded}}},
+            "output_config.format.schema: For 'integer' type, property 'minimum' is not",
+        ),
+    ]:
+        assert refusal(server, **body).startswith(words)
+        assert server.ok(PATH, **ASK | body | {"model": "assistant"})["content"]
+
+
 def test_interleaved_thinking_may_have_a_budget_over_the_cap(claude):
     asked = ASK | {"max_tokens": 100, "thinking": THINKING}
     assert claude.beta.messages.create(**asked, betas=["interleaved-thinking-2025-05-14"]).content

@@ -1,13 +1,13 @@
 """What Anthropic's client gets back. `ask` also holds each stream equal to the whole reply."""
 
 import json
-from typing import get_args, get_type_hints
+from typing import Literal, get_args, get_type_hints
 
 import anthropic
 import pytest
 from anthropic.types import ContentBlockParam, StopReason, ToolUnionParam
 from anthropic.types.beta import BetaContentBlockParam
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tests.api.anthropic.asking import (
     ASK,
@@ -214,7 +214,10 @@ def test_arguments_that_are_broken_or_cut_short(claude, scripted):
 def test_structured_output(claude):
     class Place(BaseModel):
         city: str
-        people: int
+        # The SDK moves each of these bounds from the schema into a description.
+        people: int = Field(gt=1000, le=1002, description="How many, {roughly: 5}")
+        code: str = Field(pattern=r"^[A-Z]{2,3}, \d$", min_length=6)
+        floors: set[Literal[1, 2, 3]] = Field(min_length=3)
 
     assert claude.messages.parse(**ASK, output_format=Place).parsed_output.city
     with claude.messages.stream(**ASK, output_format=Place) as stream:

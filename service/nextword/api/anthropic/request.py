@@ -1,8 +1,8 @@
 """What a request may hold, the rules between its fields, and the engine's request from it."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from nextword.api.anthropic.constraints import check_strict, restore_constraints
 from nextword.api.anthropic.content import (
     expect,
     parse_messages,
@@ -28,6 +28,7 @@ from nextword.fields import LONGEST_NAME, number, parsed, text, whole
 
 SMALLEST_BUDGET = 1024
 MOST_CACHE_MARKS = 4
+FORMAT_PATH = "output_config.format.schema"
 THINKING_TYPES = ("enabled", "adaptive", "between_tools", "disabled")
 # A program that was written for OpenAI sends these, and Anthropic refuses them.
 OPENAI_FIELDS = {
@@ -114,41 +115,36 @@ class MessagesRequest(CountTokensRequest):
     seed, min_tokens, ignore_eos = sampling_fields("seed", "min_tokens", "ignore_eos")
 
 
+def thinking_of(context: RequestContext) -> Thinking:
+    thinking: Thinking = context.body.get("thinking", Thinking())
+    return thinking
+
+
 def engine_request(context: RequestContext) -> Request:
     body = context.body
     offer, choice = body.get("tools", Offer()), body.get("tool_choice", ToolChoice())
-    thinking = thinking_of(context)
     schema = body.get("output_config")
-    schema = body.get("output_format") if schema is None else schema
-    is_prefilled = body["messages"][-1].role == "assistant"
-    if is_prefilled and schema is not None:
-        message = "When using output format, pre-filling the `assistant` response is not supported."
-        raise NextwordError(message)
-    if thinking.budget_tokens:
-        _check_thinking(context, thinking.budget_tokens, choice)
-    if (marks := sum(_cache_marks(context.as_sent))) > MOST_CACHE_MARKS:
-        message = f"A maximum of {MOST_CACHE_MARKS} blocks with cache_control may be provided."
-        raise NextwordError(f"{message} Found {marks}.")
-
     seed = context.provider_seed(body.get("seed"))
     request = Request(
         context.provider_model(""),
         sampling_params(body, seed=seed, stop=body.get("stop_sequences", ())),
         messages=[*body.get("system", ()), *body["messages"]],
-        continue_final_message=is_prefilled,
-        tools=offer.custom,
+        continue_final_message=body["messages"][-1].role == "assistant",
+        tools=list(offer.custom.values()),
         tool_choice=offer.narrow(choice),
-        schema=schema,
-        may_reason=thinking.type != "disabled",
-        field_names={"schema": "output_config.format.schema"},
+        schema=body.get("output_format") if schema is None else schema,
+        may_reason=thinking_of(context).type != "disabled",
+        field_names={"schema": FORMAT_PATH},
     )
-    _check_schemas(request, context.as_sent)
+    if request.continue_final_message and request.schema is not None:
+        message = "When using output format, pre-filling the `assistant` response is not supported."
+        raise NextwordError(message)
+    if budget := thinking_of(context).budget_tokens:
+        _check_thinking(context, budget, choice)
+    context.compute(lambda: _check_cache_marks(context.as_sent))
+    if request.tools or request.schema is not None:
+        _prepare_schemas(context, request, offer)
     return request
-
-
-def thinking_of(context: RequestContext) -> Thinking:
-    thinking: Thinking = context.body.get("thinking", Thinking())
-    return thinking
 
 
 def _check_thinking(context: RequestContext, budget: int, choice: ToolChoice) -> None:
@@ -163,19 +159,29 @@ def _check_thinking(context: RequestContext, budget: int, choice: ToolChoice) ->
         raise NextwordError("`temperature` may only be set to 1 when thinking is enabled.")
 
 
-def _cache_marks(sent: dict[str, Any]) -> Iterator[bool]:
+def _check_cache_marks(sent: dict[str, Any]) -> None:
+    marks = 0
     contents = [message.get("content") for message in sent["messages"]]
     for blocks in (sent.get("system"), sent.get("tools"), *contents):
         if isinstance(blocks, list):
-            yield from [bool(block.get("cache_control")) for block in blocks]
+            marks += sum([bool(block.get("cache_control")) for block in blocks])
+    if marks > MOST_CACHE_MARKS:
+        message = f"A maximum of {MOST_CACHE_MARKS} blocks with cache_control may be provided."
+        raise NextwordError(f"{message} Found {marks}.")
 
 
-def _check_schemas(request: Request, sent: dict[str, Any]) -> None:
+def _prepare_schemas(context: RequestContext, request: Request, offer: Offer) -> None:
+    def prepare_strict() -> None:
+        strict = {path: offer.custom[path].parameters for path in offer.strict}
+        for path, schema in {**strict, FORMAT_PATH: request.schema}.items():
+            if context.requested_name.startswith("claude"):
+                check_strict(schema, path)
+            restore_constraints(schema)
+
+    context.compute(prepare_strict)
     try:
         check_schemas(request)
     except SchemaError as error:
-        path = request.field("schema")
-        if error.tool is not None:
-            index = [tool.get("name") for tool in sent["tools"]].index(error.tool)
-            path = f"tools.{index}.custom.input_schema"
+        paths = {tool.name: f"{path}.input_schema" for path, tool in offer.custom.items()}
+        path = paths.get(error.tool or "", FORMAT_PATH)
         raise invalid(path, f"JSON schema is invalid. {error.reason}") from None

@@ -1,6 +1,6 @@
 """Reading the tools and the output format that a request offers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from nextword.api.anthropic.content import expect, require, unknown_tag
@@ -15,7 +15,8 @@ MODES = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
 class Offer(NamedTuple):
     """Anthropic's own tools, such as web search, have no schema here. Only a script calls them."""
 
-    custom: Sequence[Tool] = ()
+    custom: Mapping[str, Tool] = {}  # by its place in the request, such as "tools.0.custom"
+    strict: Sequence[str] = ()  # the places of those that are
     built_in: Sequence[str] = ()
 
     def narrow(self, choice: ToolChoice) -> ToolChoice:
@@ -26,7 +27,7 @@ class Offer(NamedTuple):
 
 
 def parse_tools(value: object) -> Offer:
-    custom, built_in = [], []
+    custom, strict, built_in = {}, [], []
     for index, each in enumerate(expect(list, value, "tools")):
         path = f"tools.{index}"
         tool = expect(dict, each, path)
@@ -34,13 +35,16 @@ def parse_tools(value: object) -> Offer:
         if kind == "function":
             raise invalid(path, unknown_tag(kind, "'custom'"))
         if kind == "custom":
-            custom.append(_read_tool(tool, f"{path}.custom"))
+            path += ".custom"
+            custom[path] = _read_tool(tool, path)
+            if tool.get("strict"):
+                strict.append(path)
         elif "name" in tool:  # a set of tools has none
             built_in.append(require(str, tool, "name", path))
-    names = [*built_in, *(tool.name for tool in custom)]
+    names = [*built_in, *(tool.name for tool in custom.values())]
     if len(set(names)) < len(names):
         raise invalid("tools", "Tool names must be unique.")
-    return Offer(custom, built_in)
+    return Offer(custom, strict, built_in)
 
 
 def _read_tool(tool: dict[str, object], path: str) -> Tool:

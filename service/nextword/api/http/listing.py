@@ -6,14 +6,18 @@ from nextword.models.catalog import DEFAULT_CHAT_MODEL, Entry
 
 
 def listed_models(context: RequestContext) -> dict[str, Entry]:
-    """By name, aliases too. The default is first, as load testers take that one."""
-    catalog = context.service.catalog
+    """By name, aliases too. Under a model's URL, only that model's names.
+
+    The default is first, as load testers take that one.
+    """
+    catalog, first = context.service.catalog, context.url_model or DEFAULT_CHAT_MODEL
+    names = catalog.names()
     if context.url_model:
-        catalog.entry(context.url_model)  # for its 404
-    names = [context.url_model] if context.url_model else catalog.names()
+        model = catalog.entry(first).name
+        names = [first, *(alias for alias, name in catalog.aliases.items() if name == model)]
     return {
         name: entry
-        for name in sorted(names, key=lambda name: (name != DEFAULT_CHAT_MODEL, name))
+        for name in sorted(names, key=lambda name: (name != first, name))
         if (entry := catalog.find(name)) and not entry.is_refused
     }
 

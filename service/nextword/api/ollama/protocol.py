@@ -43,7 +43,7 @@ def error_body(error: NextwordError) -> dict[str, str]:
         return {"error": error.message}
     if error.param == "input":
         return {"error": "the input length exceeds the context length"}
-    # Ollama passes on these words from llama.cpp, and LiteLLM looks for them.
+    # These are llama.cpp's words, which Ollama passes on.
     sizes = f"({error.count} tokens) exceeds the available context size ({error.most} tokens)"
     return {"error": f"request {sizes}"}
 
