@@ -65,7 +65,9 @@ def test_litellm_streams(provider):
 
 def test_litellm_calls_a_tool_and_then_answers():
     tools = [{"type": "function", "function": WEATHER}]
-    (first,) = litellm.stream_chunk_builder(list(ask("ollama_chat", tools=tools, stream=True))).choices
+    (first,) = litellm.stream_chunk_builder(
+        list(ask("ollama_chat", tools=tools, stream=True))
+    ).choices
     (call,) = first.message.tool_calls
     assert first.finish_reason == "tool_calls" and json.loads(call.function.arguments)["city"]
     result = {"role": "tool", "tool_call_id": call.id, "content": "Sunny"}

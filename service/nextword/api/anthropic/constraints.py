@@ -30,7 +30,14 @@ BOUNDS = {
 }
 LITELLM_BOUND = re.compile(rf"(?:Note:|,) ({'|'.join(BOUNDS)}) (-?\d+(?:\.\d+)?(?:e[+-]\d+)?)")
 SDK_KEYWORD = re.compile(r"(?:^|, )(\w+): ")
-UNENFORCED = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "maxItems")
+UNENFORCED = (
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "maxItems",
+)
 
 
 def check_strict(schema: object, path: str) -> None:
