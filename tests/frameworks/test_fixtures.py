@@ -1,0 +1,60 @@
+"""The fixtures' variables and their guard, as the frameworks meet them."""
+
+import aiohttp
+import litellm
+import pytest
+from langchain_anthropic import ChatAnthropic
+from langchain_ollama import ChatOllama
+from langchain_openai import AzureChatOpenAI, ChatOpenAI
+
+from nextword.testing.environment import redirect
+from nextword.testing.providers import PROVIDERS
+from tests.helpers import HELLO
+from tests.testing.stand_in import stand_in
+
+
+@pytest.mark.parametrize(
+    ("make", "path"),
+    [
+        (lambda: ChatOpenAI(model="gpt-4o"), "/v1/chat/completions"),
+        (lambda: AzureChatOpenAI(azure_deployment="mine"), "/deployments/mine/chat/completions"),
+        (lambda: ChatAnthropic(model="claude-sonnet-4-5"), "/v1/messages"),
+        (lambda: ChatOllama(model="llama3.2"), "/api/chat"),
+    ],
+)
+def test_langchain_needs_only_the_variables(nextword_providers, make, path):
+    assert make().invoke("Hello").text
+    assert nextword_providers.requests[-1].path.endswith(path)
+
+
+@pytest.mark.parametrize(
+    "model", ["gpt-4o", "azure/mine", "anthropic/claude-sonnet-4-5", "ollama_chat/llama3.2"]
+)
+def test_litellm_needs_only_the_variables(nextword_providers, model):
+    nextword_providers.set_rules([{"reply": "Hi."}])
+    assert litellm.completion(model, HELLO).choices[0].message.content == "Hi."
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    with stand_in() as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        yield server
+
+
+def test_the_guard_stops_aiohttp_and_litellm(provider, nextword_server, monkeypatch, wait):
+
+    async def get(**options):
+        async with aiohttp.ClientSession() as session:
+            await session.get(provider.url, **options)
+
+    redirect(monkeypatch, nextword_server, PROVIDERS, [])
+    for call in (
+        lambda: wait(get()),
+        lambda: wait(get(proxy=nextword_server.url)),
+        lambda: wait(litellm.acompletion("gpt-4o", HELLO, api_base=provider.url)),
+        lambda: litellm.completion("anthropic/claude-sonnet-4-5", HELLO, api_base=provider.url),
+    ):
+        with pytest.raises(pytest.fail.Exception, match="Nothing was sent"):
+            call()
+    assert provider.heard == [] and nextword_server.requests == []
