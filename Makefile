@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 FRAMEWORKS_VENV ?= .venv-frameworks
 AI_SDK = tests/frameworks/ai_sdk
 
-.PHONY: run chat test lint openapi notebook test-lab test-peers test-frameworks test-shipping bench soak
+.PHONY: run chat test lint openapi notebook test-firefox test-lab test-peers test-frameworks test-shipping bench soak
 
 run: $(VENV)/has-server ## Start the server; ARGS="--port 8001" passes options
 	$(BIN)/nextword serve $(ARGS)
@@ -27,6 +27,9 @@ openapi: $(VENV)/has-server ## Write openapi.yaml again
 
 notebook: $(VENV)/has-server ## Write the lab's notebook again, from docs/lab.md
 	$(BIN)/python -m tests.docs.lab_notebook
+
+test-firefox: $(VENV)/has-test $(VENV)/has-firefox ## The playground; needs Firefox and geckodriver
+	$(BIN)/pytest tests/playground/firefox $(ARGS)
 
 test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab's page and notebook, with the real chat model
 	$(BIN)/pytest tests/lab $(ARGS)
@@ -52,7 +55,7 @@ $(VENV)/has-server: pyproject.toml client/pyproject.toml
 	$(BIN)/python -m pip install --quiet -e . -e ./client
 	@touch $@
 
-$(VENV)/has-test $(VENV)/has-lint $(VENV)/has-lab $(VENV)/has-peers $(VENV)/has-transformer: $(VENV)/has-%: $(VENV)/has-server
+$(VENV)/has-test $(VENV)/has-firefox $(VENV)/has-lint $(VENV)/has-lab $(VENV)/has-peers $(VENV)/has-transformer: $(VENV)/has-%: $(VENV)/has-server
 	$(BIN)/python -m pip install --quiet -e ".[$*]"
 	@touch $@
 
