@@ -8,8 +8,8 @@ from flask import Response
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.planning import plan_for
-from nextword.api.http.replies import JSON, json_reply
-from nextword.api.http.serving import MALFORMED_JSON, _cut_short
+from nextword.api.http.replies import json_reply
+from nextword.api.http.serving import broken_reply
 from nextword.background import compute, current_task
 from nextword.engine.embeddings import EmbeddingRequest, Embeddings, Vectors
 from nextword.engine.request import Message
@@ -35,14 +35,12 @@ def respond_with_embeddings(
         meter.note_running()
         due = Pacer(plan.latency, tokens, plan.jitter_rng).deadline
         reply = compute(lambda: json_reply(formatter(embeddings.vectors(), tokens)), size)
-        if plan.fault and plan.fault.kind == "stall":
-            due = max(due, time.monotonic()) + plan.fault.seconds
-        elif plan.fault and plan.fault.kind == "error":
-            raise plan.fault.as_error()
-        elif plan.fault:
-            broken = _cut_short() if plan.fault.kind == "cut" else MALFORMED_JSON
-            return Response(broken, content_type=JSON)
-        current_task.get().sleep_until(due)
+        task, fault = current_task.get(), plan.fault
+        if fault and fault.kind != "stall":
+            return broken_reply(fault)
+        task.sleep_until(due)
+        if fault:
+            task.sleep_until(time.monotonic() + fault.seconds)
         meter.note_embedded(len(request.inputs), tokens)
         return reply
     finally:

@@ -19,6 +19,7 @@ from nextword.engine.events import Delta, Event, Finish
 from nextword.engine.generation import Generation
 from nextword.engine.request import Message, Request
 from nextword.errors import HangUpError, NextwordError
+from nextword.simulation.faults import Fault
 from nextword.simulation.playback import FaultError, Plan
 
 STREAM_HEADERS = [("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
@@ -107,10 +108,7 @@ def _whole(events: Iterator[Event], formatter: Formatter) -> Response:
             if isinstance(each, Delta):
                 formatter.record(each)
     except FaultError as struck:
-        if struck.fault.kind == "error":
-            raise struck.fault.as_error() from None
-        broken = _cut_short() if struck.fault.kind == "cut" else MALFORMED_JSON
-        return Response(broken, content_type=JSON)
+        return broken_reply(struck.fault)
     assert isinstance(each, Finish)
     return json_reply(formatter.whole(each))
 
@@ -147,6 +145,13 @@ def _stream(
     # Before the last write, so that a caller who has the whole reply finds its slot free.
     close()
     yield held
+
+
+def broken_reply(fault: Fault) -> Response:
+    """What `error`, `cut` or `malformed` makes of a reply that is not streamed."""
+    if fault.kind == "error":
+        raise fault.as_error()
+    return Response(_cut_short() if fault.kind == "cut" else MALFORMED_JSON, content_type=JSON)
 
 
 def _cut_short() -> Iterator[bytes]:
