@@ -12,6 +12,7 @@ from tests.benchmarks import (
     models,
     neural,
     provider_checks,
+    providers,
     serving,
     streams,
     text,
@@ -22,6 +23,7 @@ from tests.benchmarks.tools import LOAD_CORE
 PARTS = {
     "floor": serving.against_the_floor,
     "peers": serving.against_peers,
+    "providers": providers.against_openai_chat_and_peers,
     "embeddings": embeddings.against_aimock_and_bm25,
     "checks": provider_checks.checks_and_store,
     "streams": streams.paced_streams,

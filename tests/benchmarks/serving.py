@@ -65,7 +65,7 @@ def against_peers(options, folder):
             # mockllm 0.0.8 rereads its file for every request, unless the file's time of change is
             # a whole second. Race it as it comes, and with that mended.
             for name, changed_at in (("mockllm", 1e9 + 0.5), ("mockllm, not rereading", 1e9)):
-                url = stack.enter_context(_mockllm(options.mockllm, changed_at, folder))
+                url = stack.enter_context(mockllm(options.mockllm, changed_at, folder))
                 short[name] = (url + CHAT, chat(32))
         if options.aimock:
             for entrants, tokens in ((short, 32), (long, 1024)):
@@ -96,7 +96,7 @@ def _text_chunks(url, body):
     )
 
 
-def _mockllm(python, changed_at, folder):
+def mockllm(python, changed_at, folder):
     responses = folder / f"responses-{changed_at}.yml"
     responses.write_text(json.dumps({"responses": {"Hello": "word " * 32}}))
     os.utime(responses, (changed_at, changed_at))
