@@ -7,11 +7,12 @@ on one reaches nobody.
 import base64
 import datetime
 import ipaddress
-import re
 import uuid
 from collections.abc import Callable
 from functools import partial
 from random import Random
+
+import regex
 
 from nextword.structured.prose import Prose
 
@@ -159,4 +160,4 @@ def is_in_format(text: str, names: list[str]) -> bool:
             _PARSERS.get(name, str)(text)
     except ValueError:
         return False
-    return all(re.fullmatch(_SHAPES[name], text) for name in names if name in _SHAPES)
+    return all(regex.fullmatch(_SHAPES[name], text) for name in names if name in _SHAPES)

@@ -6,23 +6,25 @@ pydantic copies patterns into its schemas as they were written.
 
 import re
 
+import regex  # Python 3.11.2's own `re` gets a possessive repeat of a group wrong
+
 _ESCAPE = r"""
     \\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}  # one character, in two halves
   | \\u\{[0-9a-fA-F]{1,6}\} | \\u[0-9a-fA-F]{4} | \\x[0-9a-fA-F]{2} | \\U[0-9a-fA-F]{8}
   | \\[pPN]\{[^}]{0,90}\} | \\[pP]\w | \\k<\w+> | \\c[a-zA-Z] | \\[0-7]{1,3} | \\.
 """
 _MEMBER = rf"\[:\^?\w+:\] | {_ESCAPE} | [^\]\\]"
-_MEMBERS = re.compile(rf"({_MEMBER}|\]) (?:-({_MEMBER}))?", re.VERBOSE | re.DOTALL)
-_SYNTAX = re.compile(
+_MEMBERS = regex.compile(rf"({_MEMBER}|\]) (?:-({_MEMBER}))?", regex.VERBOSE | regex.DOTALL)
+_SYNTAX = regex.compile(
     rf"""
     {_ESCAPE} | \[\^\] | (?P<opening>\[\^?+) (?P<members>\]?+ (?:{_MEMBER})*+) \] | \[\]
   | \(\?<(?![=!]) | \{{(?!\d*,?\d*\}})
     """,
-    re.VERBOSE | re.DOTALL,
+    regex.VERBOSE | regex.DOTALL,
 )
 _RESPELLED = {"(?<": "(?P<", "[^]": r"[\s\S]", "[]": "(?!)", "{": r"\{", r"\z": r"\Z"}
 _MEANINGFUL_LETTERS = "abfnrtvdDsSwWABZ"
-_CLASS_OF_MANY = re.compile(r"\\[dDsSwWpP]|\[:")
+_CLASS_OF_MANY = regex.compile(r"\\[dDsSwWpP]|\[:")
 
 
 def respell(pattern: str) -> str:
@@ -33,13 +35,13 @@ def respell(pattern: str) -> str:
     return _SYNTAX.sub(_respell_part, pattern)
 
 
-def _respell_part(match: re.Match[str]) -> str:
+def _respell_part(match: regex.Match[str]) -> str:
     if match["opening"]:
         return f"{match['opening']}{_MEMBERS.sub(_respell_range, match['members'])}]"
     return _RESPELLED.get(match[0]) or _respell_escape(match[0])
 
 
-def _respell_range(match: re.Match[str]) -> str:
+def _respell_range(match: regex.Match[str]) -> str:
     """Beside a class such as `\\w`, a hyphen makes no range and stands for itself."""
     ends = [end for end in match.groups() if end]
     hyphen = r"\-" if any(map(_CLASS_OF_MANY.match, ends)) else "-"
