@@ -10,7 +10,7 @@ import numpy as np
 
 from nextword.files import read_text
 from nextword.loop.model import NO_PROMPT
-from nextword.loop.scoring import per_byte, score, total_bits
+from nextword.loop.scoring import score
 from nextword.models.catalog import BUNDLED
 from nextword.models.corpus import read_corpus
 from nextword.models.formats import load_model
@@ -62,7 +62,7 @@ def _quality(text, held_out, folder):
         encoded = model.tokenizer.encode_document(held_out)
         [scored] = score(model, NO_PROMPT, [encoded])
         perplexities.append(scored["perplexity"])
-        bits = per_byte(total_bits(model, encoded, scored["logprob"]), [encoded])
+        bits = scored["bits_per_byte"]
         lead = f"{1 - perplexities[-1] / perplexities[0]:.1%}" if perplexities[1:] else ""
         row(name, f"{seconds:.1f} s, {peak:.0f} MB", f"{perplexities[-1]:.1f}", lead, f"{bits:.3f}")
 

@@ -1,4 +1,5 @@
 import math
+from unittest.mock import ANY
 
 import pytest
 
@@ -48,7 +49,8 @@ def test_an_impossible_step_is_explained(toy, text, step, advice):
     "text", ["<s> the cat </s>", "<s> <s> the cat </s> </s>\n", "the cat\r\n\r\n"]
 )
 def test_markers_are_never_counted_twice(toy, text):
-    assert scored(toy, text) == scored(toy, "the cat")
+    per_byte = {"bits_per_byte": ANY}  # the typed markers are bytes too
+    assert scored(toy, text) == scored(toy, "the cat") | per_byte
 
 
 def test_perplexity_pools_tokens_and_counts_ends_but_not_starts(toy):

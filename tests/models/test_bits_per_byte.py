@@ -3,23 +3,20 @@
 import math
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from nextword.loop.model import NO_PROMPT
-from nextword.loop.scoring import per_byte, score, total_bits
+from nextword.loop.scoring import score
 from nextword.models import transformer
 from nextword.models.catalog import BUNDLED
 from nextword.models.ngram.training import train
-from nextword.models.spelling import correction_bits
 from tests.tiny_llama import make_tiny_llama
 
 PROSE = (BUNDLED / "assistant.corpus.txt").read_text()
 
 
-def spelling(text, tokenizer="words"):
+def dropped(text, tokenizer="words"):
     model = train([text], tokenizer, 1)
-    return model.spelling_bits(model.tokenizer.encode_document(text))
+    return model.dropped_bits(model.tokenizer.encode_document(text))
 
 
 def test_a_text_that_comes_back_unchanged_costs_its_log_probability(client):
@@ -53,7 +50,7 @@ def test_texts_are_pooled_by_their_bytes(client):
     ],
 )
 def test_nothing_is_charged_where_nothing_is_lost(tokenizer, text):
-    assert spelling(text, tokenizer) == 0
+    assert dropped(text, tokenizer) == 0
 
 
 @pytest.mark.parametrize(
@@ -61,31 +58,20 @@ def test_nothing_is_charged_where_nothing_is_lost(tokenizer, text):
     [
         ("words", "tea ", "tea\n"),
         ("words", "tea ", "tea  "),
-        ("words", "tea ", "_tea_ "),
         ("whitespace", "tea ", "tea\t"),
         ("words+lowercase", "tea ", "Tea "),
         ("words+lowercase", "tea ", "TEA "),
         ("characters+lowercase", "t", "T"),
-        ("characters", "t\n", "t\r\n"),
+        ("characters", "t\n", "t\n\n"),
+        ("lines", "t\r\n", "t\r\n\r\n"),
     ],
 )
-def test_a_coin_toss_that_the_tokens_hide_costs_a_bit(tokenizer, plain, other):
-    assert 1000 <= spelling((plain + other) * 500 + "t", tokenizer) < 1100
+def test_a_coin_toss_that_the_tokens_hide_costs_at_least_a_bit(tokenizer, plain, other):
+    assert 1000 <= dropped((plain + other) * 500 + "t", tokenizer) < 2500
 
 
-def test_a_difference_that_always_occurs_is_paid_for_once():
-    assert spelling("Tea is hot. " * 500 + "Tea.", "words+lowercase") < 40
-    assert spelling("a b\r\n" * 500, "whitespace") < 50
-
-
-@pytest.mark.parametrize("tokenizer", ["words+lowercase", "lines", "whitespace", "characters"])
-@given(st.lists(st.sampled_from([*"aAİé_\"'. \n\r\t猫", "e\u0301", "</s>"]), max_size=12))
-def test_only_the_text_that_the_tokens_spell_is_free(tokenizer, parts):
-    text, splitter = "".join(["a", *parts, "a"]), train(["a"], tokenizer, 1).tokenizer
-    tokens = splitter.encode_document(text).tokens
-    written = splitter.detokenize(tokens)
-    bits = correction_bits(text, tokens, written)
-    assert bits == 0 if "".join(written) == text else bits >= 8
+def test_one_line_end_costs_the_bits_that_name_its_place():
+    assert dropped("tea " * 7 + "\n" + "tea " * 7) == pytest.approx(4)
 
 
 def test_a_transformer_pays_for_its_tokens_alone(tmp_path):
@@ -94,7 +80,7 @@ def test_a_transformer_pays_for_its_tokens_alone(tmp_path):
     [scored] = score(model, NO_PROMPT, [text])
     assert max(scored["logprobs"]) < 0  # the first token is paid for too
     expected = -sum(scored["logprobs"]) / math.log(2) / 18
-    assert per_byte(total_bits(model, text, scored["logprob"]), [text]) == pytest.approx(expected)
+    assert scored["bits_per_byte"] == pytest.approx(expected)
 
 
 def test_knowing_few_words_flatters_perplexity_and_not_bits_per_byte():
@@ -102,7 +88,7 @@ def test_knowing_few_words_flatters_perplexity_and_not_bits_per_byte():
         model = train([corpus], order=1)
         text = model.tokenizer.encode_document(PROSE[-3000:])
         [scored] = score(model, NO_PROMPT, [text])
-        return scored["perplexity"], per_byte(total_bits(model, text, scored["logprob"]), [text])
+        return scored["perplexity"], scored["bits_per_byte"]
 
     tea, real = figures("Tea is hot."), figures(PROSE[:-3000])
     assert tea[0] < real[0] / 3

@@ -11,7 +11,7 @@ from nextword.cli.common import INPUT_FILE, encoding_option, open_model, print_j
 from nextword.errors import NextwordError
 from nextword.files import blaming, read_text
 from nextword.loop.model import NO_PROMPT
-from nextword.loop.scoring import per_byte, score, total_bits
+from nextword.loop.scoring import score
 from nextword.models.facts import facts
 
 
@@ -68,7 +68,7 @@ def _measure(spec: str, text: str) -> tuple[Result, int]:
     result: Result = {
         "model": name,
         "kind": facts(model)["kind"],
-        "bits_per_byte": per_byte(total_bits(model, encoded, scored["logprob"]), [encoded]),
+        "bits_per_byte": scored["bits_per_byte"],
         "perplexity": scored["perplexity"],
         "token_count": scored["token_count"],
         "unknown_count": scored["unknown_count"],

@@ -20,7 +20,7 @@ from nextword.cli.common import (
 from nextword.engine.request import NO_CAP
 from nextword.files import blaming, read_text
 from nextword.loop.model import Encoding, Model
-from nextword.loop.scoring import Score, per_byte, score, total_bits
+from nextword.loop.scoring import Score, score
 
 EOS_ADVICE = "Add --no-eos to score a fragment."
 
@@ -70,10 +70,9 @@ def _report(
     name: str, loaded: Model, prompt: Encoding, scored: Encoding, as_json: bool, is_file: bool
 ) -> None:
     (result,) = score(loaded, prompt, [scored], "" if is_file else EOS_ADVICE)
-    bits_per_byte = per_byte(total_bits(loaded, scored, result["logprob"]), [scored])
 
     if as_json:
-        print_json({"model": name, **result, "bits_per_byte": bits_per_byte})
+        print_json({"model": name, **result})
         return
     if not is_file:
         steps = zip(result["tokens"], result["logprobs"], strict=True)
@@ -83,10 +82,10 @@ def _report(
         ]
         print_table([("token", "probability", "logprob"), *lines], "<>>")
         click.echo()
-    print_table(_summary(result, bits_per_byte), "<<")
+    print_table(_summary(result), "<<")
 
 
-def _summary(result: Score, bits_per_byte: float | None) -> list[tuple[str, ...]]:
+def _summary(result: Score) -> list[tuple[str, ...]]:
     def show(figure: float | None) -> str:
         return "undefined" if figure is None else f"{figure:.4f}"
 
@@ -99,7 +98,8 @@ def _summary(result: Score, bits_per_byte: float | None) -> list[tuple[str, ...]
         ("bits per token", show(result["bits_per_token"])),
     ]
     # Unknown words flatter the other figures, so this one then comes first.
-    lines.insert(0 if result["unknown"] else len(lines), ("bits per byte", show(bits_per_byte)))
+    place = 0 if result["unknown"] else len(lines)
+    lines.insert(place, ("bits per byte", show(result["bits_per_byte"])))
     if unknown := result["unknown"]:
         some = " ".join(word[:30] for word in unknown[:8]) + " ..." * (len(unknown) > 8)
         lines.append(("unknown words", f"{result['unknown_count']:,}: {some}"))

@@ -128,8 +128,8 @@ class Model(ABC):
         """The log-probability of each token of each text, after the same prompt."""
         return [np.array([each for _, each in self.teacher_force(prompt, ids)]) for ids in texts]
 
-    def spelling_bits(self, text: Encoding) -> float:
-        """What it costs to give back the part of a text that its tokens lost. Bytes lose none."""
+    def dropped_bits(self, text: Encoding) -> float:
+        """The cost of putting back what the tokenizer dropped from a text, such as line ends."""
         return 0.0
 
     def check_prompt(self, prompt: Encoding) -> None:  # noqa: B027

@@ -15,6 +15,7 @@ from nextword.loop.distribution import Floats, Ints
 from nextword.loop.model import NO_PROMPT, Encoding, Model
 
 LONGEST_SHOWN = 200  # a prompt's last word is repeated for each text that cannot follow it
+LN_2 = math.log(2)
 EOS_ADVICE = "Set eos to false to score a fragment."
 
 
@@ -30,6 +31,7 @@ class Summary(TypedDict):
     perplexity: float | None
     perplexity_without_unknown: float | None
     bits_per_token: float | None
+    bits_per_byte: float | None
     token_count: int
     unknown_count: int
 
@@ -51,10 +53,14 @@ def score(
     for text, logprobs in zip(texts, all_logprobs, strict=True):
         listed: list[float] = logprobs.tolist()
         total = sum(listed, 0.0)
-        summary = _summarize(model, text.ids, logprobs, total)
-        unknown, impossible = [], None
-        if summary["unknown_count"]:
-            unknown = np.flatnonzero(text.ids == model.tokenizer.unk_id).tolist()
+        unknown_at = (text.ids == model.tokenizer.unk_id).nonzero()[0].tolist()
+        unknown = [text.tokens[step] for step in unknown_at]
+        # This is the size that the model could compress the text to. Tokens differ from one model
+        # to another and bytes do not, so bits per byte can compare any two.
+        bits = abs(total) / LN_2 + 8 * len("".join(unknown).encode()) + model.dropped_bits(text)
+        size = len(text.text.encode())
+        summary = _summarize(model, text.ids, logprobs, total, len(unknown), bits, size)
+        impossible = None
         if total == -math.inf:
             impossible = _explain(model, prompt, text, int(logprobs.argmin()), eos_advice)
         scores.append(
@@ -63,7 +69,7 @@ def score(
                 "logprobs": listed,
                 "probability": math.exp(min(total, 0.0)),
                 **summary,
-                "unknown": list(dict.fromkeys(text.tokens[step] for step in unknown)),
+                "unknown": list(dict.fromkeys(unknown)),
                 "impossible": impossible,
             }
         )
@@ -74,30 +80,27 @@ def pool(model: Model, texts: Sequence[Encoding], scores: Sequence[Score]) -> Su
     """The figures of several texts together. Every token weighs the same, not every text."""
     ids = np.concatenate([text.ids for text in (NO_PROMPT, *texts)])
     logprobs = np.fromiter(chain.from_iterable(each["logprobs"] for each in scores), np.float64)
-    return _summarize(model, ids, logprobs, sum((each["logprob"] for each in scores), 0.0))
+    total = sum((each["logprob"] for each in scores), 0.0)
+    unknown = sum(each["unknown_count"] for each in scores)
+    sizes = [len(text.text.encode()) for text in texts]
+    bits = sum(
+        abs(each["logprob"]) / LN_2 if (rate := each["bits_per_byte"]) is None else rate * size
+        for each, size in zip(scores, sizes, strict=True)
+    )
+    return _summarize(model, ids, logprobs, total, unknown, bits, sum(sizes))
 
 
-def total_bits(model: Model, text: Encoding, logprob: float) -> float:
-    """The size that the model could compress a text to: its tokens, and what they leave out."""
-    return abs(logprob) / math.log(2) + model.spelling_bits(text)
-
-
-def per_byte(bits: float, texts: Sequence[Encoding]) -> float | None:
-    """Tokens differ from model to model and bytes do not, so this figure compares any two."""
-    size = sum(len(text.text.encode()) for text in texts)
-    return bits / size if size else None
-
-
-def _summarize(model: Model, ids: Ints, logprobs: Floats, total: float) -> Summary:
+def _summarize(
+    model: Model, ids: Ints, logprobs: Floats, total: float, unknown: int, bits: float, size: int
+) -> Summary:
     count = int(np.count_nonzero(ids != model.tokenizer.bos_id))
-    is_known = ids != model.tokenizer.unk_id
-    unknown = len(ids) - int(np.count_nonzero(is_known))
-    known_total = float(logprobs[is_known].sum()) if unknown else total
+    known_total = float(logprobs[ids != model.tokenizer.unk_id].sum()) if unknown else total
     return {
         "logprob": total,
         "perplexity": _perplexity(total, count),
         "perplexity_without_unknown": _perplexity(known_total, count - unknown),
-        "bits_per_token": abs(total) / count / math.log(2) if count else None,
+        "bits_per_token": abs(total) / count / LN_2 if count else None,
+        "bits_per_byte": bits / size if size else None,
         "token_count": count,
         "unknown_count": unknown,
     }

@@ -15,7 +15,7 @@ from nextword.cache import Cache
 from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Distribution, Floats, Ints
 from nextword.loop.model import NO_PROMPT, Context, Encoding, Model
-from nextword.models.spelling import correction_bits, literal_bits
+from nextword.models.spelling import dropped_bits
 from nextword.models.tokenizers.alignment import align
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.vocabulary import (
@@ -97,10 +97,8 @@ class SentenceModel(Model):
             each.append(scored[end - len(ids) : end])
         return each
 
-    def spelling_bits(self, text: Encoding) -> float:
-        unknown = [text.tokens[at] for at in np.flatnonzero(text.ids == UNKNOWN_ID).tolist()]
-        written = self.tokenizer.detokenize(text.tokens)
-        return literal_bits("".join(unknown)) + correction_bits(text.text, text.tokens, written)
+    def dropped_bits(self, text: Encoding) -> float:
+        return dropped_bits(self.tokenizer.splitter, text.text, len(text.tokens))
 
     def check_prompt(self, prompt: Encoding) -> None:
         if prompt.tokens:
@@ -227,13 +225,13 @@ class WordLevelTokenizer:
         return Encoding(text, self._vocabulary.encode(tokens), tokens)
 
     def from_tokens(self, tokens: list[str]) -> Encoding:
-        return Encoding("".join(self.detokenize(tokens)), self._vocabulary.encode(tokens), tokens)
+        return Encoding("".join(self._detokenize(tokens)), self._vocabulary.encode(tokens), tokens)
 
     def from_ids(self, ids: list[int]) -> Encoding:
         return self.from_tokens([self.tokens[each] for each in ids])
 
     def pieces(self, encoding: Encoding) -> list[str]:
-        pieces = self.detokenize(encoding.tokens)
+        pieces = self._detokenize(encoding.tokens)
         is_as_typed = "".join(pieces) == encoding.text
         return pieces if is_as_typed else align(encoding.text, encoding.tokens)
 
@@ -242,7 +240,7 @@ class WordLevelTokenizer:
             return WordDetokenizer(self, START)  # nothing needs a space after `<s>`
         return WordDetokenizer(self, END if prompt.tokens[-1] == START else prompt.tokens[-1])
 
-    def detokenize(self, tokens: list[str]) -> list[str]:
+    def _detokenize(self, tokens: list[str]) -> list[str]:
         """The text of each token, from the start of a line. Markers have none."""
         words = (at for at, token in enumerate(tokens) if token not in (START, END))
         first = next(words, len(tokens))

@@ -14,7 +14,7 @@ from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError
 from nextword.fields import flag, text
 from nextword.loop.model import Model
-from nextword.loop.scoring import per_byte, pool, score, total_bits
+from nextword.loop.scoring import pool, score
 
 routes = Routes("Generate and score")
 
@@ -104,12 +104,4 @@ def _score(context: RequestContext, model: Model) -> Mapping[str, object]:
             context.service.limits.check_prompt(count, "text")
 
     scores = score(model, prompt, texts)
-    bits = [total_bits(model, t, each["logprob"]) for t, each in zip(texts, scores, strict=True)]
-    results = [
-        {**each, "bits_per_byte": per_byte(cost, [text])}
-        for each, cost, text in zip(scores, bits, texts, strict=True)
-    ]
-    if "texts" not in body:
-        return results[0]
-    pooled = {**pool(model, texts, scores), "bits_per_byte": per_byte(sum(bits), texts)}
-    return {**pooled, "results": results}
+    return {**pool(model, texts, scores), "results": scores} if "texts" in body else scores[0]
