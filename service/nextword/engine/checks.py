@@ -76,17 +76,13 @@ def _check_answered(waiting: dict[str, int]) -> None:
 def check_schemas(request: Request) -> None:
     """All of them, so that a broken one is noticed whichever the seed would pick."""
     if request.tools or request.schema is not None:
-        _check_schemas(request)
-
-
-def _digest(request: Request) -> bytes:
-    schemas = [request.schema, *(tool.parameters for tool in request.tools)]
-    return sha256(orjson.dumps(schemas)).digest()
+        schemas = [request.schema, *(tool.parameters for tool in request.tools)]
+        _check_schemas(request, orjson.dumps(schemas))
 
 
 # An agent offers the same tools on every turn, so those that have passed are remembered.
-@cached(LRUCache(1024), key=_digest, lock=Lock())
-def _check_schemas(request: Request) -> None:
+@cached(LRUCache(1024), key=lambda _, written: sha256(written).digest(), lock=Lock())
+def _check_schemas(request: Request, written: bytes) -> None:
     from nextword.structured import check_schema  # slow to import, and most servers never need it
 
     def check(tool: str | None, schema: object, param: str) -> None:
@@ -102,7 +98,7 @@ def _check_schemas(request: Request) -> None:
         if request.schema is not None:
             check(None, request.schema, request.field("schema"))
 
-    in_thread(check_all, sum(len(str(tool.parameters)) for tool in request.tools))
+    in_thread(check_all, len(written))
 
 
 def subschemas(

@@ -90,9 +90,9 @@ def test_a_bad_query_is_named(server, query):
 
 
 def test_a_conversation_cannot_grow_without_end(server):
-    picture = {"type": "input_image", "image_url": "a" * 1_900_000}
+    picture = {"type": "input_image", "image_url": "a" * 12 * 2**20}
     body = {"input": [{"role": "user", "content": [picture]}]}
-    for _ in range(8):
+    for _ in range(2):
         body["previous_response_id"] = server.ok(RESPONSES, **body)["id"]
     assert server.refusal(RESPONSES, **body, stream=True)["param"] == "store"
 

@@ -4,15 +4,15 @@ from flask import Response
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.logprobs import MOST_ALTERNATIVES, logprob_entry
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT, sent, sent_list
 from nextword.api.http.serving import respond
-from nextword.api.openai.choices import ChoicesFormatter, Envelope, logprob_entry
+from nextword.api.openai.choices import ChoicesFormatter, Envelope
 from nextword.api.openai.errors import Json
 from nextword.api.openai.formats import PLAIN_TEXT, parse_response_format
 from nextword.api.openai.messages import ARGUMENTS_KEY, MESSAGE, parse_conversation
 from nextword.api.openai.request import (
-    MOST_ALTERNATIVES,
     OPENAI,
     UNSUPPORTED,
     CommonFields,

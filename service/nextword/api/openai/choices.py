@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import ClassVar
 
-import orjson
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
@@ -15,10 +14,8 @@ from nextword.api.http.serving import Formatter
 from nextword.api.openai.errors import Json
 from nextword.engine.events import Delta, Finish, Output, Usage
 from nextword.engine.generation import Generation
-from nextword.loop.trace import Logprob
 
 DONE = b"data: [DONE]\n\n"
-LOG_ZERO = -9999.0
 
 
 class Envelope(Schema):
@@ -28,18 +25,6 @@ class Envelope(Schema):
     model = sent(fields.String)
     seed = sent(fields.Integer, "Send it again to get the same choices.")
     usage = sent(fields.Nested, "", UsageReply)
-
-
-def logprob_entry(token: Logprob) -> orjson.Fragment:
-    """Written out at once, so that a long reply is not all written in one go at its end."""
-    top = [_entry(*alternative) for alternative in token.top]
-    entry = _entry(token.utf8, max(token.logprob, LOG_ZERO)) | {"top_logprobs": top}
-    # As text, since orjson's bytes keep the whole of a buffer that is mostly empty.
-    return orjson.Fragment(orjson.dumps(entry).decode())
-
-
-def _entry(utf8: bytes, logprob: float) -> Json:
-    return {"token": utf8.decode(errors="replace"), "logprob": logprob, "bytes": list(utf8)}
 
 
 class ChoicesFormatter(Formatter):

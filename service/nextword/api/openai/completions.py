@@ -8,13 +8,13 @@ from flask import Response
 from marshmallow import Schema, ValidationError, fields
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.logprobs import LOG_ZERO, MOST_ALTERNATIVES
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import STRINGS, sent, sent_list
 from nextword.api.http.serving import respond
-from nextword.api.openai.choices import LOG_ZERO, ChoicesFormatter, Envelope
+from nextword.api.openai.choices import ChoicesFormatter, Envelope
 from nextword.api.openai.errors import Json
 from nextword.api.openai.request import (
-    MOST_ALTERNATIVES,
     OPENAI,
     CommonFields,
     choices_field,

@@ -3,11 +3,11 @@
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.listing import listed_models, longest_prompt
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.openai.request import OPENAI
-from nextword.engine.prompts import limits_for
-from nextword.models.catalog import DEFAULT_CHAT_MODEL, Entry
+from nextword.models.catalog import Entry
 
 routes = Routes("OpenAI", OPENAI)
 
@@ -29,15 +29,7 @@ class ModelListReply(Schema):
 @routes.add("GET", "/v1/models", reply=ModelListReply)
 def list_openai_models(context: RequestContext) -> dict[str, object]:
     """List the names that can be asked for. The default is first, as load testers take that one."""
-    catalog = context.service.catalog
-    names = [context.url_model] if context.url_model else catalog.names()
-    if context.url_model:
-        catalog.entry(context.url_model)  # for its 404
-    cards = [
-        _card(context, name, entry)
-        for name in sorted(set(names), key=lambda name: (name != DEFAULT_CHAT_MODEL, name))
-        if (entry := catalog.find(name)) and not entry.is_refused
-    ]
+    cards = [_card(context, *each) for each in listed_models(context).items()]
     return {"object": "list", "data": cards}
 
 
@@ -49,12 +41,11 @@ def show_openai_model(context: RequestContext) -> dict[str, object]:
 
 
 def _card(context: RequestContext, name: str, entry: Entry) -> dict[str, object]:
-    limits = context.service.limits
     return {
         "id": name,
         "object": "model",
         "created": entry.modified_at,
         "owned_by": "nextword",
         "root": entry.name,
-        "max_model_len": (limits_for(entry.model, limits) if entry.model else limits).prompt_tokens,
+        "max_model_len": longest_prompt(context, entry),
     }

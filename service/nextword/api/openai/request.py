@@ -17,7 +17,6 @@ from nextword.fields import LONGEST_NAME, parsed, text, whole
 
 OPENAI = Protocol(openai_error_reply, is_provider=True)
 
-MOST_ALTERNATIVES = 20
 HOTTEST = 2
 LIMIT_NAMES = ("max_completion_tokens", "max_output_tokens", "max_tokens")
 

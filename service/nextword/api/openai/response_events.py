@@ -12,13 +12,13 @@ from typing import NamedTuple
 import orjson
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.logprobs import logprob_entry
 from nextword.api.http.replies import HOLE, error_body, named_event
 from nextword.api.http.serving import Formatter
-from nextword.api.openai.choices import logprob_entry
 from nextword.api.openai.errors import Json
 from nextword.api.openai.output_items import ITEMS, Event, Item
 from nextword.api.openai.request import limit_name
-from nextword.api.openai.stored import item_id, keep, new_key
+from nextword.api.openai.stored import item_id, keep, new_key, with_output
 from nextword.api.openai.tools import OfferedTool
 from nextword.engine.events import Delta, Finish
 from nextword.engine.generation import Generation
@@ -64,7 +64,7 @@ class ResponseFormatter(Formatter):
         self._key = new_key()
         self._items: list[Item] = []
         self._sequence = count()
-        self._envelope = {
+        self._envelope: Json = {
             "id": "resp_" + self._key,
             "object": "response",
             "created_at": int(time.time()),
@@ -86,7 +86,7 @@ class ResponseFormatter(Formatter):
             self._items.append(self._new_item(delta.part))
         self._add(delta)
 
-    def whole(self, finish: Finish) -> Json:
+    def whole(self, finish: Finish) -> orjson.Fragment:
         reason = CUT_SHORT.get(finish.outputs[0].finish_reason)
         status = "incomplete" if reason else "completed"
         usage, envelope = finish.usage, self._envelope
@@ -103,9 +103,10 @@ class ResponseFormatter(Formatter):
         output = orjson.dumps(
             [item.as_json(status if item is last else "completed") for item in self._items]
         )
+        written = orjson.dumps(envelope)
         if self._conversation.to_store:
-            keep(self.context, self._key, self._conversation.to_store, output, envelope)
-        return {**envelope, "output": orjson.Fragment(output)}
+            keep(self.context, self._key, self._conversation.to_store, output, written)
+        return with_output(written, output)
 
     def events(self, delta: Delta) -> bytes:
         events = self._open(delta.part) if delta.chunk.start == 0 else []
@@ -121,8 +122,9 @@ class ResponseFormatter(Formatter):
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
         response = self.whole(finish)  # it is stored before the caller hears that it is done
-        yield from self._close(response["status"])
-        yield self._event(f"response.{response['status']}", {"response": response})
+        status = self._envelope["status"]
+        yield from self._close(status)
+        yield self._event(f"response.{status}", {"response": response})
 
     def error_event(self, error: NextwordError) -> bytes:
         # The API's own error event is flat, but the SDK raises only on a nested "error".

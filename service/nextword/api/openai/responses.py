@@ -7,6 +7,7 @@ import orjson
 from flask import Response
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.logprobs import MOST_ALTERNATIVES
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT, tokens_field
 from nextword.api.http.serving import respond
@@ -14,7 +15,7 @@ from nextword.api.openai.errors import Json, field, missing, unsupported
 from nextword.api.openai.formats import PLAIN_TEXT, parse_text_options
 from nextword.api.openai.items import OFFERS, parse_input, read_items
 from nextword.api.openai.messages import PARTS
-from nextword.api.openai.request import MOST_ALTERNATIVES, OPENAI, CommonFields, engine_request
+from nextword.api.openai.request import OPENAI, CommonFields, engine_request
 from nextword.api.openai.response_events import Conversation, ResponseFormatter
 from nextword.api.openai.stored import ResponseReply, check_size, earlier_items, resolve_references
 from nextword.api.openai.tools import read_tools, tool_choice_field, tools_field

@@ -7,19 +7,20 @@ is its key in the store, and an item's id is that key and the item's place in th
 import re
 import secrets
 from functools import cache
-from typing import Any
 
 import orjson
+from flask import Response
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.http.store import KEY_BYTES
 from nextword.api.openai.errors import Json, bare, not_found, unsupported, wrong_value
 from nextword.api.openai.items import CALLS, RESULTS
 from nextword.api.openai.request import OPENAI
-from nextword.background import check_cancelled
+from nextword.background import check_cancelled, in_thread
 from nextword.errors import NextwordError, quote
 
 routes = Routes("OpenAI", OPENAI)
@@ -28,7 +29,7 @@ INPUT, OUTPUT, ENVELOPE = range(3)  # a record's fields; the envelope is the res
 KEY = f"([0-9a-f]{{{2 * KEY_BYTES}}})"
 RESPONSE_ID, ITEM_ID = re.compile(f"resp_{KEY}"), re.compile(f"[a-z]+_{KEY}[0-9a-f]+")
 PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc", "custom_tool_call": "ctc"}
-LARGEST_CONVERSATION = 16 * 2**20  # bytes
+LARGEST_CONVERSATION = 32 * 2**20  # bytes
 DEFAULT_PAGE, LARGEST_PAGE = 20, 100
 
 
@@ -40,10 +41,15 @@ def item_id(kind: str, key: str, place: int) -> str:
     return f"{PREFIXES.get(kind, 'item')}_{key}{place:04x}"
 
 
-def keep(context: RequestContext, key: str, items: bytes, output: bytes, envelope: Json) -> None:
-    store, rest = context.service.store, orjson.dumps(envelope)
-    check_size(len(items) + len(output) + len(rest), store.most_bytes)
-    store.put(bytes.fromhex(key), items, output, rest)
+def keep(context: RequestContext, key: str, items: bytes, output: bytes, envelope: bytes) -> None:
+    store = context.service.store
+    check_size(len(items) + len(output) + len(envelope), store.most_bytes)
+    store.put(bytes.fromhex(key), items, output, envelope)
+
+
+def with_output(envelope: bytes, output: bytes) -> orjson.Fragment:
+    """A response, from JSON that is written once for both the store and the reply."""
+    return orjson.Fragment(b'%b,"output":%b}' % (envelope[:-1], output))
 
 
 def check_size(size: int, most: int = LARGEST_CONVERSATION) -> None:
@@ -53,13 +59,17 @@ def check_size(size: int, most: int = LARGEST_CONVERSATION) -> None:
         raise NextwordError(f"{message} {advice}", code="limit_exceeded", param="store")
 
 
-def _load(context: RequestContext, key: str | None, field: int) -> Any:
-    """One field of a record, or None. Its bytes count towards the size of the request."""
-    record = context.service.store.get(bytes.fromhex(key), field) if key else None
-    if record is None:
+def _read(context: RequestContext, key: str | None, field: int) -> bytes | None:
+    return context.service.store.get(bytes.fromhex(key), field) if key else None
+
+
+def _load(context: RequestContext, key: str | None, field: int) -> list[Json] | None:
+    """A record's input or output. Its bytes count towards the size of the request."""
+    if (written := _read(context, key, field)) is None:
         return None
-    context.size += len(record)
-    return orjson.loads(record)
+    context.size += len(written)
+    items: list[Json] = orjson.loads(written)
+    return items
 
 
 def _key(pattern: re.Pattern[str], given: str) -> str | None:
@@ -80,7 +90,7 @@ def earlier_items(context: RequestContext, response_id: str) -> list[Json]:
 
 def _input_items(context: RequestContext, key: str | None) -> list[Json] | None:
     """Each with an id, which is made now so that storing it costs less."""
-    items: list[Json] | None = _load(context, key, INPUT)
+    items = _load(context, key, INPUT)
     for place, item in enumerate(items or ()):
         item["id"] = item.get("id") or item_id(item["type"], key or "", place)
     return items
@@ -125,15 +135,15 @@ class ResponseReply(Schema):
 
 
 @routes.add("GET", "/v1/responses/<id>", reply=ResponseReply)
-def retrieve_response(context: RequestContext) -> Json:
+def retrieve_response(context: RequestContext) -> Response:
     """Give a stored response."""
     if context.request.args.get("stream") == "true":
         raise unsupported("stream", "Only a background response can be streamed again.")
     key = _key(RESPONSE_ID, _asked_id(context))
-    envelope, output = _load(context, key, ENVELOPE), _load(context, key, OUTPUT)
+    envelope, output = _read(context, key, ENVELOPE), _read(context, key, OUTPUT)
     if envelope is None or output is None:
         raise _no_response(context)
-    return {**envelope, "output": output}
+    return json_reply(with_output(envelope, output))
 
 
 class DeletedReply(Schema):
@@ -173,7 +183,8 @@ def list_input_items(context: RequestContext) -> Json:
     if limit not in map(str, range(1, LARGEST_PAGE + 1)):
         message = f"limit must be a whole number from 1 to {LARGEST_PAGE}."
         raise NextwordError(message, param="limit")
-    items = _input_items(context, _key(RESPONSE_ID, _asked_id(context)))
+    key = _key(RESPONSE_ID, _asked_id(context))
+    items = in_thread(lambda: _input_items(context, key))
     if items is None:
         raise _no_response(context)
     if order == "desc":
