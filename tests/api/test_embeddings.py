@@ -87,7 +87,7 @@ def test_usage_and_metrics(scripted):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ({}, "input is required"),
+        ({}, "Missing required parameter: 'input'"),
         ({"input": ["a", ""]}, "empty"),
         ({"input": []}, "must be a string"),
         ({"input": ["a", [1]]}, "must be a string"),

@@ -24,7 +24,7 @@ CHAT = "/v1/chat/completions"
 GROWTH_ALLOWED = 1.2
 MOST_MEGABYTES = 300
 # A reply's id and time are its own.
-UNIQUE = re.compile(rb'(cmpl-|resp_|msg_|fc_)[0-9a-f]{24}|"created(_at)?":\d+')
+UNIQUE = re.compile(rb'(cmpl-|resp_|msg_|fc_)[0-9a-f]{24,}|"created(_at)?":\d+')
 
 
 def good_requests(seed):

@@ -23,6 +23,7 @@ CLIENTS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:deprecated")  # the SDK says so of completions
 @pytest.mark.parametrize("form", CLIENTS)
 def test_each_route_answers_as_openais_does(server, sdk, form):
     with CLIENTS[form](server.url) as client:

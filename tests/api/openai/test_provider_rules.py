@@ -70,6 +70,7 @@ FOR_ANY_MODEL = [
     (CHAT, messages(calls("a"), result("a"), *HELLO, result("a")), "messages.[4].role", "must be"),
     (CHAT, messages({"role": "tool", "content": ""}), "messages[1].tool_call_id", "Missing"),
     (CHAT, messages({"role": "user", "content": None}), "messages[1].content", "but got null"),
+    (CHAT, {"messages": None}, "messages", "Missing required parameter: 'messages'."),
     (RESPONSES, items(result_item("a")), "input", "No tool call found for function call output"),
     (RESPONSES, items(call_item("a")), "input", "No tool output found for function call a."),
     (RESPONSES, items({"role": "user", "content": None}), "input[1].content", "but got null"),

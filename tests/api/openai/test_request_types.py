@@ -107,6 +107,7 @@ def test_every_responses_item_is_accepted(server):
     ("body", "param"),
     [
         ({"tool_choice": {"type": "file_search"}}, "tool_choice"),
+        ({"tools": [{"type": "web_search"}], "tool_choice": "required"}, "tool_choice"),
         ({"tools": [{"type": "custom", "name": "sql", "format": {"type": "grammar"}}],
           "tool_choice": "required"}, "tools[0].format"),
         ({"input": [{"type": "configuration_update", "tools": {"a": 1}}]}, "input[0].tools"),

@@ -118,6 +118,8 @@ def openai_error_reply(error: NextwordError) -> Response:
     elif isinstance(error, RateLimitError):
         error.message, error.type = _rate_limited(error), error.kind
         error.headers = {**error.headers, "retry-after-ms": str(math.ceil(error.wait * 1000))}
+    elif error.message == f"{error.param} is required.":
+        error = missing(str(error.param))
     return error_reply(error)
 
 

@@ -31,6 +31,7 @@ HOSTED = (
     *("programmatic_tool_calling", "shell", "tool_search", "video_read", "web_search"),
     *("web_search_2025_08_26", "web_search_preview", "web_search_preview_2025_03_11"),
 )
+ONLY_HOSTED = "A hosted tool is never called here, so a call must be to a function."
 FLAT_TYPES = (*CALLABLE, "namespace", *HOSTED)
 FREE_TEXT = {"type": "string"}  # what a custom tool takes
 
@@ -85,7 +86,7 @@ def read_tool_choice(value: Any, nested: bool) -> ToolChoice:
     if value.get("type") != "allowed_tools":
         if names := _chosen(value, path, nested):
             return ToolChoice("required", names)
-        raise unsupported(path, "A hosted tool is never called here. Name a function.")
+        raise unsupported(path, ONLY_HOSTED)
     facts, path = facts_of(value, "allowed_tools", path, nested)
     allowed = objects(field(facts, "tools", list, path), f"{path}.tools")
     names = [name for each in allowed for name in _chosen(*each, nested)]

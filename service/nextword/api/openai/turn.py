@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from nextword.api.http.context import RequestContext
+from nextword.api.openai.errors import unsupported
 from nextword.api.openai.formats import OutputFormat
 from nextword.api.openai.model_rules import check_mentions_json, rules_apply, schema_fault
-from nextword.api.openai.tools import OfferedTool, narrow_choice
+from nextword.api.openai.tools import ONLY_HOSTED, OfferedTool, narrow_choice
 from nextword.engine.checks import SchemaError, check_schemas
 from nextword.engine.request import Request, ToolChoice
 from nextword.errors import NextwordError
@@ -18,11 +19,11 @@ def with_tools_and_format(
     """The request with these added, once they have passed the provider's checks."""
     if not offered and wanted.schema is None and "tool_choice" not in context.body:
         return request
-    request = request._replace(
-        tools=[each.tool for each in offered],
-        tool_choice=narrow_choice(context.body.get("tool_choice", ToolChoice()), offered),
-        schema=wanted.schema,
-    )
+    choice = narrow_choice(context.body.get("tool_choice", ToolChoice()), offered)
+    if choice.mode == "required" and not offered and context.as_sent.get("tools"):
+        raise unsupported("tool_choice", ONLY_HOSTED)
+    tools = [each.tool for each in offered]
+    request = request._replace(tools=tools, tool_choice=choice, schema=wanted.schema)
     try:
         check_schemas(request)
     except SchemaError as error:
