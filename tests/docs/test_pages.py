@@ -12,6 +12,7 @@ from tests.helpers import HELLO, ROOT
 PAGES = [ROOT / "README.md", ROOT / "tables/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WITH_EXAMPLES = [
     "README.md",
+    "docs/providers.md",
     *(
         f"docs/{n}.md"
         for n in ("api", "models", "tokenizers", "model-files", "neural", "operation")
