@@ -58,12 +58,20 @@ def _native(prose):
         "Tokens, toy": ("generate", 3000, run(model="toy")),
         "Tokens, large model": ("generate", 3000, run(model="large")),
         "Tokens, filtered": ("generate", 3000, run(temperature=0.7, top_p=0.9)),
+        "Tokens, min-p": ("generate", 3000, run(min_p=0.05)),
+        "Tokens, neural model": ("generate", 3000, run(model="animals")),
         "Tokens, stop strings": ("generate", 3000, run(stop=[" and zebra", "the end!", "a b c"])),
         "Tokens, traced": ("generate", 1000, run(trace=True)),
         "Words of prompt": ("generate", 8000, lambda n: {"model": "assistant", "prompt": prose(n)}),
         "Words of inline table": ("generate", 500, lambda n: {"table": random_table(n)}),
         "Words scored": ("score", 8000, lambda n: {"model": "large", "text": prose(n)}),
         "Texts scored": ("score_many", 800, lambda n: {"model": "large", "texts": [prose(9)] * n}),
+        "Words scored, neural model": (
+            "score",
+            8000,
+            lambda n: {"model": "animals", "text": prose(n)},
+        ),
+        "Words of table to CSV": ("convert", 500, lambda n: {"table": random_table(n)}),
         "Words validated": ("validate", 500, lambda n: {"table": random_table(n)}),
         "Words analysed": ("analyze", 500, lambda n: {"table": random_table(n)}),
         "The same, slow to mix": ("analyze", 500, lambda n: {"table": slow_to_mix_table(n)}),
@@ -71,7 +79,7 @@ def _native(prose):
     }
 
 
-def _openai(prose):
+def _providers(prose):
     def records(n):
         fields = {"id": {"type": "integer"}, "name": {"type": "string"}, "day": {"format": "date"}}
         items = {"type": "array", "minItems": n, "maxItems": n, "items": {"properties": fields}}
@@ -93,6 +101,22 @@ def _openai(prose):
         "Chat messages": (CHAT, 2000, lambda n: {"messages": HELLO * n}),
         "Records of JSON": (CHAT, 30, records),
         "Responses tokens": ("/v1/responses", 3000, lambda n: chat(n, input="Hi")),
+        "Anthropic tokens": ("/v1/messages", 3000, chat),
+        "Ollama tokens": (
+            "/api/chat",
+            3000,
+            lambda n: {
+                "model": "assistant",
+                "messages": HELLO,
+                "stream": False,
+                "options": {"num_predict": n, "ignore_eos": True},
+            },
+        ),
+        "Texts embedded": (
+            "/v1/embeddings",
+            100,
+            lambda n: {"input": [prose(50 + at % 9) for at in range(n)]},
+        ),
         "Prompts in a batch": ("/v1/completions", 12, lambda n: {"prompt": [prose(20)] * n}),
         "Words echoed, large model": ("/v1/completions", 1000, echo),
         "Words tokenized": ("/tokenize", 8000, lambda n: {"prompt": prose(n)}),
@@ -132,8 +156,12 @@ def at_ten_times_the_size(options, folder):
                 ways[1] = partial(http, path, stream=True)
                 ways[3] = lambda b: lambda: client.stream(**b).result
             _growth(name, size, body, ways)
-        for name, (path, size, body) in _openai(prose).items():
-            streamed = partial(http, path, stream=True) if path != "/tokenize" else None
+        for name, (path, size, body) in _providers(prose).items():
+            streamed = (
+                partial(http, path, stream=True)
+                if path not in ("/tokenize", "/v1/embeddings")
+                else None
+            )
             _growth(name, size, body, [partial(http, path), streamed, None, None])
     print()
     _command_line(prose, folder)
@@ -162,6 +190,8 @@ def _command_line(prose, folder):
         "generate",
         "generate --model assistant",
         "generate --model large.safetensors",
+        "next --model assistant",
+        "similar cat --model animals",
     ):
         row(f"`{arguments}`", "", f"{seconds_for(command(arguments)) * 1000:.0f}")
     for arguments, size in (
@@ -173,6 +203,8 @@ def _command_line(prose, folder):
         ("train N.txt -o m.safetensors --tokenizer characters", 100_000),
         ("train made-up-N.txt -o m.arpa", 100_000),
         ("convert N.arpa m.safetensors", 100_000),
+        ("compare assistant large.safetensors --file N.txt", 100_000),
+        ("convert N.json m.csv", 1000),
         ("validate N.json", 1000),
         ("graph N.json", 1000),
     ):

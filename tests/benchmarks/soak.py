@@ -1,4 +1,4 @@
-"""`make soak`: mixed requests, a tenth of them bad, from 64 connections on loopback.
+"""`make soak`: every protocol and kind of model, and a tenth bad requests, from 64 connections.
 
 Every reply must equal what the same request got while the server was idle. A second round does
 the same while workers are killed, when a request may fail but must never be answered wrongly.
@@ -15,16 +15,21 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from tests.helpers import TOY, Server
+from tests.tiny_llama import make_tiny_llama
 
 CONNECTIONS = 64
 CHAT = "/v1/chat/completions"
 GROWTH_ALLOWED = 1.2
 MOST_MEGABYTES = 300
 # A reply's id and time are its own.
-UNIQUE = re.compile(rb'(cmpl-|resp_|msg_|fc_)[0-9a-f]{24,}|"created(_at)?":\d+')
+UNIQUE = re.compile(
+    rb'(cmpl-|resp_|msg_|fc_|req_)\w+|"(created|created_at|completed_at|request_id)":[^,}]+|_duration":\d+'
+    rb'|(cached_tokens|input_tokens|prompt_eval_count)":\d+'  # the prefix cache changes these
+)
 
 
 def good_requests(seed):
@@ -39,6 +44,14 @@ def good_requests(seed):
     yield CHAT, said | {"stream": True, "top_p": 0.9, "frequency_penalty": 0.5}
     yield CHAT, said | {"tools": [{"type": "function", "function": tool}]}
     yield "/v1/responses", {"input": "Hi", "seed": seed, "stream": seed % 2 == 0}
+    yield "/v1/embeddings", {"input": [f"One word{seed}", "Another"], "dimensions": 8}
+    yield "/generate", {"seed": seed, "model": "animals", "min_p": 0.05, "trace": True}
+    either = {"model": ["assistant", "animals", "toy"][seed % 3], "stream": seed % 2 == 0}
+    if seed % 10 == 0:
+        either["model"] = "llama"
+    yield "/openai/deployments/any/chat/completions", said | {"max_tokens": 8}
+    yield "/v1/messages", said | either | {"max_tokens": 8}
+    yield "/api/chat", said | either | {"options": {"seed": seed, "num_predict": 8}}
 
 
 BAD_REQUESTS = [
@@ -50,6 +63,8 @@ BAD_REQUESTS = [
     ("/score", b'{"txt": "a"}'),
     (CHAT, b'{"messages": [{"role": 1}]}'),
     (CHAT, b'{"model": "nobody", "messages": [{"role": "user"}]}'),
+    ("/v1/messages", b'{"model": "toy", "messages": []}'),
+    ("/api/chat", b'{"model": "toy", "messages": 1}'),
     ("/nowhere", b"{}"),
 ]
 
@@ -104,7 +119,12 @@ def main(total):
     good = [
         (path, json.dumps(body).encode()) for n in range(200) for path, body in good_requests(n)
     ]
-    with Server("--workers=2") as server:
+    with (
+        TemporaryDirectory() as folder,
+        Server(
+            "--workers=2", "--max-waiting=64", "--model", make_tiny_llama(Path(folder, "llama"))
+        ) as server,
+    ):
         address = urlsplit(server.url).netloc
         idle = HTTPConnection(address)
         expected = {
