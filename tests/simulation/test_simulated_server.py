@@ -147,7 +147,8 @@ def test_a_scripted_tool_call_does_not_answer_its_own_result(scripted):
     messages = [{"role": "user", "content": 'in "Oslo"'}]
     message = scripted.ok(CHAT, messages=messages, tools=TOOLS)["choices"][0]["message"]
     assert json.loads(message["tool_calls"][0]["function"]["arguments"]) == {"cities": ['"Oslo"']}
-    messages += [message, {"role": "tool", "content": "rain in Oslo"}]
+    call_id = message["tool_calls"][0]["id"]
+    messages += [message, {"role": "tool", "tool_call_id": call_id, "content": "rain in Oslo"}]
     assert (
         scripted.ok(CHAT, messages=messages, tools=TOOLS)["choices"][0]["message"]["content"]
         == "Take a coat."
