@@ -8,7 +8,7 @@ from marshmallow import Schema, fields
 
 from nextword.api.http.body import RequestSchema, read_body
 from nextword.api.http.context import RequestContext, Service, caller_has_left
-from nextword.api.http.routing import Routes, mount
+from nextword.api.http.routing import Routes, current_protocol, mount
 from nextword.api.http.schemas import as_given
 from nextword.api.monitoring.journal import Journal, Received, without_keys
 from nextword.errors import HangUpError
@@ -58,8 +58,8 @@ class Controls:
             return
         content = b""
         try:
-            limits = self._service.limits  # the route checks its own limit again
-            content = read_body(request.environ, max(limits.body_bytes, limits.provider_body_bytes))
+            most = current_protocol(current_app).most_bytes(self._service.limits)
+            content = read_body(request.environ, most)
             request.environ["wsgi.input"] = BytesIO(content)  # for the route to read again
         finally:
             headers = without_keys((name.lower(), value) for name, value in request.headers)

@@ -18,6 +18,7 @@ from nextword.api.http.replies import (
     rate_limit_headers,
 )
 from nextword.background import Task, current_task
+from nextword.engine.limits import Limits
 from nextword.errors import NextwordError
 from nextword.simulation.rate_limit import Allowances
 from nextword.simulation.simulator import fail_if_asked
@@ -42,6 +43,9 @@ class Protocol(NamedTuple):
     rate_limit_headers: Callable[[Allowances], dict[str, str]] = rate_limit_headers
     stream_type: str = EVENT_STREAM
     error_schema: type[Schema] | None = None  # for the document, if its errors are not like ours
+
+    def most_bytes(self, limits: Limits) -> int:
+        return limits.provider_body_bytes if self.is_provider else limits.body_bytes
 
     def is_marked(self) -> bool:
         """Whether the request being answered has this protocol's marker."""
@@ -129,7 +133,7 @@ def _mounted(app: Flask) -> dict[str, dict[Protocol, View]]:
 def _view(service: Service, route: Route) -> View:
     plain_path, schema = route.path.removeprefix(MODEL_PREFIX), route.request
     limits = service.limits
-    most_bytes = limits.provider_body_bytes if route.protocol.is_provider else limits.body_bytes
+    most_bytes = route.protocol.most_bytes(limits)
 
     def view(name: str | None = None, **_: str) -> Response:
         current = request._get_current_object()  # type: ignore[attr-defined]
