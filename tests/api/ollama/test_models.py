@@ -17,6 +17,7 @@ def test_every_listed_name_can_be_shown_and_asked(ollama, scripted):
         # Front ends find the context's length under the architecture's name.
         assert shown.modelinfo[shown.modelinfo["general.architecture"] + ".context_length"] > 0
         assert shown.details == tag.details and "tools" in shown.capabilities
+        assert "embedding" not in shown.capabilities  # or `ollama run` prints a vector
         assert len(tag.digest) == 64 and tag.name == name
         assert ollama.generate(name, "Hello").response
 

@@ -5,6 +5,7 @@ Claude reads. Most models here read no descriptions, so the notes are turned bac
 
     the SDK     "Nights to stay\\n\\n{maximum: 14, minimum: 1}"
     LiteLLM     "Nights to stay Note: minimum value: 1, maximum value: 14."
+    the AI SDK  "Nights to stay\\nminimum: 1; maximum: 14."
 """
 
 import re
@@ -16,20 +17,24 @@ import orjson
 from nextword.api.anthropic.protocol import invalid
 from nextword.engine.checks import subschemas
 
-# Each keyword whose value is a number, by LiteLLM's words for it.
+# A note names a keyword by itself, by its words ("min length"), or in LiteLLM's words, given here.
 BOUNDS = {
-    "minimum value:": "minimum",
-    "maximum value:": "maximum",
-    "exclusive minimum value:": "exclusiveMinimum",
-    "exclusive maximum value:": "exclusiveMaximum",
-    "must be a multiple of": "multipleOf",
-    "minimum length:": "minLength",
-    "maximum length:": "maxLength",
-    "minimum number of items:": "minItems",
-    "maximum number of items:": "maxItems",
+    "minimum": "minimum value",
+    "maximum": "maximum value",
+    "exclusiveMinimum": "exclusive minimum value",
+    "exclusiveMaximum": "exclusive maximum value",
+    "multipleOf": "must be a multiple of",
+    "minLength": "minimum length",
+    "maxLength": "maximum length",
+    "minItems": "minimum number of items",
+    "maxItems": "maximum number of items",
 }
-LITELLM_BOUND = re.compile(rf"(?:Note:|,) ({'|'.join(BOUNDS)}) (-?\d+(?:\.\d+)?(?:e[+-]\d+)?)")
-SDK_KEYWORD = re.compile(r"(?:^|, )(\w+): ")
+KEYWORDS = {
+    words.replace(" ", "").lower(): keyword
+    for keyword in (*BOUNDS, "uniqueItems", "pattern", "format")
+    for words in (keyword, BOUNDS.get(keyword, keyword))
+}
+LABEL = re.compile(r"(?:^|[,;] )([A-Za-z ]{1,30}(?=:)|must be a multiple of):? ")
 UNENFORCED = (
     "minimum",
     "maximum",
@@ -60,17 +65,21 @@ def restore_constraints(schema: object) -> None:
 
 
 def _noted(description: str) -> Iterator[tuple[str, object]]:
-    notes = [(BOUNDS[words], value) for words, value in LITELLM_BOUND.findall(description)]
-    last = description.rpartition("\n\n")[2]
-    if last.startswith("{") and last.endswith("}"):
-        _, *pieces = SDK_KEYWORD.split(last[1:-1])
-        notes += zip(pieces[::2], pieces[1::2], strict=True)
-    if "all array items must be unique" in description or ("uniqueItems", "True") in notes:
-        yield "uniqueItems", True
-    for keyword, written in notes:
-        if keyword in ("pattern", "format"):
-            yield keyword, written
-        elif keyword in BOUNDS.values():
-            with suppress(orjson.JSONDecodeError):
-                if type(number := orjson.loads(written)) in (int, float):
-                    yield keyword, number
+    note = description.rpartition("\n")[2]
+    if note.startswith("{") and note.endswith("}"):
+        note = note[1:-1]
+    elif note.endswith("."):
+        note = note[:-1].rpartition("Note: ")[2]
+    else:
+        return
+    _, *pieces = LABEL.split(note.replace("all array items must be unique", "uniqueItems: true"))
+    for label, written in zip(pieces[::2], pieces[1::2], strict=True):
+        keyword, value = KEYWORDS.get(label.replace(" ", "").lower()), None
+        with suppress(orjson.JSONDecodeError):
+            value = orjson.loads(written)
+        if keyword == "uniqueItems":
+            yield keyword, written.lower() == "true"
+        elif keyword in ("pattern", "format"):  # some write these as JSON, and some as they are
+            yield keyword, value if isinstance(value, str) else written
+        elif keyword and type(value) in (int, float):
+            yield keyword, value

@@ -24,8 +24,8 @@ routes = Routes("Ollama", OLLAMA)
 
 # Front ends turn features on by this number, so it is that of the Ollama whose API this follows.
 VERSION = "0.32.0"
-# Every model here answers on every route, and a script can think for it.
-CAPABILITIES = ["completion", "tools", "thinking", "embedding"]
+# A script can think for any model. Each also embeds, but `ollama run` would then do nothing else.
+CAPABILITIES = ["completion", "tools", "thinking"]
 NEVER = datetime(2300, 1, 1, tzinfo=UTC)
 
 
