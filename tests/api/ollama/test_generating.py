@@ -110,7 +110,7 @@ def test_format(ollama):
 
 
 def test_a_function_is_called_and_its_result_answered(ollama):
-    def get_weather(city: str, days: int | None = None) -> str:
+    def get_weather(city: str, days: int | str, note: None = None) -> str:
         """Give the weather in a city."""
 
     first = chat(ollama, tools=[get_weather])
@@ -119,6 +119,13 @@ def test_a_function_is_called_and_its_result_answered(ollama):
     messages = [*HELLO, first.message, {"role": "tool", "content": "Sunny"}]
     answer = chat(ollama, messages=messages, tools=[get_weather]).message
     assert answer.content and not answer.tool_calls
+
+
+def test_a_schema_with_nulls_as_go_writes_them(server):
+    parameters = {"type": "", "properties": None, "required": None}
+    tools = [{"type": "function", "function": {"name": "ping", "parameters": parameters}}]
+    (call,) = server.ok("/api/chat", **ASK, tools=tools, stream=False)["message"]["tool_calls"]
+    assert call["function"]["name"] == "ping"
 
 
 def test_thinking_text_and_parallel_calls(ollama, scripted):

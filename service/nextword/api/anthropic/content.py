@@ -1,5 +1,6 @@
 """Reading a conversation of content blocks, and refusing one that Anthropic would refuse."""
 
+from itertools import groupby
 from typing import Any, TypeVar
 
 import orjson
@@ -103,20 +104,22 @@ class Conversation:
         return messages
 
     def _read_blocks(self, role: str, blocks: list[Any], message_path: str) -> list[Message]:
-        runs: list[Message | list[str]] = []  # blocks of text in a row become one message
+        """Blocks of text in a row become one message, as OpenAI's parts do."""
+        pieces: list[Message] = []
         for number, each in enumerate(blocks):
             path = f"{message_path}.content.{number}"
             block = expect(dict, each, path)
             if block.get("type") == "tool_use":
-                runs.append(self._read_call(role, block, path))
+                pieces.append(self._read_call(role, block, path))
             elif block.get("type") == "tool_result":
-                runs.append(self._read_result(role, block, path))
+                pieces.append(self._read_result(role, block, path))
             elif (text := _block_text(block, path)) is not None:
-                if not runs or isinstance(runs[-1], Message):
-                    runs.append([])
-                runs[-1] += [_not_blank(text) if block["type"] == "text" else text]  # type: ignore[operator]
-        said = [run if isinstance(run, Message) else Message(role, "\n".join(run)) for run in runs]
-        return said or [Message(role, "")]
+                pieces.append(Message(role, _not_blank(text) if block["type"] == "text" else text))
+
+        turn: list[Message] = []
+        for is_text, run in groupby(pieces, lambda piece: piece.role == role):
+            turn += [Message(role, "\n".join([piece.text for piece in run]))] if is_text else run
+        return turn or [Message(role, "")]
 
     def _read_call(self, role: str, block: Json, path: str) -> Message:
         if role != "assistant":

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 from marshmallow import ValidationError
 
+from nextword.engine.checks import subschemas
 from nextword.engine.request import TOOL_CALL, Message, Tool
 from nextword.fields import LONGEST_NAME, list_of
 
@@ -33,8 +34,22 @@ def parse_tools(value: Any) -> list[Tool]:
             name, description = function["name"], _string(function, "description")
         except ValidationError as error:
             raise ValidationError({index: error.messages}) from None
+        _mend(function.get("parameters"))
         tools.append(Tool.of(name, function.get("parameters"), description))
     return tools
+
+
+def _mend(parameters: object) -> None:
+    """Ollama does not check a tool's schema, and its own clients send some that would fail.
+
+    Python's writes a union's type as "integer, string", and Go's sends null for what is unset.
+    """
+    for _, schema in subschemas(parameters):
+        for keyword in ("type", "properties", "required"):
+            if keyword in schema and schema[keyword] in (None, ""):
+                del schema[keyword]
+        if isinstance(kinds := schema.get("type"), str) and ", " in kinds:
+            schema["type"] = kinds.split(", ")
 
 
 def _read_message(item: dict[str, Any]) -> Iterator[Message]:
