@@ -117,7 +117,8 @@ class Conversation:
                 pieces.append(Message(role, _not_blank(text) if block["type"] == "text" else text))
 
         turn: list[Message] = []
-        for is_text, run in groupby(pieces, lambda piece: piece.role == role):
+        for is_text, group in groupby(pieces, lambda piece: piece.role == role):
+            run = list(group)
             turn += [Message(role, "\n".join([piece.text for piece in run]))] if is_text else run
         return turn or [Message(role, "")]
 
