@@ -127,7 +127,7 @@ def _measure(url):
 
 
 def _other_work(server):
-    rows, url = [], server.url
+    rows, url = [("Peak memory after writing and reading", _peak(server))], server.url
     for name, settings in {
         "temperature 0.8 and top-p 0.95": {"temperature": 0.8, "top_p": 0.95, "seed": 0},
         "20 top logprobs": {"logprobs": 20},

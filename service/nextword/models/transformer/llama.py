@@ -55,9 +55,10 @@ class KVCache:
 
     SPARE = 256  # room for this many more tokens, so that growing is rare
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, expected: int) -> None:
         self.length = 0
-        self._room: Array = np.empty((2 * config.num_key_value_heads, 0, config.head_dim), "f")
+        shape = (2 * config.num_key_value_heads, expected + self.SPARE, config.head_dim)
+        self._room: Array = np.empty(shape, "f")
 
     @property
     def contents(self) -> Array:
@@ -83,8 +84,9 @@ class Llama:
     norm: Array  # (hidden,)
     lm_head: Array  # (vocab, hidden)
 
-    def new_caches(self) -> list[KVCache]:
-        return [KVCache(self.config) for _ in self.layers]
+    def new_caches(self, expected: int = 0) -> list[KVCache]:
+        """One for each layer, with room for the tokens that are expected."""
+        return [KVCache(self.config, expected) for _ in self.layers]
 
     def forward(self, ids: Sequence[int], caches: list[KVCache]) -> Array:
         """Read these tokens after those in the caches. Gives their hidden states: (new, hidden)."""

@@ -124,7 +124,7 @@ class Transformer(Model):
         """A scored file may be longer than the context, so the model starts afresh now and then."""
         for first in range(0, len(ids), self.max_model_len):
             window = ids[first : first + self.max_model_len]
-            for start, hidden in self.read(window, self.llama.new_caches()):
+            for start, hidden in self.read(window, self.llama.new_caches(len(window))):
                 yield first + start, hidden
 
     def _check_length(self, length: int) -> None:
@@ -139,7 +139,7 @@ class TransformerContext:
     def __init__(self, model: Transformer, prompt: list[int]) -> None:
         self._model = model
         self._ids = list(prompt)
-        self._caches = model.llama.new_caches()
+        self._caches = model.llama.new_caches(len(prompt))
 
     def append(self, token_id: int) -> None:
         self._ids.append(token_id)
