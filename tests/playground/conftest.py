@@ -30,7 +30,7 @@ def find_chromium(playwright):
 
 
 # Playwright keeps an event loop running while it is open, and other folders' tests need their own.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         path = find_chromium(playwright)
@@ -40,12 +40,18 @@ def browser():
             yield launched
 
 
+# A new window takes longer than most tests do, so they share one.
+@pytest.fixture(scope="package")
+def _shared_visitor(browser):
+    with browser.new_context() as context:
+        yield Visitor(context.new_page())
+
+
 @pytest.fixture
-def visitor(browser, server):
-    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
-        watched = Visitor(context.new_page(), server.url)
-        yield watched
-        assert watched.complaints == []
+def visitor(_shared_visitor, server):
+    _shared_visitor.arrive(server.url)
+    yield _shared_visitor
+    assert _shared_visitor.leave() == []
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.playground.visitor import AWKWARD_TABLE
 
-LONG_TEXT = " ".join(f"word{number}" for number in range(5000))  # its table is too long for a link
+LONG_TEXT = " ".join(f"{'word' * 40}{number}" for number in range(320))  # too long for a link
 
 
 def make_table(visitor, text):
@@ -29,7 +29,7 @@ def test_no_table_replaces_another_and_all_outlast_the_page(visitor, page):
     visitor.choose("toy")
     visitor.enter("Row the, probability 1", "0.4")
     visitor.choose("toy")
-    page.goto(f"{visitor.url}/health")
+    page.goto("about:blank")
     visitor.open(view="table", table=AWKWARD_TABLE)
     visitor.open(view="table", table=AWKWARD_TABLE)
     yours = [label for label in visitor.texts("#model option") if label.startswith("your")]
@@ -41,15 +41,15 @@ def test_no_table_replaces_another_and_all_outlast_the_page(visitor, page):
 
 def test_two_tabs_keep_each_other_s_edits(visitor, page):
     visitor.open(view="table", table={"<s>": [["</s>", 1]]})
-    other = page.context.new_page()
-    other.goto(page.url)
-    other.get_by_label("Row <s>, probability 1").fill("0.5")
-    expect(page.get_by_label("Row <s>, probability 1")).to_have_value("0.5")
+    with page.context.new_page() as other:
+        other.goto(page.url)
+        other.get_by_label("Row <s>, probability 1").fill("0.5")
+        expect(page.get_by_label("Row <s>, probability 1")).to_have_value("0.5")
 
 
 def test_a_table_that_the_browser_cannot_keep_is_said_to_be_at_risk(visitor, page):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('Full'); }")
     visitor.open(view="table")
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('Full'); }; }")
     visitor.enter("Row the, probability 1", "0.4")
     expect(page.locator("#unsaved")).to_be_visible()
     assert visitor.download()["the"][0] == ["cat", 0.4]

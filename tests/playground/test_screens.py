@@ -67,7 +67,8 @@ def test_on_a_phone_an_error_is_on_top_and_the_filters_are_beside_the_ruler(visi
     visitor.enter("Prompt", "hello")
     page.mouse.wheel(0, 300)
     expect(page.locator("#problem")).to_be_in_viewport(ratio=1)
-    page.get_by_role("button", name="Try again").click(trial=True)  # nothing covers it
+    page.locator("#problem").evaluate("(banner) => banner.style.pointerEvents = 'auto'")
+    page.locator("#problem").click(trial=True)  # which waits until nothing covers it
 
 
 def test_on_a_projector_no_caption_and_no_chosen_word_is_cut_short(visitor, page):

@@ -112,3 +112,8 @@ def test_copy_puts_the_lines_on_the_clipboard(visitor, page):
     visitor.open()
     visitor.press("Copy the link")
     assert page.evaluate("navigator.clipboard.readText()") == visitor.text("#link")
+
+    visitor.open(view="score", text="the" + " " * 30_000 + "cat")
+    assert visitor.text("#link").endswith("(Copy gives all of it.)")
+    visitor.press("Copy the link")
+    assert page.evaluate("navigator.clipboard.readText()") == page.url

@@ -15,6 +15,7 @@ def folder(tmp_path_factory):
     made = tmp_path_factory.mktemp("tables")
     (made / "short.json").write_text('{"<s>": {"hi": 0.9}, "hi": {"</s>": 1}, "odd": 7}')
     (made / "broken.json").write_text('{"<s>": ')
+    (made / "counts.csv").write_text("from,to,count\n<s>,hi,3\nhi,</s>,2\n")
     (made / "tea.json").write_text(json.dumps(TEA))
     return made
 
@@ -38,6 +39,10 @@ def test_an_invalid_file_shows_its_own_rows_and_can_be_mended(visitor, page):
     visitor.press("Rescale")
     visitor.press("Remove row odd")
     assert (visitor.chosen_model, visitor.text("#verdict")) == ("your table", "Valid")
+
+    visitor.choose("counts (invalid)")
+    visitor.press("Rescale every row")
+    expect(page.locator("#verdict")).to_have_text("Valid")
 
     visitor.drop("/validate")
     visitor.enter("Row hi, probability 1", "0.5")

@@ -40,15 +40,28 @@ def give_up(why):
 
 
 class Visitor:
-    def __init__(self, page, url):
+    def __init__(self, page):
         self.page = page
-        self.url = url
+        self.url = None
         self.complaints = []
         self._expected = set()
         page.add_init_script(REPORT_VIOLATIONS)
         page.on("console", self._hear)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("request", self._watch)
+
+    def arrive(self, url):
+        self.url, self.complaints, self._expected = url, [], set()
+        self.page.set_viewport_size({"width": 1280, "height": 720})
+        self.page.emulate_media(color_scheme="light")
+
+    def leave(self):
+        """Leave nothing behind for the next test, and give what went wrong."""
+        complaints = list(self.complaints)
+        self.page.unroute_all()
+        self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        self.page.goto("about:blank")
+        return complaints
 
     def expect_refusal(self, status):
         """Chromium logs each failed request as an error, even one that the page handles."""
@@ -58,8 +71,8 @@ class Visitor:
         self.follow(link_to(self.url, settings))
 
     def follow(self, link):
-        self.page.goto("about:blank")  # or a link that differs only after the "#" loads nothing
-        self.page.goto(link)
+        # A link that differs from the address only after the "#" would load nothing.
+        self.page.goto(link.replace("/#", "/?new#", 1))
         self.settle()
 
     def settle(self):

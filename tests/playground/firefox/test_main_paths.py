@@ -54,7 +54,7 @@ def test_a_long_link_carries_its_table(tab):
     words = [f"wörd{number}" for number in range(2000)]
     table = {"<s>": [[word, 1 / 2000] for word in words]} | {word: [["</s>", 1]] for word in words}
     tab.open(table=table)
-    (link,) = tab.texts("#link")
+    link = tab.driver.current_url
     assert len(link) > 150_000
     tab.driver.execute_script("localStorage.clear()")
     tab.follow(link)

@@ -57,14 +57,13 @@ function showTabs() {
   }
 }
 
-function askAgain() {
+for (const tab of all("[data-view]")) tab.onclick = () => change({ view: tab.dataset.view });
+byId("retry").onclick = () => {
   listModels();
   redraw();
-}
-
-for (const tab of all("[data-view]")) tab.onclick = () => change({ view: tab.dataset.view });
-byId("retry").onclick = askAgain;
-addEventListener("focus", askAgain); // the user may be back from editing a served file
+};
+// The user may be back from editing a served file.
+addEventListener("focus", async () => (await listModels()) && redraw());
 addEventListener("resize", debounced(redraw, 100));
 onChange(refresh);
 followAddress();

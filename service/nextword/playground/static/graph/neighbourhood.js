@@ -9,7 +9,7 @@ import { node, NODE_HEIGHT } from "./nodes.js";
 const MOST_CHOICES = 9;
 const MOST_PASSED = 5;
 const FAINTEST = 0.001; // of the likeliest; smoothing gives every word a sliver, not worth an arrow
-const NUMBER_ROOM = 50;
+const NUMBER_ROOM = 66;
 
 export function neighbourhood(run, { step, written, row, chosen }, { width, height }) {
   const isWide = width > 480;
@@ -29,7 +29,8 @@ export function neighbourhood(run, { step, written, row, chosen }, { width, heig
     const top = likeliest(isNow ? row : entry.distribution, isNow ? room : MOST_PASSED, kept);
     const faintest = FAINTEST * Math.max(...top.map(([, probability]) => probability));
     const choices = top.filter(([token, probability]) => probability >= faintest || token === kept);
-    const longest = Math.max(...choices.map(([token]) => node(token, widest).width));
+    const nodeOf = (token) => node(token, isNow && token === kept ? width / 2.4 : widest);
+    const longest = Math.max(...choices.map(([token]) => nodeOf(token).width));
     const left = isNow ? width - longest - NUMBER_ROOM : from.width + width / 7;
     const pitch = Math.min(76, height / choices.length);
     from.current = isNow;
@@ -37,7 +38,7 @@ export function neighbourhood(run, { step, written, row, chosen }, { width, heig
     const edges = choices.map(([token, probability], index) => {
       const isChosen = token === kept;
       const to = {
-        ...node(token, widest),
+        ...nodeOf(token),
         visited: isChosen && isWritten,
         picked: isChosen && isNow,
       };

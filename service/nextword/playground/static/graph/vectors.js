@@ -109,7 +109,7 @@ function marker({ word, x, y, box }, marks) {
   );
 }
 
-/** Scale the points to the drawing, and label the commonest and the `wanted` where there is room. */
+/** Scale the points to fit, and label the commonest and the `wanted` where there is room. */
 function layOut(points, { width, height }, wanted) {
   const scale = (axis, length) => {
     const values = points.map(({ place }) => place[axis]);

@@ -13,7 +13,7 @@ import { paint } from "./paint.js";
 import { loadVectors, showVectors } from "./vectors.js";
 import { MOST_WORDS, wholeGraph } from "./whole.js";
 
-/** Fetch what no run changes, and give the function that draws the picture for a moment of a run. */
+/** Fetch what no run changes, and give the function that draws the picture at any moment. */
 export async function loadPicture(model) {
   if (isTransformer(model)) return framed("input", showInput);
   if (model.kind === "neural") return framed("vectors", showVectors, await loadVectors(model));

@@ -40,7 +40,7 @@ const MEASURES = [
   },
 ];
 
-/** For each decoding, a reply for each seed. They are asked for in turn, so as not to flood a queue. */
+/** For each decoding, a reply for each seed. Asking in turn keeps a server's queue from filling. */
 export async function runBothWays(body, signal) {
   const sampled = [];
   for (const seed of SEEDS) sampled.push(await post("/generate", { ...body, seed }, signal));

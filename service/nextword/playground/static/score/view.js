@@ -35,7 +35,7 @@ export async function showScore(model, signal) {
   return { path: "/score", body: { ...model.source, ...fields }, attribute: "logprob" };
 }
 
-/** Start from something that this model can say. From then on it is the user's text like any other. */
+/** Start from something that this model can say. From then on the text is the user's. */
 async function takeSample({ source }, signal) {
   const body = { ...source, seed: settings.seed, max_tokens: SAMPLE_TOKENS };
   const { text, finish_reason } = await post("/generate", body, signal);

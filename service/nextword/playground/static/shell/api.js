@@ -6,7 +6,12 @@ import { askForKey, authorization } from "./key.js";
 export const SERVER = new URL(".", location.href).href.replace(/\/$/, "");
 
 /** The server's own answer of no, as opposed to no answer. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
 
 export const get = async (path, signal) => readJson(await send(path, { signal }), signal);
 export const post = async (path, body, signal) =>
@@ -58,7 +63,10 @@ async function send(path, options) {
     return send(path, options);
   }
   const reply = await response.json().catch(() => null);
-  throw new Refusal(reply?.error?.message ?? `The server answered with status ${response.status}.`);
+  throw new Refusal(
+    reply?.error?.message ?? `The server answered with status ${response.status}.`,
+    response.status,
+  );
 }
 
 async function readJson(response, signal) {

@@ -4,13 +4,19 @@ import { all, byId } from "../lib/dom.js";
 import { link } from "./address.js";
 import { curlLines, pythonLines } from "./snippets.js";
 
+const MOST_SHOWN = 20_000; // characters; laying out a whole large table would slow every keystroke
+
+let whole = {};
+
 export function showCode(request) {
   byId("code").hidden = !request;
   if (!request) return;
   const { url, tooLong } = link();
-  byId("curl").textContent = curlLines(request);
-  byId("python").textContent = pythonLines(request);
-  byId("link").textContent = url;
+  whole = { curl: curlLines(request), python: pythonLines(request), link: url };
+  for (const [id, text] of Object.entries(whole)) {
+    const isLong = text.length > MOST_SHOWN;
+    byId(id).textContent = isLong ? `${text.slice(0, MOST_SHOWN)}… (Copy gives all of it.)` : text;
+  }
   byId("link-title").textContent = tooLong.length
     ? `Link, without what is too long for one: your ${tooLong.join(" and ").replace("_", " ")}`
     : "Link to this screen";
@@ -19,10 +25,11 @@ export function showCode(request) {
 async function copy(button) {
   const lines = byId(button.dataset.copies);
   try {
-    await navigator.clipboard.writeText(lines.textContent);
+    await navigator.clipboard.writeText(whole[lines.id]);
     button.textContent = "Copied";
   } catch {
     // A classroom's server is often plain http, where a page gets no clipboard.
+    lines.textContent = whole[lines.id];
     getSelection().selectAllChildren(lines);
     button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
   }

@@ -7,6 +7,7 @@ import { onChange } from "./settings.js";
 export function showProblem(error) {
   byId("problem").hidden = !error;
   byId("problem-text").textContent = error?.message ?? "";
+  byId("retry").hidden = error?.status === 400; // the same request would get the same answer
 }
 
 /** A notice stays until the user does something else. */

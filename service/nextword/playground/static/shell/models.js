@@ -14,17 +14,21 @@ const RESCAN = 600; // milliseconds within which every worker of the server sees
 let served = [];
 let listing = null;
 
-/** Ask the server again, since its files may have changed. */
+/** Ask the server again, and say whether its files have changed. */
 export function listModels() {
+  let isNews = false;
   const asked = get("/models").then(async ({ models }) => {
-    const isNews = served.length && JSON.stringify(models) !== JSON.stringify(served);
+    isNews = served.length > 0 && JSON.stringify(models) !== JSON.stringify(served);
     if (isNews) await new Promise((resolve) => setTimeout(resolve, RESCAN));
     if (listing === asked) served = models;
     showMenus();
     return models;
   });
   listing = asked;
-  listing.catch(() => {}); // `modelNamed` reports the failure, if the list is needed
+  return asked.then(
+    () => isNews,
+    () => false, // `modelNamed` reports the failure, if the list is needed
+  );
 }
 
 export async function modelNamed(name) {

@@ -1,6 +1,6 @@
 // How each setting is read from text, in a control or in a link.
 
-/** `read` gives undefined for a text that it cannot take, and `takes` tells the user what it can. */
+/** `read` gives undefined for a text that it cannot take, and `takes` says what it can. */
 const reader = (takes, read) => ({ takes, read });
 
 const anything = reader("any text", (text) => text);

@@ -18,7 +18,7 @@ let editors = new Map();
 
 export const editorOf = (word) => editors.get(word);
 
-/** For each token, the first entry that leads to it. A finding cuts a long word short, and so does this. */
+/** For each token, the first entry that leads to it. Long ones are cut short, as in a finding. */
 export function firstEntries() {
   const found = new Map();
   for (const [word, row] of rowsOf(shown.table ?? [])) {
@@ -80,6 +80,7 @@ function saveRow(word, row, what, field) {
   Object.assign(shown, { name, label });
   markStale();
   if (isCopy) showNotice(`You are now editing a copy of ${original}, called “${label}”.`);
+  else if (!row) showNotice(`Removed row ${visible(word)}. Undo brings it back.`);
   if (!row) {
     listRows();
     byId("rows").focus({ preventScroll: true });
@@ -111,11 +112,6 @@ byId("find-row").onsubmit = (event) => {
   if (first) first.focus(0);
   else byId("add-row").focus();
 };
-
-// After the first click of a double-click, another entry's button has moved under the pointer.
-byId("editor").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), {
-  capture: true,
-});
 
 /** Another model's rows are hidden like any result that no longer holds. */
 function markStale() {

@@ -13,7 +13,7 @@ let typingIn = null;
 
 /**
  * Make `table` the contents of the named model; null deletes it. Any model that is not the user's
- * is left alone, and a new table made. `what` names the edit, and typing in one `field` is one edit.
+ * is left alone, and a new table is made. `what` names the edit. Typing in one `field` is one edit.
  */
 export function edit(name, table, what, field = null) {
   const place = yourTable(name) ?? unused();

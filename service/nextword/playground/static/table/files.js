@@ -7,7 +7,7 @@ import { readTable, tableFile } from "./document.js";
 import { shown } from "./editor.js";
 import { edit } from "./edits.js";
 
-/** Run what a button does, once at a time, and say so if it fails. What is on screen still holds. */
+/** Run a button's action, unless it is running already, and say so if it fails. */
 export async function attempt(button, action) {
   if (button.getAttribute("aria-disabled") === "true") return;
   button.setAttribute("aria-disabled", true);

@@ -13,8 +13,7 @@ const ABOUT_SCALE = ["row_sum", "bad_probability"];
 export function showFindings(report) {
   for (const list of all(".findings")) fill(list);
   showVerdict(report);
-  const unscaled = new Set(report?.errors.filter(needsRescaling).map(({ row }) => row));
-  byId("rescale-all").hidden = unscaled.size < 2;
+  byId("rescale-all").hidden = !(report && shown.table && hasRowsToRescale(report));
   const entries = report?.errors.length && firstEntries();
   const elsewhere = [];
   for (const severity of ["error", "warning"]) {
@@ -52,6 +51,13 @@ function showVerdict(report) {
 function needsRescaling({ code, row }) {
   const isWeight = ([, number]) => Number.isFinite(number) && number >= 0;
   return ABOUT_SCALE.includes(code) && Boolean(shown.table?.get(row)?.every(isWeight));
+}
+
+/** A served spreadsheet of counts has one finding for all of its rows. */
+function hasRowsToRescale({ errors }) {
+  const rows = new Set(errors.filter(needsRescaling).map(({ row }) => row));
+  const haveSums = [...rows].filter((row) => total(shown.table.get(row)) > 0);
+  return haveSums.length > 1 || errors.some(({ code }) => code === "counts");
 }
 
 function remedy(finding, entry) {

@@ -5,7 +5,7 @@ import { chip, total, visible } from "../lib/tokens.js";
 
 const MOST_ENTRIES_AT_FIRST = 40;
 
-/** After each edit, `save` is given the new row or null, a name for the edit, and the field typed in. */
+/** Each edit calls `save` with the new row or null, a name for the edit, and any field typed in. */
 export function rowEditor(word, initial, save) {
   let row = initial;
   let limit = MOST_ENTRIES_AT_FIRST;

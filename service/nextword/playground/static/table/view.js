@@ -45,12 +45,21 @@ byId("rescale-all").onclick = ({ target }) =>
     if (shown.table === table) edit(name, readTable(reply.table), "rescaling every row");
   });
 
+// After the first click of a double-click, another button may have moved under the pointer.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button:not(#undo, #redo)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+byId("table").addEventListener("click", ignoreSecondClick, { capture: true });
+
 const corpus = byId("corpus");
 corpus.value = thisTab.recall("corpus") ?? "";
 corpus.oninput = () => thisTab.remember("corpus", corpus.value);
 
 byId("train").onsubmit = (event) => {
   event.preventDefault();
-  const body = { text: corpus.value, tokenizer: byId("tokenizer").value };
+  const tokenizer = byId("tokenizer").value; // without one, the server reads a list line by line
+  const body = { text: corpus.value, ...(tokenizer && { tokenizer }) };
   attempt(event.submitter, async () => addTable(await post("/train", body), "making a table"));
 };

@@ -72,19 +72,21 @@ function appending(run, { stage, isLast, entry }) {
   if (stage !== APPEND) return "Add the token to the text, and go round again.";
   const token = chip(entry.token);
   const why = whyNotTheRuler(run, entry);
-  if (isLast && run.finish === "stop")
-    return [token, why ? ` means stop: ${why}` : " means stop. The text is finished."];
-  const next = isLast
-    ? `That is the cap of ${counted(run.trace.length, "token")}.`
-    : "Now back to 1.";
-  return [token, why ? `: ${why}` : ` joins the text. ${next}`];
+  if (!isLast) return why ?? [token, " joins the text. Now back to 1."];
+  const ending =
+    run.finish === "stop"
+      ? " means stop. The text is finished. "
+      : ` joins the text. That is the cap of ${counted(run.trace.length, "token")}. `;
+  return [token, ending, why];
 }
 
 /** The tally is the model's own opinion of the text, whatever was done to the ruler. */
-function whyNotTheRuler(run, { u, logprob, slices }) {
+function whyNotTheRuler(run, { token, u, logprob, slices }) {
   const [, start, end] = slices.findLast(([, from]) => from <= u);
   const [own, drawn] = [chance(Math.exp(logprob)), chance(end - start)];
   if (own === drawn) return null;
-  if (run.isFiltered) return `we add the model’s own ${own}, not the filters’ ${drawn}.`;
-  return `we add the model’s own ${own}. The ruler’s ${drawn} leaves out ${UNKNOWN}, which is never drawn.`;
+  const other = run.isFiltered
+    ? `, not the filters’ ${drawn}.`
+    : `. The ruler’s ${drawn} leaves out ${UNKNOWN}, which is never drawn.`;
+  return ["For ", chip(token), ` we add the model’s own ${own}${other}`];
 }

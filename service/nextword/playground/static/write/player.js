@@ -65,10 +65,7 @@ addEventListener("pointerdown", () => (usesPointer = true));
 
 function hasOwnUse({ target, key }) {
   if (isTypedInto(target) || target.closest("dialog")) return true;
-  return (
-    !usesPointer &&
-    target.matches(`input, select, pre${key === " " ? ", button, [role=button]" : ""}`)
-  );
+  return !usesPointer && target.matches(`input, select, pre${key === " " ? ", button" : ""}`);
 }
 
 addEventListener("keydown", (event) => {
