@@ -1,7 +1,7 @@
 info:
-  description: A real inference server around a model small enough to read. A body is read as JSON whatever its Content-Type, an empty one is `{}`, and `null` means unset. Logs are natural. The log of zero is `null` in the native API and -9999 in the OpenAI API.
+  description: A real inference server around a model small enough to read. A body is read as JSON whatever its Content-Type, an empty one is `{}`, and `null` means unset. Logs are natural. The log of zero is `null` in the native API and -9999 in the providers'.
   title: nextword
-  version: 0.1.0
+  version: 0.2.0
 security:
 - {}
 - apiKey: []
@@ -96,7 +96,7 @@ paths:
       tags:
       - The four stages
       operationId: tokenize_stage
-      summary: 1. Turn a prompt into a context.
+      summary: 1. Turn a prompt, or a conversation in the model's chat template, into a context.
       responses:
         '200':
           description: Success.
@@ -278,7 +278,7 @@ paths:
       tags:
       - Models
       operationId: train
-      summary: Count a text into an unsmoothed bigram table. Nothing is stored.
+      summary: Count a text into a table, or into an n-gram model in ARPA's format. Nothing is stored.
       responses:
         '200':
           description: Success.
@@ -297,6 +297,11 @@ paths:
               two sentences:
                 value:
                   text: The cat sat. The dog sat down.
+              smoothed:
+                value:
+                  text: The cat sat. The dog sat down.
+                  order: 3
+                  smoothing: kneser-ney
   /analyze:
     post:
       tags:
@@ -331,27 +336,37 @@ paths:
                       hello: 0.5
                       </s>: 0.5
                   runs: 100
-  /v1/models:
-    get:
+  /similar:
+    post:
       tags:
-      - OpenAI
-      operationId: list_openai_models
-      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      - Models
+      operationId: similar_words
+      summary: Give the words whose vectors point most nearly the same way as a word's.
       responses:
         '200':
           description: Success.
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ModelListReply'
+                $ref: '#/components/schemas/SimilarReply'
         default:
           $ref: '#/components/responses/Error'
-  /models/{name}/v1/models:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SimilarRequest'
+            examples:
+              cat:
+                value:
+                  word: cat
+                  top: 3
+  /models/{name}/vectors:
     get:
       tags:
       - Under a model's URL
-      operationId: list_openai_models_for_model
-      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      operationId: word_vectors_for_model
+      summary: Give the vectors of a neural model's commonest words.
       parameters:
       - in: path
         required: true
@@ -365,9 +380,116 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ModelListReply'
+                $ref: '#/components/schemas/VectorsReply'
         default:
           $ref: '#/components/responses/Error'
+  /convert:
+    post:
+      tags:
+      - Models
+      operationId: convert
+      summary: Give a table both as rows and as CSV, with its findings.
+      description: The status is 200 even if the table is not valid, so that an editor can open and save it.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConvertReply'
+        default:
+          $ref: '#/components/responses/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConvertRequest'
+            examples:
+              counts:
+                value:
+                  csv: "from,to,count\n<s>,tea,2\ntea,tea,1\ntea,</s>,3\n"
+                  normalize: true
+              to a matrix:
+                value:
+                  table:
+                    <s>:
+                      hello: 1
+                    hello:
+                      hello: 0.5
+                      </s>: 0.5
+                  matrix: true
+  /v1/models:
+    get:
+      tags:
+      - OpenAI
+      operationId: list_openai_models
+      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/ModelListReply'
+                - $ref: '#/components/schemas/ModelPageReply'
+        default:
+          description: A refusal.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/ErrorReply'
+                - $ref: '#/components/schemas/AnthropicErrorReply'
+      parameters:
+      - name: anthropic-version
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Anthropic's form.
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
+  /models/{name}/v1/models:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_openai_models_for_model
+      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: anthropic-version
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Anthropic's form.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/ModelListReply'
+                - $ref: '#/components/schemas/ModelPageReply'
+        default:
+          description: A refusal.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/ErrorReply'
+                - $ref: '#/components/schemas/AnthropicErrorReply'
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
   /v1/models/{id}:
     get:
       tags:
@@ -381,15 +503,32 @@ paths:
           type: string
         example: assistant
         name: id
+      - name: anthropic-version
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Anthropic's form.
       responses:
         '200':
           description: Success.
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ModelCard'
+                anyOf:
+                - $ref: '#/components/schemas/ModelCard'
+                - $ref: '#/components/schemas/ModelInfo'
         default:
-          $ref: '#/components/responses/Error'
+          description: A refusal.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/ErrorReply'
+                - $ref: '#/components/schemas/AnthropicErrorReply'
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
   /models/{name}/v1/models/{id}:
     get:
       tags:
@@ -409,15 +548,32 @@ paths:
           type: string
         example: assistant
         name: id
+      - name: anthropic-version
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Anthropic's form.
       responses:
         '200':
           description: Success.
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ModelCard'
+                anyOf:
+                - $ref: '#/components/schemas/ModelCard'
+                - $ref: '#/components/schemas/ModelInfo'
         default:
-          $ref: '#/components/responses/Error'
+          description: A refusal.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/ErrorReply'
+                - $ref: '#/components/schemas/AnthropicErrorReply'
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
   /v1/completions:
     post:
       tags:
@@ -613,7 +769,7 @@ paths:
       tags:
       - OpenAI
       operationId: create_response
-      summary: 'Answer as chat does, in the Responses format. Nothing is stored: send the whole history.'
+      summary: Answer as chat does, in the Responses format, and store the response unless told not to.
       parameters:
       - name: X-Nextword-Fault
         in: header
@@ -655,7 +811,7 @@ paths:
       tags:
       - Under a model's URL
       operationId: create_response_for_model
-      summary: 'Answer as chat does, in the Responses format. Nothing is stored: send the whole history.'
+      summary: Answer as chat does, in the Responses format, and store the response unless told not to.
       parameters:
       - in: path
         required: true
@@ -698,6 +854,248 @@ paths:
                 value:
                   input: Hello!
                   seed: 0
+  /v1/responses/{id}:
+    get:
+      tags:
+      - OpenAI
+      operationId: retrieve_response
+      summary: Give a stored response.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+        default:
+          $ref: '#/components/responses/Error'
+    delete:
+      tags:
+      - OpenAI
+      operationId: delete_response
+      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeletedReply'
+        default:
+          $ref: '#/components/responses/Error'
+  /models/{name}/v1/responses/{id}:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: retrieve_response_for_model
+      summary: Give a stored response.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+        default:
+          $ref: '#/components/responses/Error'
+    delete:
+      tags:
+      - Under a model's URL
+      operationId: delete_response_for_model
+      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeletedReply'
+        default:
+          $ref: '#/components/responses/Error'
+  /v1/responses/{id}/input_items:
+    get:
+      tags:
+      - OpenAI
+      operationId: list_input_items
+      summary: List the conversation that a stored response answered.
+      description: The query may have `order` (`desc`, the default, or `asc`), `limit` (1 to 100, or else 20), and `after`, which is the last id of the page before.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ItemListReply'
+        default:
+          $ref: '#/components/responses/Error'
+  /models/{name}/v1/responses/{id}/input_items:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_input_items_for_model
+      summary: List the conversation that a stored response answered.
+      description: The query may have `order` (`desc`, the default, or `asc`), `limit` (1 to 100, or else 20), and `after`, which is the last id of the page before.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ItemListReply'
+        default:
+          $ref: '#/components/responses/Error'
+  /v1/embeddings:
+    post:
+      tags:
+      - OpenAI
+      operationId: create_embeddings
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbeddingsReply'
+        default:
+          $ref: '#/components/responses/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbeddingsRequest'
+            examples:
+              short:
+                value:
+                  input:
+                  - the cat sat
+                  - a cat ran
+                  dimensions: 8
+  /models/{name}/v1/embeddings:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_embeddings_for_model
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbeddingsReply'
+        default:
+          $ref: '#/components/responses/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbeddingsRequest'
+            examples:
+              short:
+                value:
+                  input:
+                  - the cat sat
+                  - a cat ran
+                  dimensions: 8
   /tokenize:
     post:
       tags:
@@ -839,6 +1237,1993 @@ paths:
                 $ref: '#/components/schemas/TokenizerInfoReply'
         default:
           $ref: '#/components/responses/Error'
+  /openai/models:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: list_openai_models_azure
+      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/v1/models:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: list_openai_models_azure_v1
+      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/models:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_openai_models_azure_for_model
+      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/v1/models:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_openai_models_azure_v1_for_model
+      summary: List the names that can be asked for. The default is first, as load testers take that one.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/models/{id}:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: show_openai_model_azure
+      summary: Give one name's card.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelCard'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/v1/models/{id}:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: show_openai_model_azure_v1
+      summary: Give one name's card.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelCard'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/models/{id}:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: show_openai_model_azure_for_model
+      summary: Give one name's card.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelCard'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/v1/models/{id}:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: show_openai_model_azure_v1_for_model
+      summary: Give one name's card.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelCard'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/deployments/{deployment}/completions:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_completion_azure_deployment
+      summary: Continue one prompt or a batch of them.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: deployment
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompletionReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompletionRequest'
+            examples:
+              scored:
+                value:
+                  model: toy
+                  prompt: the cat
+                  echo: true
+                  logprobs: 2
+                  seed: 0
+  /openai/v1/completions:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_completion_azure_v1
+      summary: Continue one prompt or a batch of them.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompletionReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompletionRequest'
+            examples:
+              scored:
+                value:
+                  model: toy
+                  prompt: the cat
+                  echo: true
+                  logprobs: 2
+                  seed: 0
+  /models/{name}/openai/deployments/{deployment}/completions:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_completion_azure_deployment_for_model
+      summary: Continue one prompt or a batch of them.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: deployment
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompletionReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompletionRequest'
+            examples:
+              scored:
+                value:
+                  model: toy
+                  prompt: the cat
+                  echo: true
+                  logprobs: 2
+                  seed: 0
+  /models/{name}/openai/v1/completions:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_completion_azure_v1_for_model
+      summary: Continue one prompt or a batch of them.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompletionReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompletionRequest'
+            examples:
+              scored:
+                value:
+                  model: toy
+                  prompt: the cat
+                  echo: true
+                  logprobs: 2
+                  seed: 0
+  /openai/deployments/{deployment}/chat/completions:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_chat_completion_azure_deployment
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: deployment
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChatReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChatRequest'
+            examples:
+              hello:
+                value:
+                  messages:
+                  - role: user
+                    content: Hello!
+                  seed: 0
+  /openai/v1/chat/completions:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_chat_completion_azure_v1
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChatReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChatRequest'
+            examples:
+              hello:
+                value:
+                  messages:
+                  - role: user
+                    content: Hello!
+                  seed: 0
+  /models/{name}/openai/deployments/{deployment}/chat/completions:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_chat_completion_azure_deployment_for_model
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: deployment
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChatReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChatRequest'
+            examples:
+              hello:
+                value:
+                  messages:
+                  - role: user
+                    content: Hello!
+                  seed: 0
+  /models/{name}/openai/v1/chat/completions:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_chat_completion_azure_v1_for_model
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChatReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChatRequest'
+            examples:
+              hello:
+                value:
+                  messages:
+                  - role: user
+                    content: Hello!
+                  seed: 0
+  /openai/responses:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_response_azure
+      summary: Answer as chat does, in the Responses format, and store the response unless told not to.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /openai/v1/responses:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_response_azure_v1
+      summary: Answer as chat does, in the Responses format, and store the response unless told not to.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /models/{name}/openai/responses:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_response_azure_for_model
+      summary: Answer as chat does, in the Responses format, and store the response unless told not to.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /models/{name}/openai/v1/responses:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_response_azure_v1_for_model
+      summary: Answer as chat does, in the Responses format, and store the response unless told not to.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /openai/responses/{id}:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: retrieve_response_azure
+      summary: Give a stored response.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+    delete:
+      tags:
+      - Azure OpenAI
+      operationId: delete_response_azure
+      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeletedReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/v1/responses/{id}:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: retrieve_response_azure_v1
+      summary: Give a stored response.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+    delete:
+      tags:
+      - Azure OpenAI
+      operationId: delete_response_azure_v1
+      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeletedReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/responses/{id}:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: retrieve_response_azure_for_model
+      summary: Give a stored response.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+    delete:
+      tags:
+      - Under a model's URL
+      operationId: delete_response_azure_for_model
+      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeletedReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/v1/responses/{id}:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: retrieve_response_azure_v1_for_model
+      summary: Give a stored response.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResponseReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+    delete:
+      tags:
+      - Under a model's URL
+      operationId: delete_response_azure_v1_for_model
+      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeletedReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/responses/{id}/input_items:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: list_input_items_azure
+      summary: List the conversation that a stored response answered.
+      description: The query may have `order` (`desc`, the default, or `asc`), `limit` (1 to 100, or else 20), and `after`, which is the last id of the page before.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ItemListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/v1/responses/{id}/input_items:
+    get:
+      tags:
+      - Azure OpenAI
+      operationId: list_input_items_azure_v1
+      summary: List the conversation that a stored response answered.
+      description: The query may have `order` (`desc`, the default, or `asc`), `limit` (1 to 100, or else 20), and `after`, which is the last id of the page before.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ItemListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/responses/{id}/input_items:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_input_items_azure_for_model
+      summary: List the conversation that a stored response answered.
+      description: The query may have `order` (`desc`, the default, or `asc`), `limit` (1 to 100, or else 20), and `after`, which is the last id of the page before.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ItemListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /models/{name}/openai/v1/responses/{id}/input_items:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_input_items_azure_v1_for_model
+      summary: List the conversation that a stored response answered.
+      description: The query may have `order` (`desc`, the default, or `asc`), `limit` (1 to 100, or else 20), and `after`, which is the last id of the page before.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ItemListReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+  /openai/deployments/{deployment}/embeddings:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_embeddings_azure_deployment
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: deployment
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbeddingsReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbeddingsRequest'
+            examples:
+              short:
+                value:
+                  input:
+                  - the cat sat
+                  - a cat ran
+                  dimensions: 8
+  /openai/v1/embeddings:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: create_embeddings_azure_v1
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbeddingsReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbeddingsRequest'
+            examples:
+              short:
+                value:
+                  input:
+                  - the cat sat
+                  - a cat ran
+                  dimensions: 8
+  /models/{name}/openai/deployments/{deployment}/embeddings:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_embeddings_azure_deployment_for_model
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: deployment
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbeddingsReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbeddingsRequest'
+            examples:
+              short:
+                value:
+                  input:
+                  - the cat sat
+                  - a cat ran
+                  dimensions: 8
+  /models/{name}/openai/v1/embeddings:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_embeddings_azure_v1_for_model
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbeddingsReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbeddingsRequest'
+            examples:
+              short:
+                value:
+                  input:
+                  - the cat sat
+                  - a cat ran
+                  dimensions: 8
+  /api/chat:
+    post:
+      tags:
+      - Ollama
+      operationId: ollama_chat
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OllamaChatReply'
+            application/x-ndjson: {}
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OllamaChatRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  messages:
+                  - role: user
+                    content: Hello!
+                  stream: false
+                  options:
+                    seed: 0
+  /models/{name}/api/chat:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: ollama_chat_for_model
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OllamaChatReply'
+            application/x-ndjson: {}
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OllamaChatRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  messages:
+                  - role: user
+                    content: Hello!
+                  stream: false
+                  options:
+                    seed: 0
+  /api/generate:
+    post:
+      tags:
+      - Ollama
+      operationId: ollama_generate
+      summary: Answer one message, or continue a raw prompt.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OllamaGenerateReply'
+            application/x-ndjson: {}
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OllamaGenerateRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  prompt: Hello!
+                  stream: false
+                  options:
+                    seed: 0
+  /models/{name}/api/generate:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: ollama_generate_for_model
+      summary: Answer one message, or continue a raw prompt.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OllamaGenerateReply'
+            application/x-ndjson: {}
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OllamaGenerateRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  prompt: Hello!
+                  stream: false
+                  options:
+                    seed: 0
+  /api/embed:
+    post:
+      tags:
+      - Ollama
+      operationId: ollama_embed
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedRequest'
+            examples:
+              short:
+                value:
+                  model: assistant
+                  input:
+                  - the cat sat
+                  dimensions: 8
+  /models/{name}/api/embed:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: ollama_embed_for_model
+      summary: Give each text a vector of length 1. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedRequest'
+            examples:
+              short:
+                value:
+                  model: assistant
+                  input:
+                  - the cat sat
+                  dimensions: 8
+  /api/embeddings:
+    post:
+      tags:
+      - Ollama
+      operationId: ollama_embeddings
+      summary: Give one text's vector, as /api/embed does.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OneEmbeddingReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OneEmbeddingRequest'
+            examples: {}
+  /models/{name}/api/embeddings:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: ollama_embeddings_for_model
+      summary: Give one text's vector, as /api/embed does.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OneEmbeddingReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OneEmbeddingRequest'
+            examples: {}
+  /api/version:
+    get:
+      tags:
+      - Ollama
+      operationId: ollama_version
+      summary: Say which version of Ollama's API this is.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/VersionReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+  /models/{name}/api/version:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: ollama_version_for_model
+      summary: Say which version of Ollama's API this is.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/VersionReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+  /api/tags:
+    get:
+      tags:
+      - Ollama
+      operationId: ollama_tags
+      summary: List the names that can be asked for.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TagsReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+  /models/{name}/api/tags:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: ollama_tags_for_model
+      summary: List the names that can be asked for.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TagsReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+  /api/ps:
+    get:
+      tags:
+      - Ollama
+      operationId: ollama_ps
+      summary: List the models that are loaded, which they stay.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TagsReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+  /models/{name}/api/ps:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: ollama_ps_for_model
+      summary: List the models that are loaded, which they stay.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TagsReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+  /api/show:
+    post:
+      tags:
+      - Ollama
+      operationId: ollama_show
+      summary: Describe one model.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ShowReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ShowRequest'
+            examples:
+              assistant:
+                value:
+                  model: assistant
+  /models/{name}/api/show:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: ollama_show_for_model
+      summary: Describe one model.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ShowReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ShowRequest'
+            examples:
+              assistant:
+                value:
+                  model: assistant
+  /api/pull:
+    post:
+      tags:
+      - Ollama
+      operationId: ollama_pull
+      summary: Succeed if the model is served, as many programs pull one first. Nothing is downloaded.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PullReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ShowRequest'
+            examples:
+              toy:
+                value:
+                  model: toy
+  /models/{name}/api/pull:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: ollama_pull_for_model
+      summary: Succeed if the model is served, as many programs pull one first. Nothing is downloaded.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PullReply'
+        default:
+          $ref: '#/components/responses/OllamaError'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ShowRequest'
+            examples:
+              toy:
+                value:
+                  model: toy
   /health:
     get:
       tags:
@@ -935,7 +3320,7 @@ paths:
       tags:
       - Only with --testing
       operationId: list_requests
-      summary: List the latest requests, without their keys.
+      summary: List the latest requests and their replies, without any keys.
       responses:
         '200':
           description: Success.
@@ -960,6 +3345,181 @@ paths:
                 $ref: '#/components/schemas/DoneReply'
         default:
           $ref: '#/components/responses/Error'
+  /v1/messages:
+    post:
+      tags:
+      - Anthropic
+      operationId: create_message
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MessageReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/AnthropicError'
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MessagesRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  messages:
+                  - role: user
+                    content: Hello!
+                  max_tokens: 100
+                  seed: 0
+  /models/{name}/v1/messages:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: create_message_for_model
+      summary: Answer a conversation with a sentence, with JSON, or with a tool call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MessageReply'
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/AnthropicError'
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MessagesRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  messages:
+                  - role: user
+                    content: Hello!
+                  max_tokens: 100
+                  seed: 0
+  /v1/messages/count_tokens:
+    post:
+      tags:
+      - Anthropic
+      operationId: count_message_tokens
+      summary: Count a conversation's tokens as /v1/messages does, even if it is too long for the model.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CountTokensReply'
+        default:
+          $ref: '#/components/responses/AnthropicError'
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CountTokensRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  messages:
+                  - role: user
+                    content: Hello!
+  /models/{name}/v1/messages/count_tokens:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: count_message_tokens_for_model
+      summary: Count a conversation's tokens as /v1/messages does, even if it is too long for the model.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CountTokensReply'
+        default:
+          $ref: '#/components/responses/AnthropicError'
+      security:
+      - {}
+      - apiKey: []
+      - x-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CountTokensRequest'
+            examples:
+              hello:
+                value:
+                  model: assistant
+                  messages:
+                  - role: user
+                    content: Hello!
 openapi: 3.1.0
 components:
   schemas:
@@ -997,6 +3557,45 @@ components:
       required:
       - error
       additionalProperties: true
+    AnthropicErrorDetail:
+      type: object
+      properties:
+        type:
+          type: string
+        message:
+          type: string
+          description: What to change.
+        details:
+          type: object
+          description: With an `error_code`.
+          additionalProperties: {}
+      required:
+      - message
+      - type
+      additionalProperties: true
+    AnthropicErrorReply:
+      type: object
+      properties:
+        type:
+          type: string
+        error:
+          $ref: '#/components/schemas/AnthropicErrorDetail'
+        request_id:
+          type: string
+      required:
+      - error
+      - request_id
+      - type
+      additionalProperties: true
+    OllamaErrorReply:
+      type: object
+      properties:
+        error:
+          type: string
+          description: What to change.
+      required:
+      - error
+      additionalProperties: true
     GenerateRequest:
       type: object
       properties:
@@ -1007,7 +3606,7 @@ components:
           maxLength: 256
           description: A name from /models. The default is `toy`.
         table:
-          description: A bigram table, in place of `model`. It is validated first.
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
           anyOf:
           - type: object
             properties:
@@ -1028,6 +3627,32 @@ components:
                     - number
                   minItems: 2
                   maxItems: 2
+          - type: string
+          - type: 'null'
+        prompt:
+          type:
+          - string
+          - 'null'
+          default: ''
+          description: The text to continue.
+        messages:
+          description: A conversation to answer, in place of `prompt`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - system
+                  - user
+                  - assistant
+                content:
+                  type: string
+              required:
+              - role
+              - content
+            minItems: 1
           - type: 'null'
         temperature:
           type:
@@ -1117,38 +3742,13 @@ components:
           - 'null'
           default: false
           description: Send server-sent events as the tokens are made.
-        prompt:
-          type:
-          - string
-          - 'null'
-          default: ''
-          description: The text to continue.
-        messages:
-          description: A conversation to answer, in place of `prompt`.
-          anyOf:
-          - type: array
-            items:
-              type: object
-              properties:
-                role:
-                  enum:
-                  - system
-                  - user
-                  - assistant
-                content:
-                  type: string
-              required:
-              - role
-              - content
-            minItems: 1
-          - type: 'null'
         max_tokens:
           type:
           - integer
           - 'null'
           default: 20
           minimum: 0
-          description: The most steps to take.
+          description: The most steps to take. A transformer that answers `messages` takes up to 512.
         decoding:
           type:
           - string
@@ -1204,6 +3804,18 @@ components:
             minItems: 2
             maxItems: 2
           description: In ruler order, the model's 20 likeliest tokens and the chosen one.
+        logits:
+          type: array
+          items:
+            type: array
+            description: A token and its probability.
+            items:
+              type:
+              - string
+              - number
+            minItems: 2
+            maxItems: 2
+          description: Of the same tokens, from a network.
         slices:
           type: array
           items:
@@ -1213,6 +3825,12 @@ components:
               - string
               - number
           description: "[token, start, end] for each of those that could be drawn, after every filter. `u` lies in the chosen token's."
+        candidates:
+          type: integer
+          description: How many tokens the model could have drawn.
+        kept:
+          type: integer
+          description: How many of those the filters kept.
         u:
           type:
           - number
@@ -1220,14 +3838,22 @@ components:
           description: The draw; null for scripted text.
         token:
           type: string
+        rank:
+          type:
+          - integer
+          - 'null'
+          description: 1 if it is the model's likeliest, and so on.
         logprob:
           type:
           - number
           - 'null'
       required:
+      - candidates
       - context
       - distribution
+      - kept
       - logprob
+      - rank
       - slices
       - step
       - token
@@ -1297,7 +3923,7 @@ components:
           maxLength: 256
           description: A name from /models. The default is `toy`.
         table:
-          description: A bigram table, in place of `model`. It is validated first.
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
           anyOf:
           - type: object
             properties:
@@ -1318,6 +3944,7 @@ components:
                     - number
                   minItems: 2
                   maxItems: 2
+          - type: string
           - type: 'null'
         tokens:
           description: Tokens to score exactly as given, in place of `text`.
@@ -1392,6 +4019,11 @@ components:
           type:
           - number
           - 'null'
+        bits_per_byte:
+          type:
+          - number
+          - 'null'
+          description: Over the text's UTF-8, with the spelling of unknown words. It compares any two models.
         token_count:
           type: integer
         unknown_count:
@@ -1420,6 +4052,7 @@ components:
           - $ref: '#/components/schemas/Impossible'
           - type: 'null'
       required:
+      - bits_per_byte
       - bits_per_token
       - logprob
       - perplexity
@@ -1448,6 +4081,11 @@ components:
           type:
           - number
           - 'null'
+        bits_per_byte:
+          type:
+          - number
+          - 'null'
+          description: Over the text's UTF-8, with the spelling of unknown words. It compares any two models.
         token_count:
           type: integer
         unknown_count:
@@ -1483,6 +4121,7 @@ components:
           items:
             $ref: '#/components/schemas/Score'
       required:
+      - bits_per_byte
       - bits_per_token
       - logprob
       - model
@@ -1501,7 +4140,7 @@ components:
           maxLength: 256
           description: A name from /models. The default is `toy`.
         table:
-          description: A bigram table, in place of `model`. It is validated first.
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
           anyOf:
           - type: object
             properties:
@@ -1522,12 +4161,33 @@ components:
                     - number
                   minItems: 2
                   maxItems: 2
+          - type: string
           - type: 'null'
         prompt:
           type:
           - string
           - 'null'
           default: ''
+          description: The text to continue.
+        messages:
+          description: A conversation to answer, in place of `prompt`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - system
+                  - user
+                  - assistant
+                content:
+                  type: string
+              required:
+              - role
+              - content
+            minItems: 1
+          - type: 'null'
       additionalProperties: false
     ContextReply:
       type: object
@@ -1550,7 +4210,7 @@ components:
           maxLength: 256
           description: A name from /models. The default is `toy`.
         table:
-          description: A bigram table, in place of `model`. It is validated first.
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
           anyOf:
           - type: object
             properties:
@@ -1571,6 +4231,7 @@ components:
                     - number
                   minItems: 2
                   maxItems: 2
+          - type: string
           - type: 'null'
         context:
           description: The tokens so far, as stage 1 gives them.
@@ -1749,7 +4410,7 @@ components:
           maxLength: 256
           description: A name from /models. The default is `toy`.
         table:
-          description: A bigram table, in place of `model`. It is validated first.
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
           anyOf:
           - type: object
             properties:
@@ -1770,6 +4431,7 @@ components:
                     - number
                   minItems: 2
                   maxItems: 2
+          - type: string
           - type: 'null'
         context:
           description: The tokens so far.
@@ -1826,11 +4488,16 @@ components:
           - ready
           - loading
           - invalid
+        revision:
+          type: string
+          description: 'In the list: it changes when the file does.'
         kind:
           type: string
           enum:
           - table
           - ngram
+          - neural
+          - transformer
         order:
           type: integer
         tokenizer:
@@ -1845,6 +4512,20 @@ components:
           description: How many are listed of each order.
           items:
             type: integer
+        parameters:
+          type: integer
+          description: How many numbers a network has learned.
+        dim:
+          type: integer
+          description: The numbers in a word's vector.
+        hidden:
+          type: integer
+          description: The units in the hidden layer.
+        layers:
+          type: integer
+        max_model_len:
+          type: integer
+          description: The most tokens in a prompt and its reply.
         errors:
           type: array
           description: Why it is invalid.
@@ -1875,11 +4556,16 @@ components:
           - ready
           - loading
           - invalid
+        revision:
+          type: string
+          description: 'In the list: it changes when the file does.'
         kind:
           type: string
           enum:
           - table
           - ngram
+          - neural
+          - transformer
         order:
           type: integer
         tokenizer:
@@ -1894,6 +4580,20 @@ components:
           description: How many are listed of each order.
           items:
             type: integer
+        parameters:
+          type: integer
+          description: How many numbers a network has learned.
+        dim:
+          type: integer
+          description: The numbers in a word's vector.
+        hidden:
+          type: integer
+          description: The units in the hidden layer.
+        layers:
+          type: integer
+        max_model_len:
+          type: integer
+          description: The most tokens in a prompt and its reply.
         errors:
           type: array
           description: Why it is invalid.
@@ -1934,7 +4634,7 @@ components:
           maxLength: 256
           description: A name from /models. The default is `toy`.
         table:
-          description: A bigram table, in place of `model`. It is validated first.
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
           anyOf:
           - type: object
             properties:
@@ -1955,6 +4655,7 @@ components:
                     - number
                   minItems: 2
                   maxItems: 2
+          - type: string
           - type: 'null'
       additionalProperties: false
     ValidateReply:
@@ -1991,6 +4692,32 @@ components:
           - characters
           - 
           description: How to cut the text. The default is `words`, or `lines` for a list.
+        order:
+          type:
+          - integer
+          - 'null'
+          default: 2
+          minimum: 1
+          maximum: 5
+          description: The model looks back one token fewer than this.
+        smoothing:
+          type:
+          - string
+          - 'null'
+          default: none
+          enum:
+          - kneser-ney
+          - add-k
+          - none
+          - 
+          description: How to give unseen n-grams a chance.
+        k:
+          type:
+          - number
+          - 'null'
+          minimum: 1e-09
+          maximum: 1000000000.0
+          description: What `add-k` adds to each count. The default is 1.
         text:
           type: string
           description: A paragraph or more.
@@ -2020,9 +4747,10 @@ components:
                   - number
                 minItems: 2
                 maxItems: 2
-          description: Send it as `table` to any route that takes one.
-      required:
-      - table
+          description: Unsmoothed bigrams, to send as `table`.
+        arpa:
+          type: string
+          description: Any other model. It is sent as `table` too.
       additionalProperties: true
     AnalyzeRequest:
       type: object
@@ -2034,7 +4762,7 @@ components:
           maxLength: 256
           description: A name from /models. The default is `toy`.
         table:
-          description: A bigram table, in place of `model`. It is validated first.
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
           anyOf:
           - type: object
             properties:
@@ -2055,6 +4783,7 @@ components:
                     - number
                   minItems: 2
                   maxItems: 2
+          - type: string
           - type: 'null'
         max_tokens:
           type:
@@ -2182,6 +4911,169 @@ components:
       - stop_probability
       - stops
       additionalProperties: true
+    SimilarRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A neural model. The default is `animals`.
+        word:
+          type: string
+          maxLength: 200
+          description: One of the model's words.
+        top:
+          type:
+          - integer
+          - 'null'
+          default: 10
+          minimum: 1
+          maximum: 1000
+          description: How many words to give.
+      required:
+      - word
+      additionalProperties: false
+    SimilarReply:
+      type: object
+      properties:
+        model:
+          type: string
+        similar:
+          type: array
+          items:
+            type: array
+            description: A word and its cosine.
+            items:
+              type:
+              - string
+              - number
+            minItems: 2
+            maxItems: 2
+          description: '[word, cosine] pairs, the nearest first.'
+      required:
+      - model
+      - similar
+      additionalProperties: true
+    VectorsReply:
+      type: object
+      properties:
+        model:
+          type: string
+        vectors:
+          type: array
+          items:
+            type: array
+            description: A word and its vector.
+            items:
+              type:
+              - string
+              - array
+            minItems: 2
+            maxItems: 2
+          description: Up to 200 [word, vector] pairs, the commonest word first.
+      required:
+      - model
+      - vectors
+      additionalProperties: true
+    ConvertRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  description: A token and its probability.
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        csv:
+          type:
+          - string
+          - 'null'
+          description: The text of a CSV or TSV file, in place of `model` or `table`.
+        normalize:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Divide each row by its sum.
+        matrix:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Write a column for each word, not three columns.
+        decimal_comma:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Write 0,5 for 0.5, with semicolons between.
+      additionalProperties: false
+    ConvertReply:
+      type: object
+      properties:
+        valid:
+          type: boolean
+        errors:
+          type: array
+          description: Any of these stops the table from being sampled.
+          items:
+            $ref: '#/components/schemas/Finding'
+        warnings:
+          type: array
+          description: Looked for once there are no errors.
+          items:
+            $ref: '#/components/schemas/Finding'
+        table:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type: array
+                minItems: 2
+                maxItems: 2
+            - type: string
+          description: Rows as [token, probability] pairs, faults and all. Null if a file has none to show.
+        csv:
+          type:
+          - string
+          - 'null'
+          description: With a byte-order mark. Save it as UTF-8.
+      required:
+      - csv
+      - errors
+      - table
+      - valid
+      - warnings
+      additionalProperties: true
     ModelCard:
       type: object
       properties:
@@ -2220,6 +5112,57 @@ components:
       required:
       - data
       - object
+      additionalProperties: true
+    ModelInfo:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        display_name:
+          type: string
+          description: The model behind this name.
+        created_at:
+          type: string
+          description: When its file was last changed.
+        lifecycle:
+          type: string
+        max_input_tokens:
+          type: integer
+        max_tokens:
+          type: integer
+      required:
+      - created_at
+      - display_name
+      - id
+      - lifecycle
+      - max_input_tokens
+      - max_tokens
+      - type
+      additionalProperties: true
+    ModelPageReply:
+      type: object
+      properties:
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelInfo'
+        has_more:
+          type: boolean
+        first_id:
+          type:
+          - string
+          - 'null'
+        last_id:
+          type:
+          - string
+          - 'null'
+      required:
+      - data
+      - first_id
+      - has_more
+      - last_id
       additionalProperties: true
     CompletionRequest:
       type: object
@@ -2403,6 +5346,7 @@ components:
           enum:
           - stop
           - length
+          - content_filter
       required:
       - finish_reason
       - index
@@ -2563,22 +5507,6 @@ components:
           anyOf:
           - type: object
           - type: 'null'
-        tools:
-          description: Functions to call.
-          anyOf:
-          - type: array
-            items:
-              type: object
-          - type: 'null'
-        tool_choice:
-          description: "\"auto\", the default, calls one tool unless the last message is a tool's result."
-          anyOf:
-          - enum:
-            - none
-            - auto
-            - required
-          - type: object
-          - type: 'null'
         messages:
           description: A model that cannot read them has them fix its draws, with the seed.
           anyOf:
@@ -2589,11 +5517,11 @@ components:
                 role:
                   enum:
                   - system
-                  - developer
-                  - user
                   - assistant
-                  - tool
+                  - user
                   - function
+                  - tool
+                  - developer
                 content:
                   anyOf:
                   - type:
@@ -2631,6 +5559,22 @@ components:
           anyOf:
           - type: object
           - type: 'null'
+        tools:
+          description: Functions and custom tools to call.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: 'null'
+        tool_choice:
+          description: "\"auto\", the default, calls one tool unless the last message is a tool's result."
+          anyOf:
+          - enum:
+            - none
+            - auto
+            - required
+          - type: object
+          - type: 'null'
       required:
       - messages
       additionalProperties: true
@@ -2652,6 +5596,9 @@ components:
           items:
             type: object
             additionalProperties: {}
+        reasoning_content:
+          type: string
+          description: Only from a scenario.
       required:
       - content
       - refusal
@@ -2676,6 +5623,7 @@ components:
           - stop
           - length
           - tool_calls
+          - content_filter
       required:
       - finish_reason
       - index
@@ -2836,34 +5784,39 @@ components:
           anyOf:
           - type: object
           - type: 'null'
-        tools:
-          description: Functions to call.
-          anyOf:
-          - type: array
-            items:
-              type: object
-          - type: 'null'
-        tool_choice:
-          description: "\"auto\", the default, calls one tool unless the last message is a tool's result."
-          anyOf:
-          - enum:
-            - none
-            - auto
-            - required
-          - type: object
-          - type: 'null'
         input:
-          description: A user's message, or a list of messages, function calls and their outputs.
+          description: A user's message, or a list of messages, tool calls, their outputs and other items.
           anyOf:
           - type: string
           - type: array
             items:
               type: object
+          - type: 'null'
         instructions:
           type:
           - string
           - 'null'
           description: A system message.
+        previous_response_id:
+          type:
+          - string
+          - 'null'
+          description: A stored response, whose conversation this one continues.
+        store:
+          type:
+          - boolean
+          - 'null'
+          default: true
+          description: Keep the response in the server's memory.
+        truncation:
+          type:
+          - string
+          - 'null'
+          enum:
+          - auto
+          - disabled
+          - 
+          description: '`auto` drops the oldest turns of a long input.'
         include:
           description: '`message.output_text.logprobs` gives log-probabilities.'
           anyOf:
@@ -2878,13 +5831,27 @@ components:
           minimum: 0
           maximum: 20
           description: Give them, with this many alternatives.
+        tools:
+          description: Functions and custom tools to call.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: 'null'
+        tool_choice:
+          description: "\"auto\", the default, calls one tool unless the last message is a tool's result."
+          anyOf:
+          - enum:
+            - none
+            - auto
+            - required
+          - type: object
+          - type: 'null'
         text:
           description: '`format`: `text`, `json_object` or `json_schema`.'
           anyOf:
           - type: object
           - type: 'null'
-      required:
-      - input
       additionalProperties: true
     ResponseReply:
       type: object
@@ -2904,7 +5871,7 @@ components:
           - incomplete
         output:
           type: array
-          description: One `message` or one `function_call`.
+          description: Messages, tool calls and reasoning, in order.
           items:
             type: object
             additionalProperties: {}
@@ -2923,6 +5890,132 @@ components:
       - output
       - seed
       - status
+      - usage
+      additionalProperties: true
+    DeletedReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        deleted:
+          type: boolean
+      required:
+      - deleted
+      - id
+      - object
+      additionalProperties: true
+    ItemListReply:
+      type: object
+      properties:
+        object:
+          type: string
+        data:
+          type: array
+          items:
+            type: object
+            additionalProperties: {}
+        first_id:
+          type:
+          - string
+          - 'null'
+        last_id:
+          type:
+          - string
+          - 'null'
+        has_more:
+          type: boolean
+      required:
+      - data
+      - first_id
+      - has_more
+      - last_id
+      - object
+      additionalProperties: true
+    EmbeddingsRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: The default is `assistant`. Under a model's URL it is only echoed.
+        input:
+          description: Text, or any tokenizer's ids, or a batch of either.
+          anyOf:
+          - type: string
+          - type: array
+            items:
+              type: string
+          - type: array
+            items:
+              type: integer
+              minimum: 0
+          - type: array
+            items:
+              type: array
+              items:
+                type: integer
+                minimum: 0
+        dimensions:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 4096
+          description: By default 1536, or the named OpenAI model's.
+        encoding_format:
+          type:
+          - string
+          - 'null'
+          default: float
+          enum:
+          - float
+          - base64
+          - 
+          description: '`base64` packs little-endian 32-bit floats.'
+      required:
+      - input
+      additionalProperties: true
+    Embedding:
+      type: object
+      properties:
+        object:
+          type: string
+        index:
+          type: integer
+        embedding:
+          type:
+          - array
+          - string
+          items:
+            type: number
+      required:
+      - embedding
+      - index
+      - object
+      additionalProperties: true
+    EmbeddingsReply:
+      type: object
+      properties:
+        object:
+          type: string
+        model:
+          type: string
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/Embedding'
+        usage:
+          type: object
+          description: '`prompt_tokens` and `total_tokens`.'
+          additionalProperties: {}
+      required:
+      - data
+      - model
+      - object
       - usage
       additionalProperties: true
     TokenizeRequest:
@@ -2949,11 +6042,11 @@ components:
                 role:
                   enum:
                   - system
-                  - developer
-                  - user
                   - assistant
-                  - tool
+                  - user
                   - function
+                  - tool
+                  - developer
                 content:
                   anyOf:
                   - type:
@@ -2965,6 +6058,12 @@ components:
               required:
               - role
           - type: 'null'
+        add_special_tokens:
+          type:
+          - boolean
+          - 'null'
+          default: true
+          description: Begin with `<s>`, if the model's tokenizer does so for a prompt.
         return_token_strs:
           type:
           - boolean
@@ -2977,7 +6076,7 @@ components:
       properties:
         tokens:
           type: array
-          description: No `<s>` is added. An unknown word is 0, which is `<unk>`.
+          description: A sentence model gives 0, `<unk>`, for an unknown word.
           items:
             type: integer
         count:
@@ -3028,11 +6127,15 @@ components:
         tokenizer_class:
           type: string
         bos_token:
-          type: string
+          type:
+          - string
+          - 'null'
         eos_token:
           type: string
         unk_token:
-          type: string
+          type:
+          - string
+          - 'null'
         vocab_size:
           type: integer
       required:
@@ -3041,6 +6144,415 @@ components:
       - tokenizer_class
       - unk_token
       - vocab_size
+      additionalProperties: true
+    OllamaChatRequest:
+      type: object
+      properties:
+        model:
+          type: string
+          maxLength: 256
+          description: With or without `:latest`. Under a model's URL it is only echoed.
+        stream:
+          type:
+          - boolean
+          - 'null'
+          default: true
+          description: Send JSON lines as the tokens are made.
+        options:
+          description: 'These count: num_predict, repeat_last_n, seed, stop, temperature, top_k, top_p, min_p, presence_penalty, frequency_penalty, repeat_penalty, min_tokens, ignore_eos.'
+          anyOf:
+          - type: object
+          - type: 'null'
+        format:
+          description: '`json`, or a JSON Schema.'
+          anyOf:
+          - enum:
+            - ''
+            - json
+          - type: object
+          - type: 'null'
+        think:
+          default: true
+          description: False leaves out a script's reasoning.
+          anyOf:
+          - type:
+            - boolean
+            - string
+          - type: 'null'
+        logprobs:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Give each token's log-probability.
+        top_logprobs:
+          type:
+          - integer
+          - 'null'
+          default: 0
+          minimum: 0
+          maximum: 20
+          description: And this many alternatives.
+        messages:
+          description: With none, the model is only loaded. A last message from the assistant is continued.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  type: string
+                content:
+                  type:
+                  - string
+                  - 'null'
+              required:
+              - role
+          - type: 'null'
+        tools:
+          description: One is called, unless the last message is a tool's result.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: 'null'
+      required:
+      - model
+      additionalProperties: true
+    OllamaChatReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        created_at:
+          type: string
+        done:
+          type: boolean
+        done_reason:
+          type: string
+        logprobs:
+          type: array
+          description: An entry for each token.
+          items:
+            type: object
+            additionalProperties: {}
+        prompt_eval_duration:
+          type: integer
+        eval_count:
+          type: integer
+        eval_duration:
+          type: integer
+        message:
+          type: object
+          description: '`role` and `content`, and any `thinking` and `tool_calls`.'
+          additionalProperties: {}
+      required:
+      - created_at
+      - done
+      - done_reason
+      - message
+      - model
+      additionalProperties: true
+    OllamaGenerateRequest:
+      type: object
+      properties:
+        model:
+          type: string
+          maxLength: 256
+          description: With or without `:latest`. Under a model's URL it is only echoed.
+        stream:
+          type:
+          - boolean
+          - 'null'
+          default: true
+          description: Send JSON lines as the tokens are made.
+        options:
+          description: 'These count: num_predict, repeat_last_n, seed, stop, temperature, top_k, top_p, min_p, presence_penalty, frequency_penalty, repeat_penalty, min_tokens, ignore_eos.'
+          anyOf:
+          - type: object
+          - type: 'null'
+        format:
+          description: '`json`, or a JSON Schema.'
+          anyOf:
+          - enum:
+            - ''
+            - json
+          - type: object
+          - type: 'null'
+        think:
+          default: true
+          description: False leaves out a script's reasoning.
+          anyOf:
+          - type:
+            - boolean
+            - string
+          - type: 'null'
+        logprobs:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Give each token's log-probability.
+        top_logprobs:
+          type:
+          - integer
+          - 'null'
+          default: 0
+          minimum: 0
+          maximum: 20
+          description: And this many alternatives.
+        prompt:
+          type:
+          - string
+          - 'null'
+          default: ''
+          description: A user's message. With none, the model is only loaded.
+        system:
+          type:
+          - string
+          - 'null'
+          default: ''
+          description: The system prompt.
+        raw:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Continue the prompt instead of answering it.
+        context:
+          description: From an earlier reply, to go on with that conversation.
+          anyOf:
+          - type: array
+            items:
+              type: integer
+          - type: 'null'
+      required:
+      - model
+      additionalProperties: true
+    OllamaGenerateReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        created_at:
+          type: string
+        done:
+          type: boolean
+        done_reason:
+          type: string
+        logprobs:
+          type: array
+          description: An entry for each token.
+          items:
+            type: object
+            additionalProperties: {}
+        prompt_eval_duration:
+          type: integer
+        eval_count:
+          type: integer
+        eval_duration:
+          type: integer
+        response:
+          type: string
+        thinking:
+          type: string
+        context:
+          type: array
+          description: The conversation so far, unless `raw`.
+          items:
+            type: integer
+      required:
+      - created_at
+      - done
+      - done_reason
+      - model
+      - response
+      additionalProperties: true
+    EmbedRequest:
+      type: object
+      properties:
+        model:
+          type: string
+          maxLength: 256
+          description: With or without `:latest`. Under a model's URL it is only echoed.
+        input:
+          description: A text, or a batch.
+          anyOf:
+          - type: string
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        dimensions:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 4096
+          description: How wide each vector is; 0 leaves it to the model.
+        truncate:
+          type:
+          - boolean
+          - 'null'
+          default: true
+          description: Cut a text that is too long, instead of refusing it.
+      required:
+      - model
+      additionalProperties: true
+    EmbedReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        embeddings:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+      required:
+      - embeddings
+      - model
+      additionalProperties: true
+    OneEmbeddingRequest:
+      type: object
+      properties:
+        model:
+          type: string
+          maxLength: 256
+          description: With or without `:latest`. Under a model's URL it is only echoed.
+        prompt:
+          type:
+          - string
+          - 'null'
+          description: One text.
+      required:
+      - model
+      additionalProperties: true
+    OneEmbeddingReply:
+      type: object
+      properties:
+        embedding:
+          type: array
+          items:
+            type: number
+      required:
+      - embedding
+      additionalProperties: true
+    VersionReply:
+      type: object
+      properties:
+        version:
+          type: string
+          description: Of the Ollama whose API this follows.
+      required:
+      - version
+      additionalProperties: true
+    Tag:
+      type: object
+      properties:
+        name:
+          type: string
+        model:
+          type: string
+        modified_at:
+          type: string
+        size:
+          type: integer
+          description: Of its files, in bytes.
+        digest:
+          type: string
+          description: It changes when the model's file does.
+        details:
+          type: object
+          additionalProperties: {}
+      required:
+      - details
+      - digest
+      - model
+      - modified_at
+      - name
+      - size
+      additionalProperties: true
+    TagsReply:
+      type: object
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+      required:
+      - models
+      additionalProperties: true
+    ShowRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: With or without `:latest`.
+        name:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: The older word for `model`.
+      additionalProperties: true
+    ShowReply:
+      type: object
+      properties:
+        modified_at:
+          type: string
+        details:
+          type: object
+          additionalProperties: {}
+        model_info:
+          type: object
+          description: Under GGUF's keys, such as `KIND.context_length`.
+          additionalProperties: {}
+        capabilities:
+          type: array
+          items:
+            type: string
+        template:
+          type: string
+      required:
+      - capabilities
+      - details
+      - model_info
+      - modified_at
+      - template
+      additionalProperties: true
+    PullReply:
+      type: object
+      properties:
+        status:
+          type: string
+      required:
+      - status
       additionalProperties: true
     HealthReply:
       type: object
@@ -3072,7 +6584,7 @@ components:
       properties:
         requests:
           type: array
-          description: 'Oldest first: `method`, `path`, `headers`, `body`, `status`.'
+          description: 'Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, `body_truncated`, `reply_truncated` and `disconnected`.'
           items:
             type: object
             additionalProperties: {}
@@ -3083,6 +6595,276 @@ components:
       - dropped
       - requests
       additionalProperties: true
+    MessagesRequest:
+      type: object
+      properties:
+        model:
+          type: string
+          maxLength: 256
+          description: Under a model's URL it is only echoed.
+        messages:
+          description: A last message from the assistant is continued.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - user
+                  - assistant
+                  - system
+                content:
+                  anyOf:
+                  - type: string
+                  - type: array
+                    items:
+                      type: object
+              required:
+              - role
+              - content
+            minItems: 1
+        system:
+          description: The system prompt.
+          anyOf:
+          - type: string
+          - type: array
+            items:
+              type: object
+          - type: 'null'
+        tools:
+          description: Tools to call.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: 'null'
+        tool_choice:
+          description: "`auto`, the default, calls one tool unless the last block is a tool's result."
+          anyOf:
+          - type: object
+          - type: 'null'
+        output_config:
+          description: Its `format` holds a JSON Schema.
+          anyOf:
+          - type: object
+          - type: 'null'
+        output_format:
+          description: The older place for that format.
+          anyOf:
+          - type: object
+          - type: 'null'
+        thinking:
+          description: Only a script thinks.
+          anyOf:
+          - type: object
+          - type: 'null'
+        max_tokens:
+          type: integer
+          minimum: 0
+          description: The most tokens in the reply.
+        stop_sequences:
+          description: Cut the text before any of these.
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        temperature:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Below 1 sharpens the distribution; 0 is greedy.
+        top_k:
+          type:
+          - integer
+          - 'null'
+          default: 0
+          minimum: -1
+          description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        top_p:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the fewest tokens that add up to this share.
+        stream:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Send server-sent events as the tokens are made.
+        seed:
+          type:
+          - integer
+          - 'null'
+          minimum: -9223372036854775808
+          maximum: 18446744073709551615
+          description: Fixes the draws. A negative one is taken modulo 2**64.
+        min_tokens:
+          type:
+          - integer
+          - 'null'
+          default: 0
+          minimum: 0
+          description: The reply cannot end until this many are out.
+        ignore_eos:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Go on after a stop token, to the token limit.
+      required:
+      - max_tokens
+      - messages
+      - model
+      additionalProperties: true
+    MessageUsage:
+      type: object
+      properties:
+        input_tokens:
+          type: integer
+          description: Those that were not read from a cache.
+        cache_creation_input_tokens:
+          type: integer
+        cache_read_input_tokens:
+          type: integer
+        output_tokens:
+          type: integer
+        output_tokens_details:
+          type: object
+          additionalProperties: {}
+      required:
+      - cache_creation_input_tokens
+      - cache_read_input_tokens
+      - input_tokens
+      - output_tokens
+      - output_tokens_details
+      additionalProperties: true
+    MessageReply:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        role:
+          type: string
+        model:
+          type: string
+        content:
+          type: array
+          description: Blocks of `text`, `tool_use` and `thinking`.
+          items:
+            type: object
+            additionalProperties: {}
+        stop_reason:
+          type: string
+        stop_sequence:
+          type:
+          - string
+          - 'null'
+          description: The one that ended the reply.
+        stop_details:
+          type:
+          - object
+          - 'null'
+          description: Of a refusal.
+          additionalProperties: {}
+        usage:
+          $ref: '#/components/schemas/MessageUsage'
+      required:
+      - content
+      - id
+      - model
+      - role
+      - stop_details
+      - stop_reason
+      - stop_sequence
+      - type
+      - usage
+      additionalProperties: true
+    CountTokensRequest:
+      type: object
+      properties:
+        model:
+          type: string
+          maxLength: 256
+          description: Under a model's URL it is only echoed.
+        messages:
+          description: A last message from the assistant is continued.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - user
+                  - assistant
+                  - system
+                content:
+                  anyOf:
+                  - type: string
+                  - type: array
+                    items:
+                      type: object
+              required:
+              - role
+              - content
+            minItems: 1
+        system:
+          description: The system prompt.
+          anyOf:
+          - type: string
+          - type: array
+            items:
+              type: object
+          - type: 'null'
+        tools:
+          description: Tools to call.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: 'null'
+        tool_choice:
+          description: "`auto`, the default, calls one tool unless the last block is a tool's result."
+          anyOf:
+          - type: object
+          - type: 'null'
+        output_config:
+          description: Its `format` holds a JSON Schema.
+          anyOf:
+          - type: object
+          - type: 'null'
+        output_format:
+          description: The older place for that format.
+          anyOf:
+          - type: object
+          - type: 'null'
+        thinking:
+          description: Only a script thinks.
+          anyOf:
+          - type: object
+          - type: 'null'
+      required:
+      - messages
+      - model
+      additionalProperties: true
+    CountTokensReply:
+      type: object
+      properties:
+        input_tokens:
+          type: integer
+      required:
+      - input_tokens
+      additionalProperties: true
   responses:
     Error:
       description: A refusal.
@@ -3090,7 +6872,27 @@ components:
         application/json:
           schema:
             $ref: '#/components/schemas/ErrorReply'
+    AnthropicError:
+      description: A refusal.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/AnthropicErrorReply'
+    OllamaError:
+      description: A refusal.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/OllamaErrorReply'
   securitySchemes:
     apiKey:
       type: http
       scheme: bearer
+    api-key:
+      type: apiKey
+      in: header
+      name: api-key
+    x-api-key:
+      type: apiKey
+      in: header
+      name: x-api-key

@@ -14,7 +14,7 @@ from nextword.loop.model import NO_PROMPT
 from nextword.loop.output import Completion
 from nextword.loop.sampling import Penalties, Sampler, SamplingParams, draws
 from nextword.models.ngram.training import train
-from nextword.models.table import ListedDistribution
+from nextword.models.table.model import ListedDistribution
 from tests.helpers import distribution_after, run_loop
 
 ALMOST_ONE = math.nextafter(1, 0)

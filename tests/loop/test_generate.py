@@ -11,7 +11,7 @@ from nextword.loop.generate import generate
 from nextword.loop.model import NO_PROMPT
 from nextword.loop.sampling import SamplingParams, draws
 from nextword.loop.scoring import score
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 from tests.helpers import SEED_0, TOY, run_loop
 
 

@@ -7,7 +7,7 @@ from nextword.engine.request import NO_CAP
 from nextword.loop.model import NO_PROMPT
 from nextword.loop.scoring import pool, score
 from nextword.models.ngram.training import train
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 
 
 def scored(model, text, prompt="", eos=True):

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nextword.errors import NextwordError
-from nextword.models.analysis.chain import build_chain
-from nextword.models.analysis.solving import Elimination
-from nextword.models.analysis.summary import analyze
-from nextword.models.table import ListedDistribution, Table
-from nextword.models.walks import as_drawn, table_warnings
+from nextword.models.table.analysis.chain import build_chain
+from nextword.models.table.analysis.solving import Elimination
+from nextword.models.table.analysis.summary import analyze
+from nextword.models.table.model import ListedDistribution, Table
+from nextword.models.table.walks import as_drawn, table_warnings
 
 START, END, TRAP = "<s>", "</s>", "trap"
 

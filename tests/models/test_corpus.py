@@ -10,7 +10,7 @@ from nextword.models.corpus import read_corpus
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import fit_ngrams, fit_table, train, train_table
 from nextword.models.report import report_on
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 from nextword.models.tokenizers import TOKENIZERS
 from tests.corpora import SAM
 

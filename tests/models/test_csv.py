@@ -7,12 +7,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from nextword.errors import NextwordError
-from nextword.models.counts import normalized, table_from_sheet
 from nextword.models.formats import load_counts, load_model
 from nextword.models.formats.csv_cells import NumberReader, read_word, write_word
 from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
-from nextword.models.table import Table
+from nextword.models.table.counts import normalized, table_from_sheet
+from nextword.models.table.model import Table
 from tests.docs.examples import run_page
 from tests.helpers import ROOT, SEED_0, TOY, nextword
 

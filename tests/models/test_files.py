@@ -13,7 +13,7 @@ from nextword.errors import NextwordError
 from nextword.json_text import MAX_DEPTH, parse_json
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import SMOOTHINGS, train
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 from tests.corpora import SAM, made_up_text
 from tests.helpers import TOY, logprobs_of, run_loop
 

@@ -2,8 +2,8 @@ import pytest
 
 from nextword.models.formats.table_file import parse_table
 from nextword.models.report import report_on
-from nextword.models.table import Table
-from nextword.models.validation import LONGEST_TOKEN, MOST_FINDINGS, InvalidModelError
+from nextword.models.table.model import Table
+from nextword.models.table.validation import LONGEST_TOKEN, MOST_FINDINGS, InvalidModelError
 from tests.helpers import TOY
 
 STOP = {"</s>": 1}

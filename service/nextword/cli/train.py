@@ -27,8 +27,8 @@ from nextword.models.ngram.training import (
     fit_ngrams,
     fit_table,
 )
+from nextword.models.table.validation import LONGEST_TOKEN
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.validation import LONGEST_TOKEN
 from nextword.models.vocabulary import END, UNKNOWN_ID
 
 NEURAL = Options()

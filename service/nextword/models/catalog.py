@@ -18,7 +18,7 @@ from nextword.loop.model import NO_PROMPT, Model
 from nextword.models import transformer
 from nextword.models.formats import MODEL_FILE, load_model
 from nextword.models.report import refusal_report
-from nextword.models.validation import InvalidModelError, finding
+from nextword.models.table.validation import InvalidModelError, finding
 
 RESCAN_SECONDS = 0.5
 DEFAULT_MODEL = "toy"

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.errors import NextwordError
+from nextword.models.table.validation import LONGEST_TOKEN
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.tokenizers.sentence_ends import SENTENCE_ENDS
-from nextword.models.validation import LONGEST_TOKEN
 from nextword.models.vocabulary import MARKERS, START_ID, UNKNOWN_ID, Vocabulary, growing_ids
 
 SAMPLE = 2**16  # characters that decide between prose and a list

@@ -5,7 +5,7 @@ from typing import NotRequired, Protocol, TypedDict, runtime_checkable
 from nextword.loop.model import Model
 from nextword.models.neural.model import NeuralModel
 from nextword.models.ngram.model import NgramModel
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 from nextword.models.vocabulary import MARKERS
 
 

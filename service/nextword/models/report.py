@@ -4,9 +4,9 @@ from typing import TypedDict
 
 from nextword.errors import NextwordError
 from nextword.loop.model import Model
-from nextword.models.table import Table
-from nextword.models.validation import Finding, InvalidModelError, finding, long_token
-from nextword.models.walks import table_warnings
+from nextword.models.table.model import Table
+from nextword.models.table.validation import Finding, InvalidModelError, finding, long_token
+from nextword.models.table.walks import table_warnings
 
 
 class Report(TypedDict):

@@ -17,7 +17,7 @@ from nextword.loop.model import Model
 from nextword.loop.sampling import fresh_seed
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog
 from nextword.models.formats.arpa_reader import parse_inline_arpa
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 from nextword.simulation.simulator import HEADERS, Simulator
 
 T = TypeVar("T")

@@ -9,8 +9,8 @@ from nextword.background import in_thread
 from nextword.engine.limits import check
 from nextword.fields import whole
 from nextword.loop.sampling import DEFAULT_MAX_TOKENS
-from nextword.models.analysis.chain import require_table
-from nextword.models.analysis.summary import DEFAULT_RUNS, MOST_RUNS, WORDS_FOLLOWED, analyze
+from nextword.models.table.analysis.chain import require_table
+from nextword.models.table.analysis.summary import DEFAULT_RUNS, MOST_RUNS, WORDS_FOLLOWED, analyze
 
 routes = Routes("Models")
 

@@ -12,13 +12,13 @@ from nextword.api.native.models import ValidateReply
 from nextword.background import in_thread
 from nextword.errors import NextwordError
 from nextword.fields import flag, text
-from nextword.models.analysis.chain import require_table
-from nextword.models.counts import normalized, table_from_sheet
 from nextword.models.formats import read_table_file
 from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
 from nextword.models.report import refusal_report, report_on
-from nextword.models.validation import TOKENIZER_KEY, InvalidModelError, pairs_of
+from nextword.models.table.analysis.chain import require_table
+from nextword.models.table.counts import normalized, table_from_sheet
+from nextword.models.table.validation import TOKENIZER_KEY, InvalidModelError, pairs_of
 from nextword.models.vocabulary import START
 
 routes = Routes("Models")

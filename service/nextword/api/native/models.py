@@ -26,9 +26,9 @@ from nextword.models.ngram.training import (
     fit_table,
 )
 from nextword.models.report import refusal_report, report_on
-from nextword.models.table import Table
+from nextword.models.table.model import Table
+from nextword.models.table.validation import InvalidModelError
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.validation import InvalidModelError
 
 routes = Routes("Models")
 

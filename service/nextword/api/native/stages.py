@@ -33,8 +33,8 @@ from nextword.loop.generate import decode, distribution, reshape
 from nextword.loop.model import Encoding
 from nextword.loop.sampling import Sampler, SamplingParams
 from nextword.loop.trace import describe_distribution
-from nextword.models.table import ListedDistribution
-from nextword.models.validation import MOST_FINDINGS, row_faults
+from nextword.models.table.model import ListedDistribution
+from nextword.models.table.validation import MOST_FINDINGS, row_faults
 from nextword.models.vocabulary import START
 
 routes = Routes("The four stages")

@@ -9,7 +9,7 @@ from nextword.api.http.schemas import PAIR, sent
 from nextword.background import compute
 from nextword.fields import LONGEST_NAME, text, whole
 from nextword.models.catalog import DEFAULT_NEURAL_MODEL
-from nextword.models.validation import LONGEST_TOKEN
+from nextword.models.table.validation import LONGEST_TOKEN
 from nextword.models.vectors import DEFAULT_TOP, MOST_SIMILAR, MOST_VECTORS, require_vectors
 
 routes = Routes("Models")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from nextword.errors import NextwordError
 from nextword.files import blaming, read_bytes, read_lines, read_text, write_whole
-from nextword.models.counts import normalized, table_from_sheet
 from nextword.models.formats.arpa_reader import parse_arpa
 from nextword.models.formats.arpa_writer import format_arpa
 from nextword.models.formats.csv_reader import read_csv
@@ -17,7 +16,8 @@ from nextword.models.neural.model import NeuralModel
 from nextword.models.ngram.convert import as_table
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.training import train
-from nextword.models.table import Table
+from nextword.models.table.counts import normalized, table_from_sheet
+from nextword.models.table.model import Table
 
 AnyModel = Table | NgramModel | NeuralModel
 

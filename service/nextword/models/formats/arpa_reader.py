@@ -14,10 +14,10 @@ from nextword.models.formats.versions import check_vocabulary
 from nextword.models.ngram.assembly import Listing, assemble
 from nextword.models.ngram.convert import rows_from_ids
 from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
-from nextword.models.table import Table, table_document
+from nextword.models.table.model import Table, table_document
+from nextword.models.table.validation import InvalidModelError, Rows, check_token_lengths, finding
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.tokenizers.lines import split_at_spaces
-from nextword.models.validation import InvalidModelError, Rows, check_token_lengths, finding
 from nextword.models.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 
 COUNT = re.compile(r"\s*+ngram\s++(\d{1,9})\s*+=\s*+(\d{1,12})\s*+")

@@ -7,7 +7,7 @@ import numpy as np
 
 from nextword.models.formats import arpa
 from nextword.models.ngram.model import NgramModel
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 
 BLOCK = 2**15
 

@@ -26,7 +26,7 @@ from nextword.models.formats.csv_lines import (
     refusal,
 )
 from nextword.models.formats.csv_matrix import read_matrix
-from nextword.models.validation import TOKENIZER_KEY
+from nextword.models.table.validation import TOKENIZER_KEY
 from nextword.models.vocabulary import END, START
 
 DELIMITERS = "\t;,|"

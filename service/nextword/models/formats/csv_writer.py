@@ -9,7 +9,7 @@ from typing import Any
 
 from nextword.errors import NextwordError
 from nextword.models.formats.csv_cells import write_word
-from nextword.models.validation import TOKENIZER_KEY, pairs_of
+from nextword.models.table.validation import TOKENIZER_KEY, pairs_of
 
 MOST_MATRIX_WORDS = 1000
 

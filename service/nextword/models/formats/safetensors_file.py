@@ -15,9 +15,9 @@ from nextword.models.neural.model import MAX_DIM, MAX_ORDER, NeuralModel
 from nextword.models.neural.network import Network
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes
 from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
-from nextword.models.table import Table
+from nextword.models.table.model import Table
+from nextword.models.table.validation import check_token_lengths
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.validation import check_token_lengths
 from nextword.models.vocabulary import MARKERS, Vocabulary
 
 NEURAL_VERSION = 2

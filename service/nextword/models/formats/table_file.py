@@ -3,7 +3,7 @@
 import orjson
 
 from nextword.json_text import parse_json, reparse_noting_repeats
-from nextword.models.table import Table
+from nextword.models.table.model import Table
 
 
 def read_json(text: str) -> object:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from nextword.models.table.validation import check_token_lengths
 from nextword.models.tokenizers.punctuation import JOINED
-from nextword.models.validation import check_token_lengths
 
 NEWEST_VERSION = 2
 VERSION_1_TOKENIZERS = ("words", "whitespace", "characters")

@@ -6,8 +6,8 @@ from nextword.errors import NextwordError
 from nextword.loop.distribution import Floats, Ints
 from nextword.models.ngram.level import prefixes, suffixes
 from nextword.models.ngram.model import NgramModel
-from nextword.models.table import Table, table_document
-from nextword.models.validation import TOKENIZER_KEY, Rows
+from nextword.models.table.model import Table, table_document
+from nextword.models.table.validation import TOKENIZER_KEY, Rows
 from nextword.models.vocabulary import Vocabulary
 
 

@@ -10,7 +10,7 @@ from nextword.models.ngram.counting import count_ngrams
 from nextword.models.ngram.level import Level, starts_of
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.smoothing import add_k, kneser_ney
-from nextword.models.table import Table, table_document
+from nextword.models.table.model import Table, table_document
 from nextword.models.vocabulary import START_ID
 
 SMOOTHINGS = ("kneser-ney", "add-k", "none")

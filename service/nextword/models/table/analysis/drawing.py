@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from nextword.models.validation import Rows
+from nextword.models.table.validation import Rows
+from nextword.models.table.walks import greedy_path
 from nextword.models.vocabulary import END, START
-from nextword.models.walks import greedy_path
 
 GREEDY_COLOUR = "#d55e00"
 # Control characters, and those that an SVG file may not hold.

@@ -11,7 +11,7 @@ import numpy as np
 
 from nextword.background import check_cancelled
 from nextword.loop.distribution import Floats
-from nextword.models.analysis.chain import Moves
+from nextword.models.table.analysis.chain import Moves
 
 TILE = 256
 

@@ -7,10 +7,10 @@ import numpy as np
 from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Floats, Ints
 from nextword.loop.model import Model
-from nextword.models.table import Table
-from nextword.models.validation import Rows
+from nextword.models.table.model import Table
+from nextword.models.table.validation import Rows
+from nextword.models.table.walks import able_to_stop, as_drawn, reachable
 from nextword.models.vocabulary import END
-from nextword.models.walks import able_to_stop, as_drawn, reachable
 
 
 class Moves(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, KeysView, Mapping
 from typing import NamedTuple
 
 from nextword.errors import quote
-from nextword.models.validation import MOST_FINDINGS, Finding, Rows, finding
+from nextword.models.table.validation import MOST_FINDINGS, Finding, Rows, finding
 from nextword.models.vocabulary import END, START
 
 LONGEST_CYCLE_SHOWN = 12

@@ -5,12 +5,12 @@ from typing import TypedDict
 import numpy as np
 
 from nextword.errors import NextwordError
-from nextword.models.analysis.chain import build_chain
-from nextword.models.analysis.lengths import Lengths, exact_lengths
-from nextword.models.analysis.sampled import Sampled, sample
-from nextword.models.analysis.stopping import Stopping, stopping
-from nextword.models.table import Table
-from nextword.models.walks import greedy_path
+from nextword.models.table.analysis.chain import build_chain
+from nextword.models.table.analysis.lengths import Lengths, exact_lengths
+from nextword.models.table.analysis.sampled import Sampled, sample
+from nextword.models.table.analysis.stopping import Stopping, stopping
+from nextword.models.table.model import Table
+from nextword.models.table.walks import greedy_path
 
 MOST_WORDS = 6_000
 MOST_ENTRIES = 250_000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextword.loop.distribution import Floats
-from nextword.models.analysis.chain import Chain
+from nextword.models.table.analysis.chain import Chain
 
 NOTHING_LEFT = 1e-300
 

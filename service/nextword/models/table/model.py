@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from nextword.loop.distribution import CDF, Distribution, Floats, Ints, serials
 from nextword.models.sentences import SentenceModel, Window
+from nextword.models.table.validation import TOKENIZER_KEY, InvalidModelError, Rows, check_table
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.validation import TOKENIZER_KEY, InvalidModelError, Rows, check_table
 from nextword.models.vocabulary import END, START, Vocabulary
 
 PROSE_MARKS = frozenset(".,!?;:。、")

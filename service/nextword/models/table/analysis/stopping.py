@@ -6,8 +6,8 @@ from typing import Literal, TypedDict
 import numpy as np
 
 from nextword.errors import NextwordError
-from nextword.models.analysis.chain import Chain
-from nextword.models.analysis.solving import Elimination
+from nextword.models.table.analysis.chain import Chain
+from nextword.models.table.analysis.solving import Elimination
 
 
 class Stopping(TypedDict):

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from nextword.json_text import RepeatedKeys
-from nextword.models.table import Table
-from nextword.models.validation import (
+from nextword.models.table.model import Table
+from nextword.models.table.validation import (
     HOW_TO_NORMALIZE,
     InvalidModelError,
     check_table,

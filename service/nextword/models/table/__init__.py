@@ -1,0 +1,1 @@
+"""Bigram tables: the model, its validator, and exact answers about its runs."""
