@@ -1,7 +1,7 @@
 """The counts, the queue and the rate limits that all workers of one server share.
 
 They live in a scratch SQLite file: each statement is atomic across processes, and a worker
-that is killed cannot leave it locked.
+that is killed cannot leave it locked. If the file is cleaned away, they all move to a new one.
 """
 
 import os
@@ -26,6 +26,7 @@ class Ledger:
         self._path = path
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
+        self._inode: int | None = None  # of the file that the connection has open
         self._connect().close()
 
     def count(self, name: str) -> int:
@@ -77,11 +78,25 @@ class Ledger:
         self._path.parent.mkdir(0o700, exist_ok=True)  # in case it has been cleaned away
         connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
         connection.executescript(TABLES)
+        # Tickets are numbered from the time, so that a new file repeats none that is still held.
+        sql = """INSERT INTO sqlite_sequence SELECT 'tickets', ?
+                 WHERE NOT EXISTS (SELECT * FROM sqlite_sequence)"""
+        connection.execute(sql, (time.time_ns(),))
         return connection
 
     def _connected(self) -> sqlite3.Connection:
-        self._connection = self._connection or self._connect()
+        if self._connection is None or self._inode != self._current_inode():
+            if self._connection:
+                self._connection.close()
+            self._connection = self._connect()
+            self._inode = self._current_inode()
         return self._connection
+
+    def _current_inode(self) -> int | None:
+        try:
+            return self._path.stat().st_ino
+        except FileNotFoundError:
+            return None
 
     def _run(self, sql: str, *values: object) -> list[int]:
         with self._lock:
