@@ -247,3 +247,22 @@ def test_tokens_a_minute_count_prompts_and_replies(scripted):
     ) == ("10", "9")
     assert second.json()["error"]["code"] == "rate_limit_exceeded"
     assert int(second.headers["Retry-After"]) > 60
+
+
+def test_thoughts_cut_at_the_scripted_length_are_not_a_whole_reply(scripted):
+    scripted.set_rules([{"reply": {"reasoning": "One two three four five.", "tokens": 3}}])
+    assert answer(scripted, max_tokens=3)["finish_reason"] == "length"
+    assert answer(scripted, max_tokens=10)["finish_reason"] == "stop"
+
+
+def test_a_route_with_no_place_for_thoughts_neither_says_nor_counts_them(scripted):
+    scripted.set_rules([{"reply": {"reasoning": "One two three four five.", "text": " Yes."}}])
+    asked = {"model": "assistant", "prompt": "Well?", "max_tokens": 3}
+    assert scripted.ok("/generate", **asked)["text"] == " Yes."
+    whole = scripted.ok("/v1/completions", echo=True, **asked)["choices"]
+    streamed = [
+        e["choices"][0] for e in scripted.events("/v1/completions", echo=True, **asked)[:-1]
+    ]
+    for choices in (whole, streamed):
+        assert "".join(each["text"] for each in choices) == "Well? Yes."
+        assert choices[-1]["finish_reason"] == "stop"

@@ -48,7 +48,7 @@ class Choice:
 
     def output(self, script: Script) -> Output:
         reason, (part, last) = self.finish_reason, self.parts[-1]
-        if reason == "length" and len(last.ids) == script.tokens:
+        if reason == "length" and len(last.ids) == script.tokens and part.kind == "text":
             reason = "stop"  # it was the script that ended it, and no limit
         if reason == "stop":
             reason = script.finish_reason or ("tool_calls" if part.kind == "tool_call" else reason)

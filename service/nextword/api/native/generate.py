@@ -138,6 +138,7 @@ def generate_text(context: RequestContext) -> Response:
         params,
         prompts=[body["prompt"]],
         messages=messages_of(body),
+        may_reason=False,  # the reply has no place for thoughts
         trace_cost=_traced_entries(body, model),
     )
     return respond(context, request, NativeFormatter, body["stream"])

@@ -79,6 +79,7 @@ def create_completion(context: RequestContext) -> Response:
         prompts=body.get("prompt", [""]),
         logprobs=body.get("logprobs"),
         echo=body["echo"],
+        may_reason=False,
     )
     return respond(context, request, TextFormatter, body["stream"])
 
@@ -128,15 +129,11 @@ class TextFormatter(ChoicesFormatter):
         self._opened: set[int] = set()
 
     def record(self, delta: Delta) -> None:
-        if self._logprobs and delta.part.kind != "reasoning":
+        if self._logprobs:
             self._logprobs[delta.choice].extend(delta.logprobs)
 
-    def events(self, delta: Delta) -> bytes:
-        return b"" if delta.part.kind == "reasoning" else super().events(delta)
-
     def whole_choice(self, index: int, output: Output) -> Json:
-        said = [each.text for part, each in output.parts if part.kind != "reasoning"]
-        text = self._echoes[index].text + "".join(said)
+        text = self._echoes[index].text + output.text()
         logprobs = self._logprobs[index].between(0) if self._logprobs else None
         return self.finishing_choice(index, output) | {"text": text, "logprobs": logprobs}
 
