@@ -260,9 +260,7 @@ def test_a_route_with_no_place_for_thoughts_neither_says_nor_counts_them(scripte
     asked = {"model": "assistant", "prompt": "Well?", "max_tokens": 3}
     assert scripted.ok("/generate", **asked)["text"] == " Yes."
     whole = scripted.ok("/v1/completions", echo=True, **asked)["choices"]
-    streamed = [
-        e["choices"][0] for e in scripted.events("/v1/completions", echo=True, **asked)[:-1]
-    ]
+    streamed = [e["choices"][0] for e in scripted.events("/v1/completions", echo=True, **asked)]
     for choices in (whole, streamed):
         assert "".join(each["text"] for each in choices) == "Well? Yes."
         assert choices[-1]["finish_reason"] == "stop"
