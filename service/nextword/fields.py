@@ -6,7 +6,7 @@ Out of the box, marshmallow reads "yes" as true and "1.9" as a number. These do 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from marshmallow import ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate
 
 from nextword.errors import quote
 
@@ -34,10 +34,10 @@ def whole(description: str = "", low: int = 0, high: int | None = None, **option
 
 
 class _Number(fields.Float):
-    def _validated(self, value: Any) -> float:
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> float:
         if isinstance(value, str):
             raise self.make_error("invalid")
-        return super()._validated(value)
+        return super()._deserialize(value, *args, **kwargs)
 
 
 def number(description: str = "", low: float = 0, high: float | None = None, **options: Any) -> Any:
@@ -88,6 +88,11 @@ def parsed(
     )
     field.parse = parse
     return field
+
+
+def declared_fields(schema: type[Schema]) -> Mapping[str, fields.Field[Any]]:
+    """A schema's fields by name. marshmallow's public way makes an instance and copies them all."""
+    return schema._declared_fields
 
 
 def list_of(kind: type, value: Any, message: str) -> list[Any]:

@@ -16,6 +16,7 @@ from nextword import __version__
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.replies import JSON
 from nextword.api.http.routing import MODEL_PREFIX, Protocol, Route
+from nextword.fields import declared_fields
 from nextword.models.catalog import DEFAULT_CHAT_MODEL
 from nextword.simulation.simulator import HEADERS
 
@@ -102,7 +103,7 @@ def _operation(route: Route) -> dict[str, Any]:
         content[route.reply] = {}
     else:
         content[JSON] = {"schema": route.reply}
-    if route.streams and route.request and "stream" in route.request._declared_fields:
+    if route.streams and route.request and "stream" in declared_fields(route.request):
         content[route.protocol.stream_type] = {}
 
     is_copy = route.path.startswith(MODEL_PREFIX + "/")

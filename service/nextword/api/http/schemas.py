@@ -5,7 +5,17 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields
 
 from nextword.api.http.body import RequestSchema
-from nextword.fields import LONGEST_NAME, choice, flag, list_of, number, parsed, text, whole
+from nextword.fields import (
+    LONGEST_NAME,
+    choice,
+    declared_fields,
+    flag,
+    list_of,
+    number,
+    parsed,
+    text,
+    whole,
+)
 from nextword.loop.sampling import LARGEST_SEED, SMALLEST_SEED, SamplingParams
 
 MOST_STOPS = 32
@@ -101,7 +111,7 @@ class SamplingFields(FilterFields):
 
 def sampling_fields(*names: str) -> list[Any]:
     """For a protocol that has only some of them, or has them under other names."""
-    return [SamplingFields._declared_fields[name] for name in names]
+    return [declared_fields(SamplingFields)[name] for name in names]
 
 
 PARAMS = frozenset(SamplingParams._fields)

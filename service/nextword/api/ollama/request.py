@@ -12,7 +12,7 @@ from nextword.api.ollama.protocol import OllamaModelField
 from nextword.engine.checks import check_schemas
 from nextword.engine.request import ANY_OBJECT, NO_CAP, Request
 from nextword.errors import NextwordError
-from nextword.fields import flag, parsed, whole
+from nextword.fields import declared_fields, flag, parsed, whole
 from nextword.loop.model import Model
 
 
@@ -58,7 +58,7 @@ def parse_think(value: object) -> bool:
 class GeneratingFields(OllamaModelField):
     stream = flag("Send JSON lines as the tokens are made.", load_default=True)
     options = parsed(
-        f"These count: {', '.join(Options._declared_fields)}.", parse_options, [OBJECT]
+        f"These count: {', '.join(declared_fields(Options))}.", parse_options, [OBJECT]
     )
     format = parsed("`json`, or a JSON Schema.", parse_format, [{"enum": ["", "json"]}, OBJECT])
     think = parsed(

@@ -81,9 +81,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
     def _close_idle(self) -> None:
         for client in list(self._idle):
-            # gevent's own `shutdown` would end the waiting read with an error that gets logged.
-            with suppress(OSError):
-                client._sock.shutdown(socket.SHUT_RD)  # type: ignore[attr-defined]
+            # On the socket itself, gevent would end the waiting read with a logged error.
+            with suppress(OSError), client.dup() as duplicate:
+                duplicate.shutdown(socket.SHUT_RD)
 
     def handle_quit(self, *args: Any) -> None:
         # Ctrl-C comes twice, from the terminal and from the parent. The second would interrupt.

@@ -8,6 +8,7 @@ import time
 from typing import Any
 from wsgiref.types import WSGIApplication
 
+from waitress import wasyncore
 from waitress.server import create_server
 
 from nextword.errors import HangUpError
@@ -19,8 +20,10 @@ MOST_CONNECTIONS = 500  # select() on Windows takes 512
 def serve(app: WSGIApplication, listener: socket.socket, options: dict[str, Any]) -> None:
     logging.getLogger("waitress").addFilter(_is_unplanned)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    channels: dict[int, Any] = {}  # waitress lists its open sockets here
     server: Any = create_server(
         app,
+        map=channels,
         sockets=[listener],
         threads=THREADS,
         connection_limit=MOST_CONNECTIONS,
@@ -44,13 +47,13 @@ def serve(app: WSGIApplication, listener: socket.socket, options: dict[str, Any]
     try:
         while not stop_at or (_is_busy(server) and time.monotonic() < stop_at[0]):
             server.accepting = not stop_at
-            server.asyncore.loop(timeout=0.25, map=server._map, count=1)
-            _drop_deaf_clients(server, options["client_timeout"])
+            wasyncore.loop(timeout=0.25, map=channels, count=1)
+            _drop_stalled_clients(server, options["client_timeout"])
     except KeyboardInterrupt:
         sys.exit(0)
 
 
-def _drop_deaf_clients(server: Any, seconds: float) -> None:
+def _drop_stalled_clients(server: Any, seconds: float) -> None:
     """waitress times out an idle connection, but not one that leaves its reply unread."""
     for channel in list(server.active_channels.values()):
         is_blocked = channel.total_outbufs_len > server.adj.outbuf_high_watermark
