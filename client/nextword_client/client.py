@@ -190,10 +190,10 @@ class Client:
         """Stage 2: what may follow, in ruler order. `top` asks for only the likeliest few."""
         body = {"context": context, **source} | ({} if top is None else {"top": top})
         reply = self._call("/stages/distribution", body)
-        row = Distribution(reply["distribution"])
-        row.context, row.withheld = reply["context"], reply.get("withheld", 0.0)
-        row.logits = dict(reply["logits"]) if reply.get("logits") else None
-        return row
+        dist = Distribution(reply["distribution"])
+        dist.context, dist.withheld = reply["context"], reply.get("withheld", 0.0)
+        dist.logits = dict(reply["logits"]) if reply.get("logits") else None
+        return dist
 
     @overload
     def decode(
@@ -223,7 +223,7 @@ class Client:
         trace: bool = False,
         **options: Unpack[DecodeOptions],
     ) -> str | Decoded:
-        """Stage 3: the token that the draw `u` lands on. `trace` adds the reshaped row."""
+        """Stage 3: the token that the draw `u` lands on. `trace` adds the reshaped distribution."""
         body: dict[str, Any] = {"distribution": distribution, "u": u, **options}
         for name in ("distribution", "logits"):
             if hasattr(body.get(name), "items"):  # a dict, or a pandas Series

@@ -5,8 +5,7 @@ loop needs to know nothing of the markers.
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 import numpy as np
@@ -15,18 +14,9 @@ from nextword.cache import Cache
 from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Distribution, Floats, Ints
 from nextword.loop.model import NO_PROMPT, Context, Encoding, Model
-from nextword.models.spelling import dropped_bits
-from nextword.models.tokenizers.alignment import align
 from nextword.models.tokenizers.base import SentenceTokenizer
-from nextword.models.vocabulary import (
-    END,
-    END_ID,
-    START,
-    START_ID,
-    UNKNOWN,
-    UNKNOWN_ID,
-    Vocabulary,
-)
+from nextword.models.tokenizers.word_level import WordLevelTokenizer
+from nextword.models.vocabulary import END, END_ID, START, START_ID, UNKNOWN, UNKNOWN_ID, Vocabulary
 
 Window = tuple[int, ...]
 PADDING = -1  # stands before the first token, so that a context is never shorter than a window
@@ -35,7 +25,7 @@ PADDING = -1  # stands before the first token, so that a context is never shorte
 class SentenceModel(Model):
     stop_ids = frozenset([END_ID])
     restarts_after_stop = True
-    tokenizer: "WordLevelTokenizer"
+    tokenizer: WordLevelTokenizer
 
     def __init__(self, vocabulary: Vocabulary, splitter: SentenceTokenizer, order: int) -> None:
         self.vocabulary = vocabulary
@@ -98,7 +88,7 @@ class SentenceModel(Model):
         return each
 
     def dropped_bits(self, text: Encoding) -> float:
-        return dropped_bits(self.tokenizer.splitter, text.text, len(text.tokens))
+        return self.tokenizer.dropped_bits(text)
 
     def check_prompt(self, prompt: Encoding) -> None:
         if prompt.tokens:
@@ -170,96 +160,3 @@ class SentenceContext(list[int]):
                 return f"The model does not know {quote(word)}. End the prompt with words it knows."
         words = " ".join(START if each == END_ID else by_id[each] for each, _ in seen)
         return f"The model has seen nothing follow {quote(words)}. Try another prompt."
-
-
-class WordLevelTokenizer:
-    """A splitter cuts text into words or characters, and a vocabulary gives each its id."""
-
-    special_tokens: Mapping[str, str | None] = {
-        "bos_token": START,
-        "eos_token": END,
-        "unk_token": UNKNOWN,
-    }
-    unk_id: int | None = UNKNOWN_ID
-    bos_id: int | None = START_ID
-
-    def __init__(self, vocabulary: Vocabulary, splitter: SentenceTokenizer) -> None:
-        self.name = splitter.name
-        self.tokens: Sequence[str] = vocabulary.tokens
-        self.splitter = splitter
-        self._vocabulary = vocabulary
-
-    def tokenize(self, text: str, limit: int) -> list[str]:
-        return self.splitter.split(text, limit)
-
-    def encode(self, text: str, limit: int) -> Encoding:
-        """A prompt's words match the vocabulary exactly or, failing that, in another case."""
-        if not text:
-            return NO_PROMPT
-        tokens = self.splitter.split(text, limit)
-        return Encoding(text, self._vocabulary.encode_any_case(tokens), tokens)
-
-    def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
-        split = self.splitter.split_after(prompt.text) if prompt.text else self.splitter.split
-
-        def encode(text: str, limit: int) -> Encoding:
-            tokens = split(text, limit)
-            if START in text and len(tokens) <= limit:
-                tokens = [token for token in tokens if token != START]
-            if eos and tokens[-1:] != [END]:
-                tokens.append(END)
-            elif not eos and tokens[-1:] == [END] and len(tokens) <= limit + 1:
-                del tokens[len(tokens) - (not text.rstrip().endswith(END)) :]
-            return Encoding(text, self._vocabulary.encode(tokens), tokens)
-
-        return encode
-
-    def encode_reply(self, text: str, limit: int) -> Encoding:
-        tokens = self.splitter.split(text, limit)
-        if tokens[-1:] != [END]:
-            tokens.append(END)
-        return Encoding(text, self._vocabulary.encode(tokens), tokens)
-
-    def encode_document(self, text: str) -> Encoding:
-        tokens = list(chain.from_iterable(self.splitter.split_document(text)))
-        return Encoding(text, self._vocabulary.encode(tokens), tokens)
-
-    def from_tokens(self, tokens: list[str]) -> Encoding:
-        return Encoding("".join(self._detokenize(tokens)), self._vocabulary.encode(tokens), tokens)
-
-    def from_ids(self, ids: list[int]) -> Encoding:
-        return self.from_tokens([self.tokens[each] for each in ids])
-
-    def pieces(self, encoding: Encoding) -> list[str]:
-        pieces = self._detokenize(encoding.tokens)
-        is_as_typed = "".join(pieces) == encoding.text
-        return pieces if is_as_typed else align(encoding.text, encoding.tokens)
-
-    def detokenizer(self, prompt: Encoding) -> "WordDetokenizer":
-        if not prompt.text or prompt.text[-1].isspace():
-            return WordDetokenizer(self, START)  # nothing needs a space after `<s>`
-        return WordDetokenizer(self, END if prompt.tokens[-1] == START else prompt.tokens[-1])
-
-    def _detokenize(self, tokens: list[str]) -> list[str]:
-        """The text of each token, from the start of a line. Markers have none."""
-        words = (at for at, token in enumerate(tokens) if token not in (START, END))
-        first = next(words, len(tokens))
-        rest = [END if token == START else token for token in tokens[first:]]
-        return [""] * first + self.splitter.detokenize(rest, START)
-
-
-class WordDetokenizer:
-    """Whether a word needs a space in front depends on the token before it."""
-
-    def __init__(self, tokenizer: WordLevelTokenizer, previous: str) -> None:
-        self._tokens = tokenizer.tokens
-        self._detokenize = tokenizer.splitter.detokenize
-        self._previous = previous
-
-    def add(self, ids: Sequence[int], tokens: Sequence[str]) -> list[str]:
-        pieces = self._detokenize(tokens, self._previous)
-        self._previous = tokens[-1]
-        return pieces
-
-    def peek(self, token_id: int) -> bytes:
-        return self._detokenize((self._tokens[token_id],), self._previous)[0].encode()

@@ -1,8 +1,8 @@
 """The forward pass: from the last few tokens to a probability for every token.
 
 A table stores a row for each context, so it knows nothing of a context that it has not seen. Here
-each token is a vector of learned numbers, and the row is computed from those. Tokens that are used
-alike get like vectors, so what is learned after "cat" holds after "dog" too.
+each token is a vector of learned numbers, and the distribution is computed from those. Tokens that
+are used alike get similar vectors, so what is learned after "cat" holds after "dog" too.
 
 In the shapes below, n is the number of contexts and V the size of the vocabulary.
 """

@@ -7,7 +7,6 @@ from nextword.models.tokenizers.lines import Characters, Lines, Whitespace
 from nextword.models.tokenizers.words import Words
 
 WITH_OPTIONS = re.compile(r"([a-z]+)(\+lowercase)?(?:\+min_count=([1-9][0-9]{0,8}))?")
-DEFAULT_TOKENIZER = "words"
 
 
 class Tokenizers(dict[str, SentenceTokenizer]):

@@ -1,6 +1,6 @@
 """Finding the part of a text that each of its tokens came from.
 
-A tokenizer may respell a token: it curls a quote, joins an accent to its letter, lowers a capital
+A tokenizer may rewrite a token: it curls a quote, joins an accent to its letter, lowers a capital
 or drops an underscore. None of that changes the token's size, which is its number of characters
 once accents are taken apart and spaces and underscores are left out.
 """

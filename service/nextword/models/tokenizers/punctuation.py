@@ -54,7 +54,7 @@ CLOSES = re.compile(
 
 
 def settle_marks(passage: str) -> str:
-    """Drop the marks of italics, and spell each quote as its token."""
+    """Drop the marks of italics, and write each quote as its token."""
     if "_" in passage:
         passage = ITALICS.sub("", passage)
     return QUOTE.sub(_settle_quote, passage)

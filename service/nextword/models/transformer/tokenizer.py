@@ -27,7 +27,7 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
 class SubwordTokenizer:
     name = "subword"
-    unk_id: int | None = None  # any text can be spelled in bytes
+    unk_id: int | None = None  # any text can be written in bytes
 
     def __init__(self, path: Path, settings: Json, vocab_size: int, stop_ids: list[int]) -> None:
         with reading(path):
@@ -42,15 +42,17 @@ class SubwordTokenizer:
         if not self.stop_ids:
             raise refusal("The model names no eos_token, so nothing would end a reply.")
 
-        # llguidance knows each token's bytes, however the file spells them.
+        # llguidance knows each token's bytes, however the file writes them.
         with reading(path):
             self.for_grammars = llguidance.LLTokenizer(source, vocab_size, self.stop_ids)
         added = self._library.get_added_tokens_decoder()
         special = {token_id: token for token_id, token in added.items() if token.special}
         self._special_ids = set(special).union(self.stop_ids)
-        spelled = [self.for_grammars.decode_bytes([each]) for each in range(vocab_size)]
-        self.utf8 = [b"" if at in self._special_ids else each for at, each in enumerate(spelled)]
-        self._ids = _name_tokens(spelled)
+        token_bytes = [self.for_grammars.decode_bytes([each]) for each in range(vocab_size)]
+        self.utf8 = [
+            b"" if at in self._special_ids else each for at, each in enumerate(token_bytes)
+        ]
+        self._ids = _name_tokens(token_bytes)
         self.tokens: Sequence[str] = sorted(self._ids, key=self._ids.__getitem__)
         self.special = SpecialTokens(self._library, special)
 
@@ -238,11 +240,11 @@ def _named_tokens(settings: Json) -> Mapping[str, str | None]:
     return named
 
 
-def _name_tokens(spelled: list[bytes]) -> dict[str, int]:
+def _name_tokens(token_bytes: list[bytes]) -> dict[str, int]:
     """Each token is shown as its text, or else as its bytes, or else as its id: never two alike."""
     ids: dict[str, int] = {}
     # Backwards, because a vocabulary with both puts the byte <0x41> before the letter "A".
-    for token_id, utf8 in reversed(list(enumerate(spelled))):
+    for token_id, utf8 in reversed(list(enumerate(token_bytes))):
         name = utf8.decode(errors="replace")
         if name.encode() != utf8 or name in ids:
             name = "".join(f"<0x{byte:02X}>" for byte in utf8)
