@@ -14,7 +14,7 @@ chat: $(VENV)/has-transformer ## Start it with a real chat model too, which is d
 	$(BIN)/nextword serve --model hf:HuggingFaceTB/SmolLM2-135M-Instruct $(ARGS)
 
 test: $(VENV)/has-test ## The main suite, through real servers
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/has-test $(VENV)/has-lint ## ruff, strict mypy, and the direction of imports
 	$(BIN)/ruff check .

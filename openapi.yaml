@@ -2959,7 +2959,11 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/OneEmbeddingRequest'
-            examples: {}
+            examples:
+              one:
+                value:
+                  model: assistant
+                  prompt: Tea is hot.
   /models/{name}/api/embeddings:
     post:
       tags:
@@ -3002,7 +3006,11 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/OneEmbeddingRequest'
-            examples: {}
+            examples:
+              one:
+                value:
+                  model: assistant
+                  prompt: Tea is hot.
   /api/version:
     get:
       tags:

@@ -29,8 +29,8 @@ def find_chromium(playwright):
     return next((path for path in found if path and Path(path).exists()), None)
 
 
-# Playwright keeps an event loop running while it is open, and other folders' tests need their own.
-@pytest.fixture(scope="package")
+# Playwright keeps an event loop running while it is open, and other files' tests need their own.
+@pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         path = find_chromium(playwright)
@@ -41,7 +41,7 @@ def browser():
 
 
 # A new window takes longer than most tests do, so they share one.
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def _shared_visitor(browser):
     with browser.new_context() as context:
         yield Visitor(context.new_page())

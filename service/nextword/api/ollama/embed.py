@@ -61,7 +61,12 @@ class OneEmbeddingReply(Schema):
     embedding = sent_list(fields.Float)
 
 
-@routes.add("POST", "/api/embeddings", OneEmbeddingRequest, OneEmbeddingReply, streams=True)
+ONE_TEXT = {"one": {"model": "assistant", "prompt": "Tea is hot."}}
+
+
+@routes.add(
+    "POST", "/api/embeddings", OneEmbeddingRequest, OneEmbeddingReply, ONE_TEXT, streams=True
+)
 def ollama_embeddings(context: RequestContext) -> Response | dict[str, object]:
     """Give one text's vector, as /api/embed does."""
     model, prompt = load_model(context).model, context.body.get("prompt")
