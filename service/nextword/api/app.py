@@ -12,11 +12,13 @@ from werkzeug.routing import MapAdapter
 from nextword.api import anthropic, ollama, openai, operations, testing
 from nextword.api.http.context import Service
 from nextword.api.http.middleware import key_check, with_request_ids
+from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import mount, refuse
 from nextword.api.monitoring.access_log import AccessLog
 from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
+from nextword.simulation.faults import SimulatedError
 
 PUBLIC_ROUTES = (
     *generate.routes,
@@ -64,7 +66,7 @@ def create_app(
         mount(app, service, route)
     app.register_blueprint(playground)
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.yaml", SWAGGER_CONFIG))
-    app.register_error_handler(NextwordError, partial(refuse, app))
+    app.register_error_handler(NextwordError, partial(_handle_refusal, app))
     app.register_error_handler(HangUpError, lambda _: Response(status=CLIENT_CLOSED_REQUEST))
     app.register_error_handler(HTTPException, lambda error: refuse(app, _flask_error(error)))
 
@@ -92,6 +94,19 @@ def openapi_document() -> str:
     from nextword.api.http.openapi import openapi_yaml  # slow to import
 
     return openapi_yaml([*PUBLIC_ROUTES, *testing.routes])
+
+
+def _handle_refusal(app: Flask, error: NextwordError) -> Response:
+    # Code that raises an error by its name, as marshmallow does, makes a cycle with its traceback.
+    # That would hold every frame of the request, and so its body, until the collector next ran.
+    link: BaseException | None = error
+    while link:
+        link = link.with_traceback(None).__context__
+    if isinstance(error, SimulatedError) and error.body is not None:
+        reply = json_reply(error.body, error.status)
+        reply.headers.update(error.headers)
+        return reply
+    return refuse(app, error)
 
 
 def _flask_error(error: HTTPException) -> NextwordError:

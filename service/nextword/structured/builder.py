@@ -51,9 +51,11 @@ class ValueBuilder:
                     return self._pick_listed(demands, nodes)
                 return self._build_any_type(demands, nodes, place)
             except UnmetError as fault:
+                # An error kept in a frame of its own traceback is a cycle, and slow to be freed.
+                fault.__traceback__ = None
                 faults = faults or [fault]
                 self.budget.characters = written
-        raise faults[0]
+        raise faults.pop()
 
     def _pick_listed(self, demands: Demands, nodes: list[Node]) -> object:
         keyword = "const" if "const" in demands else "enum"

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from flask import Response, abort, after_this_request, current_app
+from flask import Response, after_this_request, current_app
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import current_protocol
 from nextword.engine.request import Message, Tool
-from nextword.simulation.faults import SimulatedError
 from nextword.simulation.playback import AS_USUAL, Plan
 from nextword.simulation.rate_limit import Allowances, RateLimitError
 from nextword.simulation.rules import Call
@@ -32,12 +30,6 @@ def plan_for(
     except RateLimitError as error:
         _report(error.allowances)
         raise
-    except SimulatedError as error:
-        if error.body is None:
-            raise
-        reply = json_reply(error.body, error.status)
-        reply.headers.update(error.headers)
-        abort(reply)
     if plan.allowances:
         _report(plan.allowances)
     return plan
