@@ -264,3 +264,18 @@ def test_a_route_with_no_place_for_thoughts_neither_says_nor_counts_them(scripte
     for choices in (whole, streamed):
         assert "".join(each["text"] for each in choices) == "Well? Yes."
         assert choices[-1]["finish_reason"] == "stop"
+
+
+def test_an_error_that_was_charged_carries_the_rate_limit_headers(scripted):
+    own = {"status": 429, "headers": {"x-ratelimit-remaining-requests": 0}}
+    rules = [{"reply": [{"fault": 500}, {"error": own}]}]
+    scripted.set_rules(rules, rate_limit={"requests_per_minute": 5})
+    replies = [scripted.post(CHAT, {"messages": HELLO}) for _ in range(2)]
+    assert [each.headers["x-ratelimit-remaining-requests"] for each in replies] == ["4", "0"]
+
+
+@pytest.mark.parametrize("name", ["llama3.2:latest", "llama3.2", "assistant"])
+def test_a_rule_matches_an_ollama_model_by_any_of_its_names(scripted, name):
+    scripted.set_rules([{"match": {"model": name}, "reply": "Matched."}])
+    asked = {"model": "llama3.2:latest", "messages": HELLO, "stream": False}
+    assert scripted.ok("/models/assistant/api/chat", **asked)["message"]["content"] == "Matched."

@@ -15,7 +15,7 @@ from nextword.simulation.faults import LONGEST_WAIT_MS, parse_fault
 from nextword.simulation.latency import Latency
 from nextword.simulation.ledger import Ledger
 from nextword.simulation.playback import Plan
-from nextword.simulation.rate_limit import admit
+from nextword.simulation.rate_limit import Allowances, admit
 from nextword.simulation.rules import Call, Rule
 from nextword.simulation.scenario import Scenario
 
@@ -42,7 +42,9 @@ class Simulator:
         self.scenario = scenario
         self.ledger = ledger
 
-    def plan(self, call: Call, headers: Mapping[str, str]) -> Plan:
+    def plan(
+        self, call: Call, headers: Mapping[str, str], note_charged: Callable[[Allowances], None]
+    ) -> Plan:
         """The plan for a request. A fault that is a status is raised, as nothing else happens."""
         asked = read_headers(headers)
         if fault := asked.pop("fault", None):
@@ -54,6 +56,8 @@ class Simulator:
         allowances = (
             admit(ledger, scenario.rate_limit, call.prompt_tokens) if scenario.rate_limit else {}
         )
+        if allowances:
+            note_charged(allowances)
         # The line comes before the rules, so that a request turned away uses up no rule's turn.
         place = Plan(ledger=ledger, ticket=self._take_ticket(scenario.latency))
         try:

@@ -22,21 +22,21 @@ def plan_for(
     headers, simulator = context.simulation_headers(), context.service.simulator
     if simulator is None:
         return AS_USUAL
-    names = (context.requested_name, context.model_name, context.deployment or context.model_name)
+    # A protocol may have shortened the name that was sent, as Ollama's does "NAME:latest".
+    asked = (context.as_sent.get("model"), context.requested_name, context.deployment)
+    names = (*filter(None, asked), context.model_name)
     header = context.request.headers.get
     call = Call(context.route, names, messages, tools, prompt_tokens, prompt_field, header)
     try:
-        plan = simulator.plan(call, headers)
+        return simulator.plan(call, headers, _report)
     except RateLimitError as error:
         _report(error.allowances)
         raise
-    if plan.allowances:
-        _report(plan.allowances)
-    return plan
 
 
 def _report(allowances: Allowances) -> None:
     @after_this_request
     def add_headers(reply: Response) -> Response:
-        reply.headers.update(current_protocol(current_app).rate_limit_headers(allowances))
+        for name, value in current_protocol(current_app).rate_limit_headers(allowances).items():
+            reply.headers.setdefault(name, value)  # a scripted error may have its own
         return reply
