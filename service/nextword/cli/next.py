@@ -16,8 +16,8 @@ from nextword.cli.common import (
 from nextword.engine.limits import NO_LIMITS
 from nextword.engine.prompts import read_prompts
 from nextword.loop.generate import distribution, tokenize
+from nextword.loop.logprobs import describe_distribution
 from nextword.loop.sampling import SamplingParams
-from nextword.loop.trace import describe_distribution
 
 BAR_WIDTH = 40  # characters, for a probability of 1
 EIGHTHS = " ▏▎▍▌▋▊▉"

@@ -11,10 +11,11 @@ from nextword.engine.limits import ContextLengthError, Limits, check
 from nextword.engine.request import NO_CAP, Part, Request, Script
 from nextword.engine.tool_call import ToolCallCompletion
 from nextword.errors import NextwordError
+from nextword.loop.logprobs import TopLogprobs
 from nextword.loop.model import Encoding
 from nextword.loop.output import Completion, ForcedCompletion
 from nextword.loop.sampling import SamplingParams
-from nextword.loop.trace import TopLogprobs, Tracer
+from nextword.loop.trace import Tracer
 
 JSON_SECONDS = 10
 TEXT = Part()

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nextword.engine.request import Part
+from nextword.loop.logprobs import Logprob
 from nextword.loop.output import Chunk, Completion
-from nextword.loop.trace import Logprob, TraceEntry
+from nextword.loop.trace import TraceEntry
 
 
 class Delta(NamedTuple):

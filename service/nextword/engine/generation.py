@@ -12,10 +12,10 @@ from nextword.engine.limits import Limits, check
 from nextword.engine.prompts import check_ids, read_prompts
 from nextword.engine.request import NO_CAP, UNSCRIPTED, Request, Script
 from nextword.engine.scheduler import Turn
+from nextword.loop.logprobs import Logprob
 from nextword.loop.model import NO_PROMPT, Encoding
 from nextword.loop.output import ForcedCompletion
 from nextword.loop.sampling import SamplingParams
-from nextword.loop.trace import Logprob
 
 FIRST_CHUNK, LARGEST_CHUNK = 32, 256  # tokens
 

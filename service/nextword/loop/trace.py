@@ -1,92 +1,22 @@
-"""The alternatives at each step: top log-probabilities, and the trace that shows a whole draw."""
+"""The trace of a reply: at each step, the distribution, the draw and where it landed."""
 
 import math
 from bisect import bisect_left
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from nextword.cache import Cache
 from nextword.loop.distribution import CDF, Distribution, Floats, Logits
 from nextword.loop.generate import reshape
-from nextword.loop.model import Model
+from nextword.loop.logprobs import LONGEST_LISTED, top_positions
 from nextword.loop.output import Chunk, Completion
-from nextword.loop.sampling import Sampler, top_k
+from nextword.loop.sampling import Sampler
 
 TRACE_WIDTH = 20
-LONGEST_LISTED = 200  # characters of an alternative, as an old model file may hold longer words
 
 Pair = tuple[str, float]
 Slice = tuple[str, float, float]  # a token, and where its stretch of the ruler starts and ends
-
-_rankings: Cache[object, list[int]] = Cache(megabytes=4)
-
-
-def likeliest(dist: Distribution, count: int) -> list[int]:
-    """The positions of up to `count` tokens that can be drawn, the most likely first."""
-    if count == 0:
-        return []
-    ranking = _rankings.get((dist.serial, count))
-    if ranking is None:
-        ranking = _ranking(dist.logits(), count)
-        if dist.serial is not None:
-            _rankings.keep((dist.serial, count), ranking, 40 * len(ranking))
-    return ranking
-
-
-def _ranking(logits: Floats, count: int) -> list[int]:
-    best = top_k(logits, min(count, len(logits)))
-    best = best[logits[best] > -np.inf]
-    ranking: list[int] = best[np.argsort(-logits[best], kind="stable")].tolist()
-    return ranking
-
-
-def describe_distribution(model: Model, dist: Distribution, top: int | None) -> dict[str, Any]:
-    """As plain data: every token that can be drawn, in ruler order, or else the likeliest few."""
-    by_id, probabilities = model.tokenizer.tokens, dist.probabilities()
-    positions = np.array(likeliest(dist, top)) if top else np.flatnonzero(probabilities)
-    tokens = [by_id[each] for each in dist.ids_at(positions).tolist()]
-    reply: dict[str, Any] = {
-        "distribution": list(zip(tokens, probabilities[positions].tolist(), strict=True)),
-        "context": [by_id[each] for each in dist.context],
-        "withheld": dist.withheld(),
-    }
-    if isinstance(dist, Logits):
-        reply["logits"] = list(zip(tokens, dist.values[positions].tolist(), strict=True))
-    return reply
-
-
-class Logprob(NamedTuple):
-    """A token by the text that it adds, and the likeliest that could have stood in its place."""
-
-    text: str
-    utf8: bytes  # part of a character, if that is what the token holds
-    logprob: float
-    top: list[tuple[bytes, float]]
-
-
-class TopLogprobs:
-    """Follows one reply, so that each alternative gets the spacing that it would have had."""
-
-    def __init__(self, completion: Completion, count: int) -> None:
-        self._detokenizer = completion.model.tokenizer.detokenizer(completion.prompt)
-        self._count = count
-
-    def __call__(self, chunk: Chunk) -> list[Logprob]:
-        entries, peek = [], self._detokenizer.peek
-        for at, (dist, token, piece) in enumerate(
-            zip(chunk.dists, chunk.ids, chunk.pieces, strict=True)
-        ):
-            is_whole = piece.isascii() and piece  # or else the token may hold part of a character
-            utf8 = piece.encode() if is_whole or chunk.draws[at] is None else peek(token)
-            others = map(dist.entry, likeliest(dist, self._count)) if dist else ()
-            top = [
-                (utf8 if other == token else peek(other)[: 4 * LONGEST_LISTED], value)
-                for other, value in others
-            ]
-            entries.append(Logprob(piece, utf8, chunk.logprobs[at], top))
-            self._detokenizer.add((token,), (chunk.tokens[at],))
-        return entries
 
 
 class TraceEntry(TypedDict):
@@ -178,7 +108,7 @@ class Tracer:
 
     def _likeliest(self, dist: Distribution) -> Excerpt:
         logits, cdf = dist.logits(), self._cdf(dist)
-        ranks = {at: rank for rank, at in enumerate(_ranking(logits, TRACE_WIDTH), 1)}
+        ranks = {at: rank for rank, at in enumerate(top_positions(logits, TRACE_WIDTH), 1)}
         positions = sorted(ranks)
         is_possible = logits > -np.inf
         candidates = int(np.count_nonzero(is_possible))

@@ -2,7 +2,7 @@
 
 import orjson
 
-from nextword.loop.trace import Logprob
+from nextword.loop.logprobs import Logprob
 
 MOST_ALTERNATIVES = 20
 LOG_ZERO = -9999.0

@@ -30,9 +30,9 @@ from nextword.errors import NextwordError
 from nextword.fields import parsed, text, whole
 from nextword.loop.distribution import Distribution, Logits
 from nextword.loop.generate import decode, distribution, reshape
+from nextword.loop.logprobs import describe_distribution
 from nextword.loop.model import Encoding
 from nextword.loop.sampling import Sampler, SamplingParams
-from nextword.loop.trace import describe_distribution
 from nextword.models.table.model import ListedDistribution
 from nextword.models.table.validation import MOST_FINDINGS, row_faults
 from nextword.models.vocabulary import START

@@ -24,7 +24,7 @@ from nextword.api.openai.tokens import IDS
 from nextword.engine.events import Delta, Output
 from nextword.engine.generation import Echo, Generation
 from nextword.fields import flag, list_of, parsed, whole
-from nextword.loop.trace import Logprob
+from nextword.loop.logprobs import Logprob
 
 routes = Routes("OpenAI", OPENAI)
 
