@@ -9,6 +9,8 @@ import orjson
 
 from nextword.errors import NextwordError
 
+Json = dict[str, Any]  # a JSON object
+
 MAX_DEPTH = 100
 # What a slip looks like at the place where parsing stopped, and what to say about it.
 HINTS = {

@@ -1,11 +1,11 @@
 """Reading a conversation of content blocks, and refusing one that Anthropic would refuse."""
 
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
-from nextword.api.anthropic.protocol import invalid
+from nextword.api.anthropic.errors import expect, invalid, require, unknown_tag
 from nextword.engine.checks import (
     NAME,
     UnansweredCallError,
@@ -13,30 +13,14 @@ from nextword.engine.checks import (
     check_tool_results,
 )
 from nextword.engine.request import TOOL_CALL, Message
-from nextword.errors import quote
+from nextword.json_text import Json
 
-T = TypeVar("T")
-Json = dict[str, Any]
-
-KINDS = {str: "string", list: "list", dict: "dictionary", int: "integer"}
 # These hold no text that a model here could read. Server tools' blocks are known by their endings.
 UNREAD_BLOCKS = {
     *("image", "redacted_thinking", "container_upload", "tool_reference", "browser_state"),
     *("compaction", "fallback", "mcp_tool_listing", "tool_addition", "tool_removal"),
 }
 SERVER_BLOCK_ENDINGS = ("_tool_use", "_tool_result")
-
-
-def expect(kind: type[T], value: object, path: str) -> T:
-    if type(value) is not kind:
-        raise invalid(path, f"Input should be a valid {KINDS[kind]}")
-    return value
-
-
-def require(kind: type[T], holder: Json, key: str, path: str) -> T:
-    if key not in holder:
-        raise invalid(f"{path}.{key}", "Field required")
-    return expect(kind, holder[key], f"{path}.{key}")
 
 
 def parse_system(value: object) -> list[Message]:
@@ -199,13 +183,6 @@ def _block_text(block: Json, path: str) -> str | None:
         case _ if kind not in UNREAD_BLOCKS and not kind.endswith(SERVER_BLOCK_ENDINGS):
             raise invalid(path, unknown_tag(kind, "'text', 'image', 'tool_use', 'tool_result'"))
     return None
-
-
-def unknown_tag(tag: str, expected: str) -> str:
-    return (
-        f"Input tag {quote(tag)} found using 'type' does not match any of the expected tags, "
-        f"such as {expected}"
-    )
 
 
 def _not_blank(text: str) -> str:

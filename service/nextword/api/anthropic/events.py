@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
 
-from nextword.api.anthropic.content import Json
-from nextword.api.anthropic.protocol import error_body
+from nextword.api.anthropic.errors import error_body
 from nextword.api.anthropic.request import thinking_of
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import (
@@ -27,6 +26,7 @@ from nextword.engine.events import Delta, Finish, Usage
 from nextword.engine.generation import Generation
 from nextword.engine.request import Part
 from nextword.errors import NextwordError
+from nextword.json_text import Json
 
 # A script may also give one of Anthropic's own reasons, such as pause_turn.
 STOP_REASONS = {

@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 
 from marshmallow import Schema, fields
 
-from nextword.api.anthropic.protocol import ANTHROPIC, invalid
+from nextword.api.anthropic.errors import invalid
+from nextword.api.anthropic.protocol import ANTHROPIC
 from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, longest_prompt
+from nextword.api.http.listing import listed_models, longest_prompt, model_in_path
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.errors import quote
@@ -65,8 +66,7 @@ def list_anthropic_models(context: RequestContext) -> dict[str, object]:
 @routes.add("GET", "/v1/models/<path:id>", reply=ModelInfo)
 def show_anthropic_model(context: RequestContext) -> dict[str, object]:
     """Describe one name."""
-    name = (context.request.view_args or {})["id"]
-    return _info(context, name, context.service.catalog.entry(context.url_model or name))
+    return _info(context, *model_in_path(context))
 
 
 def _info(context: RequestContext, name: str, entry: Entry) -> dict[str, object]:

@@ -3,14 +3,8 @@
 from typing import Any, NamedTuple
 
 from nextword.api.anthropic.constraints import check_strict, restore_constraints
-from nextword.api.anthropic.content import (
-    expect,
-    parse_messages,
-    parse_system,
-    require,
-    unknown_tag,
-)
-from nextword.api.anthropic.protocol import NO_THREADS, invalid
+from nextword.api.anthropic.content import parse_messages, parse_system
+from nextword.api.anthropic.errors import NO_THREADS, expect, invalid, require, unknown_tag
 from nextword.api.anthropic.tools import (
     Offer,
     parse_format,
@@ -20,7 +14,14 @@ from nextword.api.anthropic.tools import (
 )
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
-from nextword.api.http.schemas import OBJECT, STRINGS, parse_stop, sampling_fields, sampling_params
+from nextword.api.http.schemas import (
+    OBJECT,
+    OBJECTS,
+    STRINGS,
+    parse_stop,
+    sampling_fields,
+    sampling_params,
+)
 from nextword.engine.checks import SchemaError, check_schemas
 from nextword.engine.request import NO_CAP, Request, ToolChoice
 from nextword.errors import NextwordError
@@ -37,7 +38,6 @@ OPENAI_FIELDS = {
     *("parallel_tool_calls", "reasoning_effort", "functions", "prompt"),
 }
 
-OBJECTS = {"type": "array", "items": OBJECT}
 MESSAGE = {
     "type": "object",
     "properties": {

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nextword.api.anthropic.content import expect, require, unknown_tag
-from nextword.api.anthropic.protocol import invalid
+from nextword.api.anthropic.errors import expect, invalid, require, unknown_tag
 from nextword.engine.checks import NAME
 from nextword.engine.request import Tool, ToolChoice
 

@@ -22,6 +22,12 @@ def listed_models(context: RequestContext) -> dict[str, Entry]:
     }
 
 
+def model_in_path(context: RequestContext) -> tuple[str, Entry]:
+    """The name in /v1/models/ID, and its model. Under a model's URL, any name means that one."""
+    name = (context.request.view_args or {})["id"]
+    return name, context.service.catalog.entry(context.url_model or name)
+
+
 def longest_prompt(context: RequestContext, entry: Entry) -> int:
     """In tokens. A model that is still loading is not waited for."""
     limits = context.service.limits

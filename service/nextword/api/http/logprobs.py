@@ -1,11 +1,22 @@
 """A token's log-probability and its alternatives, in the form that OpenAI and Ollama share."""
 
+from typing import Any
+
 import orjson
 
+from nextword.fields import flag, whole
 from nextword.loop.logprobs import Logprob
 
 MOST_ALTERNATIVES = 20
 LOG_ZERO = -9999.0
+
+
+def logprobs_fields() -> tuple[Any, Any]:
+    """A request's `logprobs` and `top_logprobs`."""
+    return (
+        flag("Give each token's log-probability.", load_default=False),
+        whole("And this many alternatives.", 0, MOST_ALTERNATIVES, load_default=0),
+    )
 
 
 def logprob_entry(token: Logprob) -> orjson.Fragment:

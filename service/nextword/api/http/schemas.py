@@ -22,6 +22,7 @@ MOST_STOPS = 32
 LONGEST_STOP = 256
 STRINGS = {"type": "array", "items": {"type": "string"}}
 OBJECT = {"type": "object"}
+OBJECTS = {"type": "array", "items": OBJECT}
 PAIR = {
     "type": "array",
     "description": "A token and its probability.",

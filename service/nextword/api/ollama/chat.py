@@ -9,15 +9,16 @@ from marshmallow import fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import json_object
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import OBJECT, sent
+from nextword.api.http.schemas import OBJECTS, sent
 from nextword.api.http.serving import respond
-from nextword.api.ollama.lines import Json, LastLine, LinesFormatter, line, load_reply
+from nextword.api.ollama.lines import LastLine, LinesFormatter, line, load_reply
 from nextword.api.ollama.messages import parse_messages, parse_tools
 from nextword.api.ollama.protocol import OLLAMA, json_line, load_model
 from nextword.api.ollama.request import GeneratingFields, engine_request
 from nextword.engine.events import Finish, Output
 from nextword.errors import NextwordError
 from nextword.fields import parsed
+from nextword.json_text import Json
 
 routes = Routes("Ollama", OLLAMA)
 
@@ -37,7 +38,7 @@ class OllamaChatRequest(GeneratingFields):
     tools = parsed(
         "One is called, unless the last message is a tool's result.",
         parse_tools,
-        [{"type": "array", "items": OBJECT}],
+        [OBJECTS],
     )
 
 
@@ -54,7 +55,7 @@ def ollama_chat(context: RequestContext) -> Response:
     """Answer a conversation with a sentence, with JSON, or with a tool call."""
     body, loaded = context.body, load_model(context)
     if not body.get("messages"):
-        return load_reply(context, ChatFormatter.said())
+        return load_reply(context, ChatFormatter.text_fields())
     request = engine_request(
         context,
         loaded.model,
@@ -67,7 +68,7 @@ def ollama_chat(context: RequestContext) -> Response:
 
 class ChatFormatter(LinesFormatter):
     @staticmethod
-    def said(text: object = "", thinking: object = "") -> Json:
+    def text_fields(text: object = "", thinking: object = "") -> Json:
         message = {"role": "assistant", "content": text}
         return {"message": message | {"thinking": thinking} if thinking else message}
 
@@ -79,9 +80,9 @@ class ChatFormatter(LinesFormatter):
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
         if calls := _tool_calls(finish.outputs[0]):
-            said = self.said()
-            said["message"]["tool_calls"] = calls
-            yield json_line(line(self.context, said, done=False))
+            content = self.text_fields()
+            content["message"]["tool_calls"] = calls
+            yield json_line(line(self.context, content, done=False))
         yield from super().closing_events(finish)
 
 

@@ -11,7 +11,7 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.http.serving import respond
-from nextword.api.ollama.lines import Json, LastLine, LinesFormatter, load_reply
+from nextword.api.ollama.lines import LastLine, LinesFormatter, load_reply
 from nextword.api.ollama.protocol import OLLAMA, load_model
 from nextword.api.ollama.request import GeneratingFields, engine_request
 from nextword.engine.events import Output
@@ -20,6 +20,7 @@ from nextword.engine.prompts import check_ids
 from nextword.engine.request import NO_CAP, Message
 from nextword.errors import NextwordError
 from nextword.fields import flag, list_of, parsed, text
+from nextword.json_text import Json
 from nextword.loop.model import Model
 
 routes = Routes("Ollama", OLLAMA)
@@ -57,7 +58,7 @@ def ollama_generate(context: RequestContext) -> Response:
     if body["raw"] and (body["system"] or body.get("context")):
         raise NextwordError("raw mode does not support template, system, or context")
     if not body["prompt"]:
-        return load_reply(context, GenerateFormatter.said())
+        return load_reply(context, GenerateFormatter.text_fields())
     if body["raw"]:
         request = engine_request(context, loaded.model, prompts=[body["prompt"]])
     else:
@@ -72,7 +73,7 @@ def ollama_generate(context: RequestContext) -> Response:
 
 class GenerateFormatter(LinesFormatter):
     @staticmethod
-    def said(text: object = "", thinking: object = "") -> Json:
+    def text_fields(text: object = "", thinking: object = "") -> Json:
         return {"response": text, "thinking": thinking} if thinking else {"response": text}
 
     def ending(self, output: Output) -> Json:

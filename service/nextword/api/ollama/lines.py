@@ -4,7 +4,6 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any
 
 from flask import Response
 from marshmallow import Schema, fields
@@ -25,8 +24,7 @@ from nextword.background import current_task
 from nextword.engine.events import Delta, Finish, Output
 from nextword.engine.generation import Generation
 from nextword.errors import NextwordError
-
-Json = dict[str, Any]
+from nextword.json_text import Json
 
 UNLOADS = (0, "0", "0s", "0m", "0h")  # as `keep_alive`
 
@@ -48,15 +46,15 @@ class LastLine(Durations):
     eval_duration = sent(fields.Integer, required=False)
 
 
-def line(context: RequestContext, said: Json, done: bool) -> Json:
+def line(context: RequestContext, content: Json, done: bool) -> Json:
     name = context.as_sent["model"]  # with any `:latest`
-    return {"model": name, "created_at": datetime.now(UTC), **said, "done": done}
+    return {"model": name, "created_at": datetime.now(UTC), **content, "done": done}
 
 
-def load_reply(context: RequestContext, said: Json) -> Response:
+def load_reply(context: RequestContext, content: Json) -> Response:
     """A request with nothing to answer only loads its model, or unloads it. Ours stay loaded."""
     reason = "unload" if context.as_sent.get("keep_alive") in UNLOADS else "load"
-    return json_reply(line(context, said, done=True) | {"done_reason": reason})
+    return json_reply(line(context, content, done=True) | {"done_reason": reason})
 
 
 class LinesFormatter(Formatter):
@@ -73,7 +71,7 @@ class LinesFormatter(Formatter):
         self._logprobs: list[object] = []  # those that no line has carried
 
     @abstractmethod
-    def said(self, text: object = "", thinking: object = "") -> Json: ...
+    def text_fields(self, text: object = "", thinking: object = "") -> Json: ...
 
     def ending(self, output: Output) -> Json:
         """Whatever else the last line holds."""
@@ -85,26 +83,27 @@ class LinesFormatter(Formatter):
 
     def whole(self, finish: Finish) -> Json:
         (output,) = finish.outputs
-        said = self.said(output.text("text") + output.text("refusal"), output.text("reasoning"))
-        return self._last_line(said, finish)
+        text = output.text("text") + output.text("refusal")
+        return self._last_line(self.text_fields(text, output.text("reasoning")), finish)
 
     def events(self, delta: Delta) -> bytes:
         if delta.part.kind == "tool_call":  # a call is sent whole, at the end
             self.record(delta)
             return b""
         self._note_first_token()
-        said = self.said(thinking=HOLE) if delta.part.kind == "reasoning" else self.said(HOLE)
-        hollow, texts = line(self.context, said, done=False), delta.chunk.texts
+        is_thought = delta.part.kind == "reasoning"
+        content = self.text_fields(thinking=HOLE) if is_thought else self.text_fields(HOLE)
+        template, texts = line(self.context, content, done=False), delta.chunk.texts
         if not delta.logprobs:
-            return escape_line_breaks(event_stamp(hollow, json_line)(filter(None, texts)))
+            return escape_line_breaks(event_stamp(template, json_line)(filter(None, texts)))
         lines = [
-            event_stamp(hollow | {"logprobs": [logprob_entry(token)]}, json_line)([text])
+            event_stamp(template | {"logprobs": [logprob_entry(token)]}, json_line)([text])
             for text, token in zip(texts, delta.logprobs, strict=True)
         ]
         return escape_line_breaks(b"".join(lines))
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
-        yield json_line(self._last_line(self.said(), finish))
+        yield json_line(self._last_line(self.text_fields(), finish))
 
     def error_event(self, error: NextwordError) -> bytes:
         return json_line(error_body(error))
@@ -120,11 +119,11 @@ class LinesFormatter(Formatter):
             began = max(self._made_at, current_task.get().woke_at)
             self._prompt_read_at = time.monotonic() if is_costly else began
 
-    def _last_line(self, said: Json, finish: Finish) -> Json:
+    def _last_line(self, content: Json, finish: Finish) -> Json:
         now, (output,) = time.monotonic(), finish.outputs
         prompt_read_at = self._prompt_read_at or now
         return {
-            **line(self.context, said, done=True),
+            **line(self.context, content, done=True),
             "done_reason": "length" if output.finish_reason == "length" else "stop",
             **({"logprobs": self._logprobs} if self._logprobs else {}),
             **self.ending(output),

@@ -1,9 +1,9 @@
 """Reading a conversation, and the tools that it offers."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 from marshmallow import ValidationError
@@ -11,35 +11,41 @@ from marshmallow import ValidationError
 from nextword.engine.checks import subschemas
 from nextword.engine.request import TOOL_CALL, Message, Tool
 from nextword.fields import LONGEST_NAME, list_of
+from nextword.json_text import Json
+
+T = TypeVar("T")
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 MOST_SEARCHED = 64  # calls, for each result, which keeps the time linear
 
 
 def parse_messages(value: Any) -> list[Message]:
-    messages: list[Message] = []
-    for index, item in enumerate(list_of(dict, value, "must be a list of objects")):
-        try:
-            messages += _read_message(item)
-        except ValidationError as error:
-            raise ValidationError({index: error.messages}) from None
+    messages = _read_each(value, _read_message)
     return _pair_results(messages) if any(each.role == "tool" for each in messages) else messages
 
 
 def parse_tools(value: Any) -> list[Tool]:
-    tools = []
-    for index, tool in enumerate(list_of(dict, value, "must be a list of objects")):
+    return _read_each(value, _read_tool)
+
+
+def _read_each(value: Any, read: Callable[[Json], Iterator[T]]) -> list[T]:
+    """All that `read` finds in a list of objects. An error says which object it is about."""
+    found: list[T] = []
+    for index, item in enumerate(list_of(dict, value, "must be a list of objects")):
         try:
-            function = _function(tool, "parameters")
-            name, description = function["name"], _string(function, "description")
+            found += read(item)
         except ValidationError as error:
             raise ValidationError({index: error.messages}) from None
-        _mend(function.get("parameters"))
-        tools.append(Tool.of(name, function.get("parameters"), description))
-    return tools
+    return found
 
 
-def _mend(parameters: object) -> None:
+def _read_tool(tool: Json) -> Iterator[Tool]:
+    function = _function(tool, "parameters")
+    _repair_schema(function.get("parameters"))
+    yield Tool.of(function["name"], function.get("parameters"), _string(function, "description"))
+
+
+def _repair_schema(parameters: object) -> None:
     """Ollama does not check a tool's schema, and its own clients send some that would fail.
 
     Python's writes a union's type as "integer, string", and Go's sends null for what is unset.
@@ -52,7 +58,7 @@ def _mend(parameters: object) -> None:
             schema["type"] = kinds.split(", ")
 
 
-def _read_message(item: dict[str, Any]) -> Iterator[Message]:
+def _read_message(item: Json) -> Iterator[Message]:
     role, text = _string(item, "role").lower(), _string(item, "content")
     if role not in ROLES:
         raise ValidationError({"role": f"must be one of: {', '.join(ROLES)}"})
@@ -67,7 +73,7 @@ def _read_message(item: dict[str, Any]) -> Iterator[Message]:
         yield Message(TOOL_CALL, arguments, function["name"], _string(call, "id"))
 
 
-def _function(holder: dict[str, Any], key: str) -> dict[str, Any]:
+def _function(holder: Json, key: str) -> Json:
     """That of a tool, whose `key` is "parameters", or of a call, whose `key` is "arguments"."""
     function = holder.get("function")
     if not isinstance(function, dict) or not 0 < len(_string(function, "name")) <= LONGEST_NAME:
@@ -77,7 +83,7 @@ def _function(holder: dict[str, Any], key: str) -> dict[str, Any]:
     return function
 
 
-def _string(holder: dict[str, Any], key: str) -> str:
+def _string(holder: Json, key: str) -> str:
     value = holder.get(key)
     if not isinstance(value, str | None):
         raise ValidationError({key: "must be a string"})

@@ -6,7 +6,7 @@ from marshmallow import ValidationError
 
 from nextword.api.http.body import LenientSchema, load_body
 from nextword.api.http.context import RequestContext
-from nextword.api.http.logprobs import MOST_ALTERNATIVES
+from nextword.api.http.logprobs import logprobs_fields
 from nextword.api.http.schemas import OBJECT, sampling_fields, sampling_params
 from nextword.api.ollama.protocol import OllamaModelField
 from nextword.engine.checks import check_schemas
@@ -67,8 +67,7 @@ class GeneratingFields(OllamaModelField):
         [{"type": ["boolean", "string"]}],
         load_default=True,
     )
-    logprobs = flag("Give each token's log-probability.", load_default=False)
-    top_logprobs = whole("And this many alternatives.", 0, MOST_ALTERNATIVES, load_default=0)
+    logprobs, top_logprobs = logprobs_fields()
 
 
 def engine_request(context: RequestContext, model: Model, **asked: Any) -> Request:

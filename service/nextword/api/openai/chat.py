@@ -4,12 +4,11 @@ from flask import Response
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.logprobs import MOST_ALTERNATIVES, logprob_entry
+from nextword.api.http.logprobs import logprob_entry, logprobs_fields
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT, sent, sent_list
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
-from nextword.api.openai.errors import Json
 from nextword.api.openai.formats import PLAIN_TEXT, parse_response_format
 from nextword.api.openai.messages import ARGUMENTS_KEY, MESSAGE, parse_conversation
 from nextword.api.openai.request import (
@@ -25,7 +24,8 @@ from nextword.engine.events import Delta, Output
 from nextword.engine.generation import Generation
 from nextword.engine.request import Part
 from nextword.errors import NextwordError
-from nextword.fields import flag, parsed, whole
+from nextword.fields import parsed
+from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
 
@@ -45,8 +45,7 @@ class ChatRequest(CommonFields):
         required=True,
     )
     n = choices_field()
-    logprobs = flag("Give each token's log-probability.", load_default=False)
-    top_logprobs = whole("And this many alternatives.", 0, MOST_ALTERNATIVES, load_default=0)
+    logprobs, top_logprobs = logprobs_fields()
     response_format = parsed(
         "`text`, `json_object` or `json_schema`.", parse_response_format, [OBJECT]
     )

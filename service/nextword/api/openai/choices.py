@@ -2,18 +2,18 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import ClassVar
 
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.replies import HOLE, event, event_stamp, new_id
+from nextword.api.http.replies import HOLE, Stamp, event, event_stamp, new_id
 from nextword.api.http.schemas import UsageReply, sent
 from nextword.api.http.serving import Formatter
-from nextword.api.openai.errors import Json
 from nextword.engine.events import Delta, Finish, Output, Usage
 from nextword.engine.generation import Generation
+from nextword.json_text import Json
 
 DONE = b"data: [DONE]\n\n"
 
@@ -42,7 +42,7 @@ class ChoicesFormatter(Formatter):
         self._ends_with_usage = options.get("include_usage", False)
         self._always_has_usage = options.get("continuous_usage_stats", False)
         self._streamed = 0
-        self._stamps: dict[int, Callable[[Iterable[str]], bytes]] = {}
+        self._stamps: dict[int, Stamp] = {}
         self._envelope = {
             "id": self.id_prefix + new_id(),
             "object": self.object_names[context.body["stream"]],
@@ -91,8 +91,8 @@ class ChoicesFormatter(Formatter):
             events.append(event(self._chunk([choice])))
 
         if delta.chunk.start == 0:
-            hollow = self._chunk([self.chunk_choice(delta, HOLE, None)])
-            self._stamps[delta.choice] = event_stamp(hollow)
+            template = self._chunk([self.chunk_choice(delta, HOLE, None)])
+            self._stamps[delta.choice] = event_stamp(template)
         events.append(self._stamps[delta.choice](filter(None, texts[singly:])))
         return b"".join(events)
 

@@ -13,7 +13,6 @@ from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import STRINGS, sent, sent_list
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
-from nextword.api.openai.errors import Json
 from nextword.api.openai.request import (
     OPENAI,
     CommonFields,
@@ -24,11 +23,13 @@ from nextword.api.openai.tokens import IDS
 from nextword.engine.events import Delta, Output
 from nextword.engine.generation import Echo, Generation
 from nextword.fields import flag, list_of, parsed, whole
+from nextword.json_text import Json
 from nextword.loop.logprobs import Logprob
 
 routes = Routes("OpenAI", OPENAI)
 
 DEFAULT_MAX_TOKENS = 16  # as at OpenAI
+PROMPT_SHAPES = [{"type": "string"}, STRINGS, IDS, {"type": "array", "items": IDS}]
 
 
 def parse_prompts(value: Any) -> list[str] | list[list[int]]:
@@ -46,7 +47,7 @@ class CompletionRequest(CommonFields):
     prompt = parsed(
         "Text or token ids, or a batch of either.",
         parse_prompts,
-        [{"type": "string"}, STRINGS, IDS, {"type": "array", "items": IDS}],
+        PROMPT_SHAPES,
     )
     n = choices_field()
     echo = flag("Put the prompt, and its log-probabilities, in front.", load_default=False)

@@ -9,10 +9,9 @@ from marshmallow import Schema, ValidationError, fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.embeddings import as_json, respond_with_embeddings
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import STRINGS, sent, sent_list
-from nextword.api.openai.completions import parse_prompts
+from nextword.api.http.schemas import sent, sent_list
+from nextword.api.openai.completions import PROMPT_SHAPES, parse_prompts
 from nextword.api.openai.request import OPENAI, ModelField
-from nextword.api.openai.tokens import IDS
 from nextword.engine.embeddings import (
     DEFAULT_DIMENSIONS,
     MOST_DIMENSIONS,
@@ -44,7 +43,7 @@ class EmbeddingsRequest(ModelField):
     input = parsed(
         "Text, or any tokenizer's ids, or a batch of either.",
         parse_inputs,
-        [{"type": "string"}, STRINGS, IDS, {"type": "array", "items": IDS}],
+        PROMPT_SHAPES,
         required=True,
     )
     dimensions = whole("By default 1536, or the named OpenAI model's.", 1, MOST_DIMENSIONS)

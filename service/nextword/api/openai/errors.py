@@ -13,11 +13,10 @@ from nextword.api.http.replies import error_reply
 from nextword.engine.checks import NAME
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError, quote
+from nextword.json_text import Json
 from nextword.simulation.rate_limit import RateLimitError
 
-Json = dict[str, Any]
-
-LONGEST_NAME = 64  # of a tool or a format
+LONGEST_TOOL_NAME = 64  # or a format's
 KINDS = {
     str: "a string",
     int: "an integer",
@@ -57,8 +56,8 @@ def objects(value: object, path: str) -> Iterator[tuple[Json, str]]:
 
 def name_of(holder: Json, path: str) -> str:
     name: str = field(holder, "name", str, path)
-    if len(name) > LONGEST_NAME:
-        raise too_long(f"{path}.name", name, LONGEST_NAME)
+    if len(name) > LONGEST_TOOL_NAME:
+        raise too_long(f"{path}.name", name, LONGEST_TOOL_NAME)
     if not NAME.fullmatch(name):
         message = (
             f"Invalid '{path}.name': string does not match pattern. "
@@ -86,7 +85,8 @@ def wrong_type(param: str, expected: str, value: object) -> NextwordError:
 
 def wrong_value(param: str, value: str, supported: Sequence[str]) -> NextwordError:
     *most, last = map(quote, supported)
-    listed = f"{', '.join(most)}{',' * (len(most) > 1)} and {last}" if most else last
+    joiner = ", and " if len(most) > 1 else " and "
+    listed = ", ".join(most) + joiner + last if most else last
     message = f"Invalid value: {quote(value)}. Supported values are: {listed}."
     return NextwordError(message, param=param)
 

@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from nextword.api.openai.errors import Json, field, name_of, one_of, wrong_type
+from nextword.api.openai.errors import field, name_of, one_of, wrong_type
 from nextword.api.openai.tools import facts_of
 from nextword.engine.request import ANY_OBJECT
+from nextword.json_text import Json
 
 TYPES = ("json_object", "json_schema", "text")
 

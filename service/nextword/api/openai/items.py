@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nextword.api.openai.errors import Json, bare, field, objects, one_of, unsupported, wrong_type
+from nextword.api.openai.errors import bare, field, objects, one_of, unsupported, wrong_type
 from nextword.api.openai.messages import read_call, text_of
 from nextword.engine.checks import UnansweredCallError, UnmatchedResultError, check_tool_results
 from nextword.engine.request import Message
 from nextword.errors import NextwordError
+from nextword.json_text import Json
 
 ROLES = ("assistant", "system", "developer", "user")
 INPUT_PARTS = ("input_text", "input_image", "input_file", "input_audio", "input_video_reference")
@@ -79,5 +80,6 @@ def _read_item(item: Json, path: str) -> Iterator[Message]:
         call_id = field(item, "call_id", str, path)
         yield Message("tool", text_of(item, "output", INPUT_PARTS, path), call_id=call_id)
     elif kind == "configuration_update":
-        for key in filter(item.get, ("tools", "text")):
-            raise unsupported(f"{path}.{key}", f"Send it as the request's own '{key}'.")
+        for key in ("tools", "text"):
+            if item.get(key):
+                raise unsupported(f"{path}.{key}", f"Send it as the request's own '{key}'.")

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nextword.api.openai.errors import Json, bare, field, missing, objects, one_of, wrong_type
+from nextword.api.http.schemas import OBJECTS
+from nextword.api.openai.errors import bare, field, missing, objects, one_of, wrong_type
 from nextword.engine.checks import UnansweredCallError, UnmatchedResultError, check_tool_results
 from nextword.engine.request import TOOL_CALL, Message
 from nextword.errors import NextwordError, quote
+from nextword.json_text import Json
 
 ROLES = ("system", "assistant", "user", "function", "tool", "developer")
 OPENAI_PARTS = ("text", "image_url", "input_audio", "refusal", "audio", "file")
@@ -14,12 +16,11 @@ PART_TYPES = (*OPENAI_PARTS, "audio_url", "video_url", "thinking")  # the last t
 TEXT_PARTS = ("text", "input_text", "output_text")
 ARGUMENTS_KEY = {"function": "arguments", "custom": "input"}  # by the type of a call
 
-PARTS = {"type": "array", "items": {"type": "object"}}
 MESSAGE = {
     "type": "object",
     "properties": {
         "role": {"enum": list(ROLES)},
-        "content": {"anyOf": [{"type": ["string", "null"]}, PARTS]},
+        "content": {"anyOf": [{"type": ["string", "null"]}, OBJECTS]},
     },
     "required": ["role"],
 }

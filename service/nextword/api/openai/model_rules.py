@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from nextword.api.http.context import RequestContext
-from nextword.api.openai.errors import Json, too_long
+from nextword.api.openai.errors import too_long
 from nextword.engine.checks import subschemas
 from nextword.engine.request import Message
 from nextword.errors import NextwordError, quote
+from nextword.json_text import Json
 
 # The open models whose names begin with "gpt-" are served by others.
 OPENAI_MODEL = re.compile(

@@ -3,7 +3,7 @@
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, longest_prompt
+from nextword.api.http.listing import listed_models, longest_prompt, model_in_path
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.openai.request import OPENAI
@@ -36,8 +36,7 @@ def list_openai_models(context: RequestContext) -> dict[str, object]:
 @routes.add("GET", "/v1/models/<path:id>", reply=ModelCard)
 def show_openai_model(context: RequestContext) -> dict[str, object]:
     """Give one name's card."""
-    name = (context.request.view_args or {})["id"]
-    return _card(context, name, context.service.catalog.entry(context.url_model or name))
+    return _card(context, *model_in_path(context))
 
 
 def _card(context: RequestContext, name: str, entry: Entry) -> dict[str, object]:

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import orjson
 
-from nextword.api.openai.errors import Json
 from nextword.engine.request import Part
+from nextword.json_text import Json
 
 Event = tuple[str, Json]  # a name without its "response.", and the event's own facts
 

@@ -15,7 +15,6 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry
 from nextword.api.http.replies import HOLE, error_body, named_event
 from nextword.api.http.serving import Formatter
-from nextword.api.openai.errors import Json
 from nextword.api.openai.output_items import ITEMS, Event, Item
 from nextword.api.openai.request import limit_name
 from nextword.api.openai.stored import item_id, keep, new_key, with_output
@@ -24,6 +23,7 @@ from nextword.engine.events import Delta, Finish
 from nextword.engine.generation import Generation
 from nextword.engine.request import Message, Part
 from nextword.errors import NextwordError
+from nextword.json_text import Json
 
 # These come back as they were sent, or else with these values. LangChain reads `text` to know
 # that a streamed reply is to be parsed.
@@ -167,8 +167,8 @@ class ResponseFormatter(Formatter):
         # Written once, with holes for the number, the text and the log-probabilities of each token.
         facts = {**self._place(), "delta": HOLE, "logprobs": HOLE}
         kind = f"response.{item.delta_event}"
-        hollow = named_event({"type": kind, "sequence_number": HOLE, **facts})
-        self._delta_template = hollow.replace(b"\0", b"%d", 1).replace(b"\0", b"%b")
+        template = named_event({"type": kind, "sequence_number": HOLE, **facts})
+        self._delta_template = template.replace(b"\0", b"%d", 1).replace(b"\0", b"%b")
         return events
 
     def _close(self, status: str) -> Iterator[bytes]:

@@ -9,12 +9,11 @@ from flask import Response
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import MOST_ALTERNATIVES
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import OBJECT, tokens_field
+from nextword.api.http.schemas import OBJECT, OBJECTS, tokens_field
 from nextword.api.http.serving import respond
-from nextword.api.openai.errors import Json, field, missing, unsupported
+from nextword.api.openai.errors import field, missing, unsupported
 from nextword.api.openai.formats import PLAIN_TEXT, parse_text_options
 from nextword.api.openai.items import OFFERS, parse_input, read_items
-from nextword.api.openai.messages import PARTS
 from nextword.api.openai.request import OPENAI, CommonFields, engine_request
 from nextword.api.openai.response_events import Conversation, ResponseFormatter
 from nextword.api.openai.stored import ResponseReply, check_size, earlier_items, resolve_references
@@ -24,6 +23,7 @@ from nextword.background import in_thread
 from nextword.engine.limits import ContextLengthError
 from nextword.engine.request import Message
 from nextword.fields import choice, flag, parsed, text, whole
+from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
 
@@ -36,7 +36,7 @@ class ResponseRequest(CommonFields):
     input = parsed(
         "A user's message, or a list of messages, tool calls, their outputs and other items.",
         parse_input,
-        [{"type": "string"}, PARTS],
+        [{"type": "string"}, OBJECTS],
     )
     instructions = text("A system message.")
     previous_response_id = text("A stored response, whose conversation this one continues.")

@@ -17,11 +17,12 @@ from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import sent, sent_list
 from nextword.api.http.store import KEY_BYTES
-from nextword.api.openai.errors import Json, bare, not_found, unsupported, wrong_value
+from nextword.api.openai.errors import bare, not_found, unsupported, wrong_value
 from nextword.api.openai.items import CALLS, RESULTS
 from nextword.api.openai.request import OPENAI
 from nextword.background import check_cancelled, in_thread
 from nextword.errors import NextwordError, quote
+from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
 

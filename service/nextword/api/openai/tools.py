@@ -8,9 +8,8 @@ Chat nests a tool's facts under its type, and Responses puts them beside it:
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from nextword.api.http.schemas import OBJECT
+from nextword.api.http.schemas import OBJECT, OBJECTS
 from nextword.api.openai.errors import (
-    Json,
     field,
     name_of,
     objects,
@@ -21,6 +20,7 @@ from nextword.api.openai.errors import (
 )
 from nextword.engine.request import Tool, ToolChoice
 from nextword.fields import parsed
+from nextword.json_text import Json
 
 MODES = ("none", "auto", "required")
 CALLABLE = ("function", "custom")
@@ -121,7 +121,7 @@ def tools_field(nested: bool) -> Any:
     return parsed(
         "Functions and custom tools to call.",
         lambda value: list(read_tools(value, "tools", nested)),
-        [{"type": "array", "items": OBJECT}],
+        [OBJECTS],
     )
 
 

@@ -35,8 +35,10 @@ def with_tools_and_format(
         context.compute(partial(_check_openai_schemas, offered, wanted))
         if wanted.type == "json_object":
             # Responses does not look for the word in its instructions.
-            said = (request.messages or ())[bool(context.body.get("instructions")) :]
-            check_mentions_json(said, is_chat="messages" in context.body)
+            first = 1 if context.body.get("instructions") else 0
+            check_mentions_json(
+                (request.messages or ())[first:], is_chat="messages" in context.body
+            )
     return request
 
 

@@ -17,8 +17,9 @@ import jinja2.meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from nextword.errors import NextwordError
+from nextword.json_text import Json
 from nextword.loop.model import ChatTemplate, Encoding
-from nextword.models.transformer.checkpoint import Json, reading, refusal
+from nextword.models.transformer.checkpoint import reading, refusal
 from nextword.models.transformer.tokenizer import MOST_CHARACTERS, SubwordTokenizer
 
 TOOLS_PROMPT = (

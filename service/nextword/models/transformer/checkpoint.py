@@ -16,10 +16,10 @@ import orjson
 from safetensors import SafetensorError, safe_open
 
 from nextword.errors import NextwordError, quote
+from nextword.json_text import Json
 from nextword.models.transformer.llama import Array, Config, Layer, Llama
 from nextword.models.transformer.machine import free_memory
 
-Json = dict[str, Any]
 Parts = dict[str, tuple[int, ...]]  # the names and shapes of the tensors stacked into one array
 
 # Each option may be left out, or have one of these values.

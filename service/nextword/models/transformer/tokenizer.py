@@ -16,8 +16,9 @@ import numpy as np
 import tokenizers
 
 from nextword.errors import NextwordError, quote
+from nextword.json_text import Json
 from nextword.loop.model import Encoding
-from nextword.models.transformer.checkpoint import Json, reading, refusal
+from nextword.models.transformer.checkpoint import reading, refusal
 
 MOST_CHARACTERS = 2**20  # the library needs over a hundred bytes of memory for each
 
