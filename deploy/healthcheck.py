@@ -6,8 +6,10 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException  # unlike urllib, it ignores HTTP_PROXY
 
 LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+DEFAULT_PORT = 8000
 
-host, port = os.environ["NEXTWORD_HOST"], int(os.environ["NEXTWORD_PORT"])
+host, given = os.environ["NEXTWORD_HOST"], os.environ["NEXTWORD_PORT"]
+port = DEFAULT_PORT if "://" in given else int(given)  # as the server reads it
 connection = HTTPConnection(LOOPBACK.get(host, host), port, timeout=4)
 try:
     connection.request("GET", "/health")

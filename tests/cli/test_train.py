@@ -17,6 +17,18 @@ def test_the_summary_says_how_the_text_was_read(tmp_path):
     assert json.loads(scored)["tokens"] == ["i", "am", "sam", "</s>"]
 
 
+def test_a_model_that_would_get_stuck_on_rare_words_is_refused(tmp_path):
+    options = ["--smoothing=none", "--min-count=2"]
+    refused = nextword("train", "-o", "m.arpa", *options, input=SAM, cwd=tmp_path)
+    assert "gets stuck wherever only rare words followed" in refused.stderr
+    assert not (tmp_path / "m.arpa").exists()
+    assert nextword("train", "-o", "m.json", *options, input=SAM, cwd=tmp_path).returncode == 0
+
+
+def test_a_trained_model_named_without_its_ending_gets_a_hint(tmp_path):
+    assert "its path with the ending" in nextword("generate", "--model=m", cwd=tmp_path).stderr
+
+
 def test_the_summary_gives_the_v_that_add_k_uses(tmp_path):
     options = ["--order=2", "--smoothing=add-k"]
     summary = nextword("train", "-o", "m.arpa", *options, input=SAM, cwd=tmp_path).stdout

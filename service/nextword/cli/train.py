@@ -118,7 +118,7 @@ def command(
     nextword train book.txt -o learned.safetensors --kind neural --min-count 2
     """
     ending = check_output(output, files or [STANDARD_INPUT])
-    _check_options(kind, ending, order, smoothing)
+    _check_options(kind, ending, order, smoothing, min_count)
     if not files and os.isatty(0):
         raise click.UsageError("Name a text file, or pipe text in.")
     began, progress = time.monotonic(), Progress()
@@ -152,7 +152,9 @@ def command(
     report_saved(model, output)
 
 
-def _check_options(kind: str, ending: str, order: int | None, smoothing: str) -> None:
+def _check_options(
+    kind: str, ending: str, order: int | None, smoothing: str, min_count: int
+) -> None:
     for other, names in OWN_OPTIONS.items():
         if other != kind and (name := next(filter(_given, names), None)):
             raise click.UsageError(f"--{name} goes with --kind {other}.")
@@ -164,6 +166,11 @@ def _check_options(kind: str, ending: str, order: int | None, smoothing: str) ->
     is_smoothed = _given("smoothing") and smoothing != "none"
     if ending in TABLES and (order not in (None, 2) or is_smoothed):
         raise click.UsageError("A table holds unsmoothed bigrams. Use .safetensors or .arpa.")
+    if smoothing == "none" and min_count > 1 and ending not in TABLES:
+        raise click.UsageError(
+            "With --min-count and no smoothing, the model gets stuck wherever only rare words "
+            "followed, since it never writes <unk>. Leave out one of the two options."
+        )
     if _given("k") and smoothing != "add-k":
         raise click.UsageError("--k goes with --smoothing add-k.")
 

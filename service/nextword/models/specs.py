@@ -21,5 +21,7 @@ def locate(spec: str) -> Located:
     if match := MODEL_FILE.fullmatch(path.name):
         return Located(match[1], path)
     if not os.path.exists(spec):  # noqa: PTH110  (Path.exists raises for too long a name)
-        raise no_such_model(spec, list(bundled))
+        error = no_such_model(spec, list(bundled))
+        error.message += " For a file of your own, give its path with the ending: my.safetensors."
+        raise error
     return Located((path.name or path.resolve().name).lower(), path)

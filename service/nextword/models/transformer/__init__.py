@@ -40,6 +40,7 @@ def _check_libraries() -> None:
     if missing := [name for name in LIBRARIES if importlib.util.find_spec(name) is None]:
         raise NextwordError(
             f"A transformer needs the extra nextword[transformer], and {missing[0]} is missing. "
-            'In nextword\'s folder, run: pip install ".[transformer]"',
+            'In a clone, run: pip install ".[transformer]". Otherwise, install the same wheel or '
+            'git URL again as "nextword[transformer] @ URL".',
             code="missing_extra",
         )
