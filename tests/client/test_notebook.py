@@ -188,4 +188,4 @@ def test_views_of_long_results_are_cut_and_say_so(client):
 
 
 def test_the_page_prints_what_it_says(server, tmp_path):
-    assert run_page(ROOT / "docs/notebooks.md", server.url, tmp_path) > 5
+    assert run_page(ROOT / "docs/client.md", server.url, tmp_path) > 5

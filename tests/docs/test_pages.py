@@ -9,14 +9,21 @@ import pytest
 from tests.docs.examples import blocks, run_page
 from tests.helpers import HELLO, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "tables/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "tables/README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The tests of their own subjects run these. Any other page with examples is run here.
+RUN_ELSEWHERE = {
+    "analysis.md",
+    "client.md",
+    "embeddings.md",
+    "lab.md",
+    "spreadsheets.md",
+    "transformer.md",
+}
 WITH_EXAMPLES = [
-    "README.md",
-    "docs/providers.md",
-    *(
-        f"docs/{n}.md"
-        for n in ("api", "models", "tokenizers", "model-files", "neural", "operation")
-    ),
+    str(page.relative_to(ROOT))
+    for page in PAGES
+    if page.name not in RUN_ELSEWHERE
+    and any(block.language in ("console", "pycon") for block in blocks(page))
 ]
 
 
