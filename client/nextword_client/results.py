@@ -92,7 +92,7 @@ class Generation(Brief, Tabular):
 
 @dataclass(repr=False)
 class Decoded(Brief, Tabular):
-    """`ruler` is the row after the temperature and the filters, and `logprob` is from before."""
+    """`ruler` is the distribution after temperature and filters. `logprob` is from before them."""
 
     token: str
     logprob: float | None

@@ -1,4 +1,4 @@
-"""Rows and tables. They come back as dicts, and may be sent as dicts, pairs or DataFrames."""
+"""Distributions and tables. They come back as dicts, and are sent as dicts, pairs or DataFrames."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, islice
@@ -23,7 +23,7 @@ TableLike = Mapping[str, Any] | DataFrame | str
 
 
 class Distribution(dict[str, float], Tabular):
-    """A row: each token's probability, in ruler order. `Client.distribution` fills in the rest."""
+    """Each token's probability, in ruler order. `Client.distribution` fills in the rest."""
 
     context: Sequence[str] = ()  # the part of the context that the model looked at
     logits: Mapping[str, float] | None = None  # if the model has them

@@ -82,18 +82,18 @@ def bar(share: float, colour: str = BLUE) -> str:
     return f'<div style="{style}"></div>'
 
 
-def bars(row: Mapping[str, float], chosen: str | None = None) -> str:
-    """A short row in its own order. Of a long one, the likeliest tokens and the chosen one."""
-    shown = (
-        list(row) if len(row) <= MOST_LINES else heapq.nlargest(MOST_LINES, row, row.__getitem__)
-    )
-    if chosen is not None and chosen in row and chosen not in shown:
+def bars(dist: Mapping[str, float], chosen: str | None = None) -> str:
+    """A short distribution in its own order. Of a long one, the likeliest and the chosen token."""
+    shown = list(dist)
+    if len(shown) > MOST_LINES:
+        shown = heapq.nlargest(MOST_LINES, shown, key=dist.__getitem__)
+    if chosen is not None and chosen in dist and chosen not in shown:
         shown.append(chosen)
     lines = [
-        (token(name), number(row[name]), bar(row[name], ORANGE if name == chosen else BLUE))
+        (token(name), number(dist[name]), bar(dist[name], ORANGE if name == chosen else BLUE))
         for name in shown
     ]
-    return grid((), lines) + left_out(len(row) - len(lines), "tokens")
+    return grid((), lines) + left_out(len(dist) - len(lines), "tokens")
 
 
 def ruler(slices: Iterable[tuple[str, float, float]], u: float | None, chosen: str | None) -> str:

@@ -121,10 +121,12 @@ def _trace_line(model: Model, step: TraceEntry) -> tuple[str, ...]:
     widest = sorted(slices, key=lambda each: (each[0] != step["token"], each[1] - each[2]))
     listed = [each for each in slices if each in widest[:SHOWN_ENTRIES]]
     entries = [f"{shown(model, token)} {start:.3f}-{end:.3f}" for token, start, end in listed]
+    if len(slices) > len(listed):
+        entries.append("...")
     return (
         str(step["step"]),
         " ".join(shown(model, token) for token in step["context"]),
-        " | ".join(entries + ["..."] * (len(slices) > len(listed))),
+        " | ".join(entries),
         f"{step['u']:.3f}",
         shown(model, step["token"]),
         f"{step['logprob']:.4f}",

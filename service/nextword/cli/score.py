@@ -101,7 +101,7 @@ def _summary(result: Score) -> list[tuple[str, ...]]:
     place = 0 if result["unknown"] else len(lines)
     lines.insert(place, ("bits per byte", show(result["bits_per_byte"])))
     if unknown := result["unknown"]:
-        some = " ".join(word[:30] for word in unknown[:8]) + " ..." * (len(unknown) > 8)
+        some = " ".join(word[:30] for word in unknown[:8]) + (" ..." if len(unknown) > 8 else "")
         lines.append(("unknown words", f"{result['unknown_count']:,}: {some}"))
         lines.append(("perplexity without them", show(result["perplexity_without_unknown"])))
     if impossible := result["impossible"]:

@@ -84,7 +84,7 @@ def _scenario(options: dict[str, Any]) -> Scenario | None:
 
 def _announce(listener: socket.socket, catalog: Catalog, has_key: bool) -> None:
     address, port = listener.getsockname()[:2]
-    everywhere = address in ("0.0.0.0", "::")
+    elsewhere = " and every other address" if address in ("0.0.0.0", "::") else ""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     key = ' -H "Authorization: Bearer $NEXTWORD_API_KEY"' if has_key else ""
@@ -95,7 +95,7 @@ def _announce(listener: socket.socket, catalog: Catalog, has_key: bool) -> None:
     entries = catalog.entries().values()
     chat_models = (each.name for each in entries if each.model and each.model.chat_template)
     click.echo(
-        f"nextword {__version__} is listening on {url}{' and every other address' * everywhere}\n"
+        f"nextword {__version__} is listening on {url}{elsewhere}\n"
         f"  Try:        {example}\n"
         f"  Playground: {url}/   API reference: {url}/docs\n"
         f"  OpenAI:     OPENAI_BASE_URL={url}/models/{next(chat_models, DEFAULT_CHAT_MODEL)}/v1\n"

@@ -1,4 +1,4 @@
-"""A schema's patterns are JavaScript's. This respells what Python would refuse or misread.
+"""A schema's patterns are JavaScript's. This translates what Python would refuse or misread.
 
 Syntax that only Python or Rust has, such as `\\A` or `[[:alpha:]]`, keeps its meaning, because
 pydantic copies patterns into its schemas as they were written.
@@ -22,33 +22,33 @@ _SYNTAX = regex.compile(
     """,
     regex.VERBOSE | regex.DOTALL,
 )
-_RESPELLED = {"(?<": "(?P<", "[^]": r"[\s\S]", "[]": "(?!)", "{": r"\{", r"\z": r"\Z"}
+_TRANSLATIONS = {"(?<": "(?P<", "[^]": r"[\s\S]", "[]": "(?!)", "{": r"\{", r"\z": r"\Z"}
 _MEANINGFUL_LETTERS = "abfnrtvdDsSwWABZ"
 _CLASS_OF_MANY = regex.compile(r"\\[dDsSwWpP]|\[:")
 
 
-def respell(pattern: str) -> str:
+def translate(pattern: str) -> str:
     r"""
-    >>> print(respell(r"(?<name>[\w-.]\e)"))
+    >>> print(translate(r"(?<name>[\w-.]\e)"))
     (?P<name>[\w\-\.]e)
     """
-    return _SYNTAX.sub(_respell_part, pattern)
+    return _SYNTAX.sub(_translate_part, pattern)
 
 
-def _respell_part(match: regex.Match[str]) -> str:
+def _translate_part(match: regex.Match[str]) -> str:
     if match["opening"]:
-        return f"{match['opening']}{_MEMBERS.sub(_respell_range, match['members'])}]"
-    return _RESPELLED.get(match[0]) or _respell_escape(match[0])
+        return f"{match['opening']}{_MEMBERS.sub(_translate_range, match['members'])}]"
+    return _TRANSLATIONS.get(match[0]) or _translate_escape(match[0])
 
 
-def _respell_range(match: regex.Match[str]) -> str:
+def _translate_range(match: regex.Match[str]) -> str:
     """Beside a class such as `\\w`, a hyphen makes no range and stands for itself."""
     ends = [end for end in match.groups() if end]
     hyphen = r"\-" if any(map(_CLASS_OF_MANY.match, ends)) else "-"
-    return hyphen.join(re.escape(end) if len(end) == 1 else _respell_escape(end) for end in ends)
+    return hyphen.join(re.escape(end) if len(end) == 1 else _translate_escape(end) for end in ends)
 
 
-def _respell_escape(escape: str) -> str:
+def _translate_escape(escape: str) -> str:
     letter, rest = escape[1], escape[2:]
     if not rest:  # a letter with no meaning of its own stands for itself
         return letter if letter.isalpha() and letter not in _MEANINGFUL_LETTERS else escape

@@ -17,7 +17,7 @@ from nextword.structured.budget import (
     MAX_UNROLLED_PATTERN,
     current_budget,
 )
-from nextword.structured.javascript import respell
+from nextword.structured.javascript import translate
 from nextword.structured.refusals import TooComplexError, UnsupportedError
 
 MAX_GROUP_DEPTH = 30
@@ -59,7 +59,7 @@ def read_pattern(source: str, keyword: str, location: str) -> Pattern:
 def _read(source: str) -> Pattern:
     if len(source) > MAX_PATTERN_CHARACTERS:
         raise OverflowError
-    source = respell(source)
+    source = translate(source)
     named_classes: dict[int, str] = {}
 
     def placeholder(match: re.Match[str]) -> str:

@@ -59,6 +59,11 @@ class RequestContext:
         name: str = self.body.get("model", self.model_name)
         return name
 
+    def path_part(self, name: str) -> str:
+        """What stands for <name> in the route's path. It is empty if the route has no such part."""
+        part: str = (self.request.view_args or {}).get(name, "")
+        return part
+
     def compute(self, job: Callable[[], T]) -> T:
         """Run work that grows with the body."""
         return compute(job, self.size)

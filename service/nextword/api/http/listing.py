@@ -24,7 +24,7 @@ def listed_models(context: RequestContext) -> dict[str, Entry]:
 
 def model_in_path(context: RequestContext) -> tuple[str, Entry]:
     """The name in /v1/models/ID, and its model. Under a model's URL, any name means that one."""
-    name = (context.request.view_args or {})["id"]
+    name = context.path_part("id")
     return name, context.service.catalog.entry(context.url_model or name)
 
 

@@ -33,8 +33,11 @@ from nextword.loop.trace import TRACE_WIDTH, TraceEntry
 
 routes = Routes("Generate and score")
 
-
 ROLES = ("system", "user", "assistant")
+MESSAGES_WANTED = (
+    'must be a list such as [{"role": "user", "content": "Hello"}], '
+    f"with the roles {', '.join(ROLES)}"
+)
 TURN = {
     "type": "object",
     "properties": {"role": {"enum": list(ROLES)}, "content": {"type": "string"}},
@@ -44,14 +47,15 @@ SLICES = {"type": "array", "items": {"type": "array", "items": {"type": ["string
 
 
 def parse_messages(value: Any) -> list[Message]:
+    if not value or not isinstance(value, list):
+        raise ValidationError(MESSAGES_WANTED)
     messages = []
-    for turn in value if isinstance(value, list) and value else [None]:
+    for turn in value:
         match turn:
             case {"role": str(role), "content": str(content)} if role in ROLES:
                 messages.append(Message(role, content))
             case _:
-                wanted = 'must be a list such as [{"role": "user", "content": "Hello"}]'
-                raise ValidationError(f"{wanted}, with the roles {', '.join(ROLES)}")
+                raise ValidationError(MESSAGES_WANTED)
     return messages
 
 

@@ -111,13 +111,16 @@ def distribution_stage(context: RequestContext) -> dict[str, object]:
 
 def parse_logits(value: Any) -> dict[str, float]:
     pairs = list(map(list, value.items())) if isinstance(value, dict) else value
+    wanted = 'must be pairs such as [["cat", 2.5]], with no token twice'
+    if not pairs or not isinstance(pairs, list):
+        raise ValidationError(wanted)
     logits = {}
-    for pair in pairs if isinstance(pairs, list) and pairs else [None]:
+    for pair in pairs:
         match pair:
             case [str(token), logit] if type(logit) in (int, float) and token not in logits:
                 logits[token] = max(min(logit, LARGEST_LOGIT), -LARGEST_LOGIT)
             case _:
-                raise ValidationError('must be pairs such as [["cat", 2.5]], with no token twice')
+                raise ValidationError(wanted)
     return logits
 
 
@@ -165,7 +168,8 @@ def _decode(body: dict[str, Any]) -> dict[str, object]:
     kept, shares = np.arange(len(tokens)), dist.probabilities()
     if not sampler.is_plain:
         cdf = reshape(dist, sampler)
-        kept, shares = kept if cdf.kept is None else cdf.kept, np.diff(cdf.ends, prepend=0.0)
+        kept = kept if cdf.kept is None else cdf.kept
+        shares = np.diff(cdf.ends, prepend=0.0)
     pairs = zip(kept.tolist(), shares.tolist(), strict=True)
     ruler = [(tokens[at], share) for at, share in pairs if share > 0]
     return {"token": tokens[position], "logprob": logprob, "ruler": ruler}

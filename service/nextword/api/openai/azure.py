@@ -40,8 +40,8 @@ def azure_routes(routes: Iterable[Route]) -> Iterator[Route]:
 def _on_azure(handler: Handler, path: str, form: str) -> Handler:
     @wraps(handler)
     def handle(context: RequestContext) -> Response | Mapping[str, object]:
-        in_path = (context.request.view_args or {}).get("deployment")
-        context.deployment = deployment = in_path or context.body.get("model", "")
+        deployment = context.path_part("deployment") or context.body.get("model", "")
+        context.deployment = deployment
         context.route = path  # so that a scenario's rule for the route matches here too
         if deployment:
             if len(deployment) > LONGEST_NAME:

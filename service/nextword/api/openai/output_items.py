@@ -8,7 +8,7 @@ import orjson
 from nextword.engine.request import Part
 from nextword.json_text import Json
 
-Event = tuple[str, Json]  # a name without its "response.", and the event's own facts
+ItemEvent = tuple[str, Json]  # a name without its "response.", and the event's own facts
 
 
 class Item(ABC):
@@ -37,11 +37,11 @@ class Item(ABC):
     def facts(self, text: str | None) -> Json:
         """There is no text yet as the item opens."""
 
-    def opening_events(self) -> list[Event]:
+    def opening_events(self) -> list[ItemEvent]:
         return []
 
     @abstractmethod
-    def closing_events(self, text: str) -> list[Event]: ...
+    def closing_events(self, text: str) -> list[ItemEvent]: ...
 
 
 class Text(Item):
@@ -55,13 +55,13 @@ class Text(Item):
     def content(self, text: str) -> Json:
         return {"type": "output_text", "text": text, "annotations": [], "logprobs": self.logprobs}
 
-    def opening_events(self) -> list[Event]:
+    def opening_events(self) -> list[ItemEvent]:
         return [("content_part.added", {"part": self.content("")})]
 
-    def closing_events(self, text: str) -> list[Event]:
+    def closing_events(self, text: str) -> list[ItemEvent]:
         return [self.done_event(text), ("content_part.done", {"part": self.content(text)})]
 
-    def done_event(self, text: str) -> Event:
+    def done_event(self, text: str) -> ItemEvent:
         return "output_text.done", {"text": text, "logprobs": self.logprobs}
 
 
@@ -71,7 +71,7 @@ class Refusal(Text):
     def content(self, text: str) -> Json:
         return {"type": "refusal", "refusal": text}
 
-    def done_event(self, text: str) -> Event:
+    def done_event(self, text: str) -> ItemEvent:
         return "refusal.done", {"refusal": text}
 
 
@@ -88,10 +88,10 @@ class Reasoning(Item):
     def summary(self, text: str) -> Json:
         return {"type": "summary_text", "text": text}
 
-    def opening_events(self) -> list[Event]:
+    def opening_events(self) -> list[ItemEvent]:
         return [("reasoning_summary_part.added", {"part": self.summary("")})]
 
-    def closing_events(self, text: str) -> list[Event]:
+    def closing_events(self, text: str) -> list[ItemEvent]:
         return [
             ("reasoning_summary_text.done", {"text": text}),
             ("reasoning_summary_part.done", {"part": self.summary(text)}),
@@ -107,7 +107,7 @@ class FunctionCall(Item):
         call_id = f"call_{self.part.call_id}"
         return {"call_id": call_id, "name": self.part.name, self.text_key: text or ""}
 
-    def closing_events(self, text: str) -> list[Event]:
+    def closing_events(self, text: str) -> list[ItemEvent]:
         return [("function_call_arguments.done", {"name": self.part.name, "arguments": text})]
 
 
@@ -116,7 +116,7 @@ class CustomCall(FunctionCall):
     delta_event = "custom_tool_call_input.delta"
     text_key = "input"
 
-    def closing_events(self, text: str) -> list[Event]:
+    def closing_events(self, text: str) -> list[ItemEvent]:
         return [("custom_tool_call_input.done", {"input": text})]
 
 

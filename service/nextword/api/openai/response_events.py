@@ -15,7 +15,7 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry
 from nextword.api.http.replies import HOLE, error_body, named_event
 from nextword.api.http.serving import Formatter
-from nextword.api.openai.output_items import ITEMS, Event, Item
+from nextword.api.openai.output_items import ITEMS, Item, ItemEvent
 from nextword.api.openai.request import limit_name
 from nextword.api.openai.stored import item_id, keep, new_key, with_output
 from nextword.api.openai.tools import OfferedTool
@@ -180,7 +180,7 @@ class ResponseFormatter(Formatter):
         facts = {"output_index": len(self._items) - 1, "item": self._items[-1].as_json(status)}
         return self._event(f"response.output_item.{moment}", facts)
 
-    def _inner_event(self, event: Event) -> bytes:
+    def _inner_event(self, event: ItemEvent) -> bytes:
         name, facts = event
         return self._event(f"response.{name}", self._place() | facts)
 

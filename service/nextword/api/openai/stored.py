@@ -140,7 +140,7 @@ def retrieve_response(context: RequestContext) -> Response:
     """Give a stored response."""
     if context.request.args.get("stream") == "true":
         raise unsupported("stream", "Only a background response can be streamed again.")
-    key = _key(RESPONSE_ID, _asked_id(context))
+    key = _key(RESPONSE_ID, context.path_part("id"))
     envelope, output = _read(context, key, ENVELOPE), _read(context, key, OUTPUT)
     if envelope is None or output is None:
         raise _no_response(context)
@@ -156,10 +156,10 @@ class DeletedReply(Schema):
 @routes.add("DELETE", "/v1/responses/<id>", reply=DeletedReply)
 def delete_response(context: RequestContext) -> Json:
     """Delete a stored response. Later responses keep their own copy of the conversation."""
-    key = _key(RESPONSE_ID, _asked_id(context))
+    key = _key(RESPONSE_ID, context.path_part("id"))
     if key is None or not context.service.store.delete(bytes.fromhex(key)):
         raise _no_response(context)
-    return {"id": _asked_id(context), "object": "response", "deleted": True}
+    return {"id": context.path_part("id"), "object": "response", "deleted": True}
 
 
 class ItemListReply(Schema):
@@ -184,7 +184,7 @@ def list_input_items(context: RequestContext) -> Json:
     if limit not in map(str, range(1, LARGEST_PAGE + 1)):
         message = f"limit must be a whole number from 1 to {LARGEST_PAGE}."
         raise NextwordError(message, param="limit")
-    key = _key(RESPONSE_ID, _asked_id(context))
+    key = _key(RESPONSE_ID, context.path_part("id"))
     items = in_thread(lambda: _input_items(context, key))
     if items is None:
         raise _no_response(context)
@@ -221,10 +221,5 @@ def _in_full(item: Json) -> Json:
     return item
 
 
-def _asked_id(context: RequestContext) -> str:
-    asked: str = (context.request.view_args or {})["id"]
-    return asked
-
-
 def _no_response(context: RequestContext) -> NextwordError:
-    return not_found(f"Response with id {quote(_asked_id(context))} not found.")
+    return not_found(f"Response with id {quote(context.path_part('id'))} not found.")

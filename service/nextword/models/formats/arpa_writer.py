@@ -19,9 +19,9 @@ def format_arpa(model: Table | NgramModel) -> Iterator[bytes]:
         kind, smoothing, sections = "table", "none", _table_sections(model)
     else:
         kind, smoothing = "ngram", model.smoothing
-        spelled = np.array(list(map(arpa.escape, model.vocabulary.tokens)), object)
+        escaped = np.array(list(map(arpa.escape, model.vocabulary.tokens)), object)
         sections = [
-            (len(level.keys), _ngram_lines(model, order, spelled))
+            (len(level.keys), _ngram_lines(model, order, escaped))
             for order, level in enumerate(model.levels, 1)
         ]
     comment = arpa.COMMENT.format(kind=kind, tokenizer=model.tokenizer.name, smoothing=smoothing)
@@ -33,13 +33,13 @@ def format_arpa(model: Table | NgramModel) -> Iterator[bytes]:
     yield b"\n\\end\\\n"
 
 
-def _ngram_lines(model: NgramModel, order: int, spelled: np.ndarray) -> Iterator[str]:
+def _ngram_lines(model: NgramModel, order: int, escaped: np.ndarray) -> Iterator[str]:
     level = model.levels[order - 1]
     layout = "%.8g\t" + " ".join(["%s"] * order) + ("\t%.8g\n" if order < model.order else "\n")
     for start in range(0, len(level.keys), BLOCK):
         chosen = np.arange(start, min(start + BLOCK, len(level.keys)))
         columns = [_log10(level.logprobs[chosen])]
-        columns += [spelled[ids].tolist() for ids in model.words_of(order, chosen)]
+        columns += [escaped[ids].tolist() for ids in model.words_of(order, chosen)]
         if order < model.order:
             columns.append(_log10(level.backoffs[chosen]))
         yield "".join(map(layout.__mod__, zip(*columns, strict=True)))

@@ -83,7 +83,8 @@ def _vocabulary_tensor(vocabulary: Vocabulary) -> Tensors:
 def _read_vocabulary(tensors: Tensors) -> Vocabulary:
     tokens = orjson.loads(tensors["vocabulary"].tobytes())
     vocabulary = Vocabulary(tokens)
-    _require(vocabulary.tokens == tokens and all(map(str.__len__, tokens)), "vocabulary")
+    are_words = set(map(type, tokens)) == {str} and "" not in vocabulary.ids
+    _require(are_words and vocabulary.tokens == tokens, "vocabulary")
     return vocabulary
 
 

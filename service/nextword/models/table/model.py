@@ -129,12 +129,10 @@ def table_document(rows: Rows, tokenizer: str) -> dict[str, object]:
         for word, row in rows.items()
     }
     # Without punctuation to tell them apart, `words` and `whitespace` cut and join alike.
-    if (_implied_tokenizer(rows), tokenizer) not in (
-        (tokenizer, tokenizer),
-        ("whitespace", "words"),
-    ):
-        return {TOKENIZER_KEY: tokenizer} | document
-    return document
+    implied = _implied_tokenizer(rows)
+    if tokenizer == implied or (implied, tokenizer) == ("whitespace", "words"):
+        return document
+    return {TOKENIZER_KEY: tokenizer} | document
 
 
 def _implied_tokenizer(words: Iterable[str]) -> str:

@@ -35,7 +35,7 @@ class SentenceTokenizer(ABC):
         self.lowercase = lowercase
         self.min_count = min_count  # training left rarer words out of the vocabulary
         # Every model format records this name, and with it the options.
-        self.name = self.kind + "+lowercase" * lowercase
+        self.name = f"{self.kind}+lowercase" if lowercase else self.kind
         if min_count > 1:
             self.name += f"+min_count={min_count}"
 

@@ -47,7 +47,9 @@ class WordLevelTokenizer:
             if eos and tokens[-1:] != [END]:
                 tokens.append(END)
             elif not eos and tokens[-1:] == [END] and len(tokens) <= limit + 1:
-                del tokens[len(tokens) - (not text.rstrip().endswith(END)) :]
+                is_typed = text.rstrip().endswith(END)  # or else the splitter added it
+                if not is_typed:
+                    tokens.pop()
             return Encoding(text, self._vocabulary.encode(tokens), tokens)
 
         return encode
