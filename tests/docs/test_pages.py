@@ -7,15 +7,16 @@ import sys
 import pytest
 
 from tests.docs.examples import blocks, run_page
-from tests.helpers import HELLO, ROOT
+from tests.helpers import ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "tables/README.md", *sorted(ROOT.glob("docs/*.md"))]
-# The tests of their own subjects run these. Any other page with examples is run here.
+# Each of these has a test of its own. Any other page with examples is run here.
 RUN_ELSEWHERE = {
     "analysis.md",
     "client.md",
     "embeddings.md",
     "lab.md",
+    "scenarios.md",
     "spreadsheets.md",
     "transformer.md",
 }
@@ -51,12 +52,7 @@ def test_the_example_tests_pass(tmp_path, page):
 def test_the_example_scenario(start_server, tmp_path):
     (tmp_path / "s.yaml").write_text(written_in("yaml", "docs/scenarios.md")[0])
     server = start_server("--scenario", tmp_path / "s.yaml", "--ttft-ms=0", "--itl-ms=0")
-    body = {"model": "gpt-4o", "messages": HELLO}
-    assert [server.post("/v1/chat/completions", body).status_code for _ in range(3)] == [
-        429,
-        429,
-        200,
-    ]
+    assert run_page(ROOT / "docs/scenarios.md", server.url, tmp_path) == 2
 
 
 def test_shannons_commands_show_falling_bits(tmp_path):
