@@ -9,7 +9,7 @@ from marshmallow import Schema, fields
 from nextword.api.http.body import RequestSchema, read_body
 from nextword.api.http.context import RequestContext, Service, caller_has_left
 from nextword.api.http.routing import Routes, current_protocol, mount
-from nextword.api.http.schemas import as_given
+from nextword.api.http.schemas import OBJECT, as_given, sent, sent_list
 from nextword.api.monitoring.journal import Journal, Received, without_keys
 from nextword.errors import HangUpError
 from nextword.fields import parsed
@@ -20,19 +20,16 @@ UNRECORDED = ("/testing", "/health", "/metrics")
 
 
 class ScenarioRequest(RequestSchema):
-    scenario = parsed("The keys of a scenario file.", as_given, [{"type": "object"}], required=True)
+    scenario = parsed("The keys of a scenario file.", as_given, [OBJECT], required=True)
 
 
 class RequestsReply(Schema):
-    requests = fields.List(
-        fields.Dict(),
-        required=True,
-        metadata={
-            "description": "Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, "
-            "`reply`, `body_truncated`, `reply_truncated` and `disconnected`."
-        },
+    requests = sent_list(
+        fields.Dict,
+        "Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, "
+        "`body_truncated`, `reply_truncated` and `disconnected`.",
     )
-    dropped = fields.Integer(required=True, metadata={"description": "Older ones not kept."})
+    dropped = sent(fields.Integer, "Older ones not kept.")
 
 
 class DoneReply(Schema):

@@ -123,9 +123,8 @@ def build_answer(
     if not tools:
         return Part(), _build_json(request.model, request.schema, params, request.field("schema"))
     tool = tools[int(Random(params.seed).random() * len(tools))]
-    return Part("tool_call", tool.name), _build_json(
-        request.model, tool.parameters, params, "tools"
-    )
+    arguments = _build_json(request.model, tool.parameters, params, "tools")
+    return Part("tool_call", tool.name), arguments
 
 
 def _build_json(model: Model, schema: object, params: SamplingParams, field: str) -> str:
@@ -143,6 +142,5 @@ def _build_json(model: Model, schema: object, params: SamplingParams, field: str
         completion.advance(LONGEST_SENTENCE)
         return completion.text
 
-    return orjson.dumps(
-        in_thread(lambda: build_json(schema, params.seed, sentence, field))
-    ).decode()
+    value = in_thread(lambda: build_json(schema, params.seed, sentence, field))
+    return orjson.dumps(value).decode()

@@ -48,8 +48,8 @@ class Generation:
         """Whatever can be refused is refused here, before any of the reply has been sent."""
         request = self.request
         if not request.may_reason:
-            said = [(part, text) for part, text in script.parts if part.kind != "reasoning"]
-            script = script._replace(parts=said)
+            visible = [(part, text) for part, text in script.parts if part.kind != "reasoning"]
+            script = script._replace(parts=visible)
         self._script = script
         builder = ChoiceBuilder(request, self.limits, script)
         if request.model.is_costly:
@@ -115,7 +115,8 @@ class Generation:
         for choice in self.choices:
             for part, completion in choice.parts:
                 written += len(completion.ids)
-                reasoning += len(completion.ids) * (part.kind == "reasoning")
+                if part.kind == "reasoning":
+                    reasoning += len(completion.ids)
         usage = Usage(self.prompt_tokens, written, self._cached_tokens, reasoning)
         return usage._replace(**self._script.usage) if self._script.usage else usage
 

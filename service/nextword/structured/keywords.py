@@ -68,7 +68,7 @@ def known_keywords(schema: dict[str, Any], location: str) -> dict[str, Any]:
 
 
 def _modernise(schema: dict[str, Any]) -> dict[str, Any]:
-    """Respell the keywords of drafts 4 to 7 as draft 2020-12 has them."""
+    """Rewrite the keywords of drafts 4 to 7 as draft 2020-12 has them."""
     schema = dict(schema)
     if isinstance(schema.get("items"), list):
         schema["prefixItems"] = schema["items"]

@@ -51,7 +51,10 @@ def key_check(api_key: str) -> Callable[[], None]:
             return
         header = current_protocol(current_app).key_header
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-        offers = (bearer * (scheme.lower() == "bearer"), request.headers.get(header or "", ""))
+        offers = (
+            bearer if scheme.lower() == "bearer" else "",
+            request.headers.get(header or "", ""),
+        )
         keys = [offer.strip().encode("latin-1") for offer in offers]
         if not any(hmac.compare_digest(key, api_key.encode()) for key in keys):
             sent_as = f"{header}: KEY" if header else "Authorization: Bearer KEY"
