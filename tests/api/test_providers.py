@@ -195,5 +195,5 @@ def test_the_document_describes_their_replies_errors_and_streams(server):
             name = operation["responses"]["default"]["$ref"].rpartition("/")[2]
             error = document["components"]["responses"][name]["content"]["application/json"]
             check(error["schema"], server.post(path, {}))
-    assert checked == 10
+    assert checked == 11
     assert {"x-api-key": []} in document["paths"]["/v1/messages"]["post"]["security"]
