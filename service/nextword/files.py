@@ -16,6 +16,7 @@ from nextword.errors import NextwordError, quote
 
 STANDARD_INPUT = Path("-")
 READ_SIZE = 2**22
+BLOCK_SIZE = 2**18  # characters, few enough that the work on them stays in the processor's cache
 NAME_THE_ENCODING = ", or name its encoding with --encoding on the command line (latin-1, say)"
 
 
@@ -78,15 +79,16 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
     return decode_text(read_bytes(path), encoding, NAME_THE_ENCODING)
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """As `read_text`, but a line at a time: decoding a huge file at once stalls other threads."""
+def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """As `read_text`, but some whole lines at a time: decoding a huge file stalls other threads."""
     content = read_bytes(path)
     opening, found = webencodings.decode(content[:4], _encoding_called(encoding))
     with suppress(UnicodeDecodeError):
         if "\0" not in opening:
             lines = TextIOWrapper(BytesIO(content), found.codec_info.name)
             yield lines.readline().lstrip("\ufeff") or "\n"
-            yield from lines
+            while block := lines.read(BLOCK_SIZE):
+                yield block + lines.readline()
             return
     decode_text(content, encoding, NAME_THE_ENCODING)  # it raises, and names the place
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nextword.cache import Cache
-from nextword.loop.distribution import Distribution, Logits
+from nextword.loop.distribution import CDF, BlockCDF, Distribution, Logits
 from nextword.loop.generate import reshape
 from nextword.loop.model import NO_PROMPT
 from nextword.loop.output import Completion
@@ -159,3 +159,16 @@ def test_a_run_with_penalties_holds_nothing_as_large_as_the_vocabulary():
     tracemalloc.stop()
     assert [len(chunk.ids) for chunk in chunks] == [2] * 32
     assert held < 8 * 50_000
+
+
+@given(st.integers(0, 2**32), st.integers(4097, 9000), st.sampled_from([0.001, 0.5, 1]))
+def test_a_draw_by_blocks_is_the_plain_one(seed, size, share_above_zero):
+    rng = np.random.default_rng(seed)
+    weights = rng.random(size) ** 9 * (rng.random(size) < share_above_zero)
+    weights[rng.integers(size)] = 1
+    by_blocks = CDF.of(weights)
+    plain = CDF(weights.cumsum() / weights.cumsum()[-1])
+    assert type(by_blocks) is BlockCDF
+    for u in [0.0, *draws(seed, 30)]:
+        assert by_blocks.position(u) == plain.position(u)
+    assert weights[by_blocks.position(ALMOST_ONE)] > 0

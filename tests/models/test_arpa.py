@@ -1,11 +1,13 @@
-import io
 import math
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
 
+from nextword import files
 from nextword.errors import NextwordError
-from nextword.models.formats import arpa_lines, arpa_reader, load_model
+from nextword.models.formats import arpa_reader, load_model
 from tests.helpers import distribution_after, logprobs_of, run_loop
 
 CLEAN = r"""\data\
@@ -34,13 +36,15 @@ SENTENCES = ["tea", "milk", "</s>", "tea", "tea", "yak", "</s>", "milk", "tea", 
 BY_THE_RULE = [-0.2, -0.05, -0.25, -0.2, -0.95, -2.25, -0.7, -1.1, -0.3, -0.95]
 
 
-@pytest.fixture(autouse=True, params=[1, 3, 2000])
-def in_batches_of(request, monkeypatch):
-    monkeypatch.setattr(arpa_lines, "BATCH", request.param)
+@pytest.fixture(autouse=True, params=[1, 30, 2**18])
+def in_blocks_of(request, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_SIZE", request.param)
 
 
 def parse_arpa(text):
-    return arpa_reader.parse_arpa(io.StringIO(text, newline=None))
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "model.arpa")).write_bytes(text.encode())
+        return arpa_reader.parse_arpa(files.read_blocks(path))
 
 
 def log10(model, tokens):
@@ -126,3 +130,12 @@ def test_a_file_is_read_by_its_mark_or_a_named_encoding(tmp_path, encoding):
     else:
         model = load_model(path)
     assert log10(model, ["thé", "milk"]) == pytest.approx(BY_THE_RULE[:2], abs=1e-6)
+
+
+def test_long_words_and_numbers_and_words_that_share_their_start():
+    words = [f"{stem}{n}" for stem in ("", "é" * 7, "x" * 16, "a\x01") for n in range(60)]
+    bigrams = [f"-0.{n + 1:03}{'0' * 20 * (n % 2)} {word} {word}" for n, word in enumerate(words)]
+    sections = "\n".join(["\\1-grams:", *(f"-3 {word}" for word in words), "\\2-grams:", *bigrams])
+    model = parse_arpa(f"\\data\\\nngram 1=240\nngram 2=240\n{sections}\n\\end\\\n")
+    found = [log10(model, [word, word])[1] for word in words]
+    assert found == pytest.approx([-(n + 1) / 1000 for n in range(240)], abs=1e-6)

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +12,25 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+BLOCK = 256
+ALMOST_ONE = math.nextafter(1, 0)
+
 serials = count()
 
 
-class CDF(NamedTuple):
+class CDF:
     """Probabilities laid end to end from 0 to 1, as along a ruler: 0.5, 0.3 end at 0.5, 0.8."""
 
-    ends: Floats
-    kept: Ints | None = None  # the candidates' positions, if a filter has left some out
+    def __init__(self, ends: Floats, kept: Ints | None = None) -> None:
+        self.ends = ends
+        self.kept = kept  # the candidates' positions, if a filter has left some out
+        self.nbytes = 2 * ends.nbytes
 
-    @classmethod
-    def of(cls, weights: Floats, kept: Ints | None = None) -> "CDF":
-        ends = (weights if kept is None else weights[kept]).cumsum()
-        ends /= ends[-1]
-        return cls(ends, kept)
+    @staticmethod
+    def of(weights: Floats, kept: Ints | None = None) -> "CDF":
+        if kept is None and len(weights) > 16 * BLOCK:
+            return BlockCDF(weights)
+        return CDF(_running_shares(weights if kept is None else weights[kept]), kept)
 
     def position(self, u: float) -> int:
         """The inverse CDF: the first candidate whose running sum exceeds `u`."""
@@ -40,6 +44,34 @@ class CDF(NamedTuple):
             first, past = self.kept.searchsorted(first), self.kept.searchsorted(past)
         marks = np.concatenate(([0.0], self.ends))
         return marks[first].tolist(), marks[past].tolist()
+
+
+class BlockCDF(CDF):
+    """A shortcut for a large vocabulary: find the block that `u` lands in, and sum only that.
+
+    A running sum adds one number at a time, and so is far slower than a total.
+    """
+
+    def __init__(self, weights: Floats) -> None:
+        self.kept, self.nbytes, self._weights = None, 2 * weights.nbytes, weights
+        totals = np.add.reduceat(weights, np.arange(0, len(weights), BLOCK))
+        self._block_ends = _running_shares(totals).data
+
+    @cached_property
+    def ends(self) -> Floats:  # type: ignore[override]
+        return _running_shares(self._weights)
+
+    def position(self, u: float) -> int:
+        block = bisect_right(self._block_ends, u)
+        start, end = self._block_ends[block - 1] if block else 0.0, self._block_ends[block]
+        inside = CDF.of(self._weights[block * BLOCK : (block + 1) * BLOCK])
+        return block * BLOCK + inside.position(min((u - start) / (end - start), ALMOST_ONE))
+
+
+def _running_shares(weights: Floats) -> Floats:
+    ends = weights.cumsum()
+    ends /= ends[-1]
+    return ends
 
 
 class Distribution(ABC):

@@ -226,7 +226,7 @@ class Sampler:
 
     def remember(self, dist: Distribution, cdf: CDF) -> CDF:
         if self.key and dist.serial is not None:
-            _cdfs.keep((dist.serial, self.key), cdf, 2 * cdf.ends.nbytes)
+            _cdfs.keep((dist.serial, self.key), cdf, cdf.nbytes)
         return cdf
 
     def _take_stock(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nextword.errors import NextwordError
-from nextword.files import blaming, read_bytes, read_lines, read_text, write_whole
+from nextword.files import blaming, read_blocks, read_bytes, read_text, write_whole
 from nextword.models.formats.arpa_reader import parse_arpa
 from nextword.models.formats.arpa_writer import format_arpa
 from nextword.models.formats.csv_reader import read_csv
@@ -35,7 +35,7 @@ def load_model(path: Path, encoding: str = "utf-8") -> AnyModel:
         if kind == "safetensors":
             return parse_safetensors(read_bytes(path))
         if kind in ("arpa", "lm"):
-            return parse_arpa(read_lines(path, encoding))
+            return parse_arpa(read_blocks(path, encoding))
         text = read_text(path, encoding)
         if kind in SPREADSHEETS:
             return table_from_sheet(read_csv(text))

@@ -1,15 +1,15 @@
 """Reading ARPA files as real toolkits write them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from io import StringIO
-from itertools import chain, zip_longest
 
 import numpy as np
 
 from nextword.errors import NextwordError, quote
+from nextword.loop.distribution import Floats, Ints
 from nextword.models.formats import arpa
-from nextword.models.formats.arpa_lines import Lines
+from nextword.models.formats.arpa_lines import Fields, Lines, WordIds
 from nextword.models.formats.versions import check_vocabulary
 from nextword.models.ngram.assembly import Listing, assemble
 from nextword.models.ngram.convert import rows_from_ids
@@ -17,14 +17,13 @@ from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, Ngram
 from nextword.models.table.model import Table, table_document
 from nextword.models.table.validation import InvalidModelError, Rows, check_token_lengths, finding
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.tokenizers.lines import split_at_spaces
 from nextword.models.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 
 COUNT = re.compile(r"\s*+ngram\s++(\d{1,9})\s*+=\s*+(\d{1,12})\s*+")
 
 
-def parse_arpa(text_lines: Iterable[str]) -> Table | NgramModel:
-    lines = Lines(text_lines)
+def parse_arpa(blocks: Iterable[str]) -> Table | NgramModel:
+    lines = Lines(blocks)
     ours = _read_preamble(lines)
     kind, tokenizer, smoothing = ours.groups() if ours else ("ngram", "whitespace", "backoff")
     if not TOKENIZERS.knows(tokenizer):
@@ -33,20 +32,19 @@ def parse_arpa(text_lines: Iterable[str]) -> Table | NgramModel:
 
     # The 1-grams give each word its id. After them, a new word is a fault.
     ids = growing_ids()
-    listings = []
+    words, listings = WordIds(ids), []
     heading = lines.heading()
     for order, count in enumerate(counts, 1):
         is_present = heading == f"\\{order}-grams:"
         if not is_present and count:
             raise lines.refusal(f"the {order}-grams are missing; the file may be cut off")
-        listings.append(
-            _read_section(lines, order, ids) if is_present else _parse_lines([], order, ids)
-        )
+        listings.append(_read_section(lines, lines.stretch() if is_present else (), order, words))
         if is_present and (heading := lines.heading()) is None:
             raise lines.refusal(f"the file is cut off inside the {order}-grams")
         if (found := len(listings[-1].logprobs)) != count:
             raise lines.refusal(f"the header promises {count} {order}-grams, and {found} are here")
-        ids = dict(ids)
+        if order == 1:
+            words = WordIds(dict(ids))
     if heading != "\\end\\":
         raise lines.refusal("expected \\end\\; the file may be cut off")
 
@@ -67,7 +65,7 @@ def parse_arpa(text_lines: Iterable[str]) -> Table | NgramModel:
 def parse_inline_arpa(text: str) -> Table | NgramModel:
     """ARPA text that a request sends in place of a table."""
     try:
-        model = parse_arpa(StringIO(text, newline=None))
+        model = parse_arpa([StringIO(text, newline=None).read()])
         check_token_lengths(model.vocabulary.tokens)
     except NextwordError as error:
         findings = [finding(error.code, None, error.message)]
@@ -79,7 +77,7 @@ def _read_preamble(lines: Lines) -> re.Match[str] | None:
     """Read past `\\data\\`, and return our own comment if it comes before that."""
     ours = None
     while True:
-        for line in chain.from_iterable(lines.stretch()):
+        for line in lines.each():
             ours = ours or arpa.COMMENT_PATTERN.match(line)
         heading = lines.heading()
         if heading is None:
@@ -92,7 +90,7 @@ def _read_counts(lines: Lines) -> list[int]:
     """How many n-grams of each order the header promises."""
     expected = f'expected "ngram 1=COUNT" and so on, for 1 to {MAX_LOADED_ORDER} orders'
     counts: list[int] = []
-    for line in filter(str.strip, chain.from_iterable(lines.stretch())):
+    for line in filter(str.strip, lines.each()):
         match = COUNT.fullmatch(line)
         if not match or not int(match[1]) == len(counts) + 1 <= MAX_LOADED_ORDER:
             raise lines.refusal(expected)
@@ -102,19 +100,19 @@ def _read_counts(lines: Lines) -> list[int]:
     return counts
 
 
-def _read_section(lines: Lines, order: int, ids: dict[str, int]) -> Listing:
-    parts = [_parse_lines([], order, ids)]
-    for batch in lines.stretch():
-        fields = list(map(str.split if all(map(str.isascii, batch)) else split_at_spaces, batch))
+def _read_section(lines: Lines, blocks: Iterable[str], order: int, words: WordIds) -> Listing:
+    parts = [_parse_block("", order, words)]
+    for block in blocks:
         try:
-            parts.append(_parse_lines(fields, order, ids))
+            parts.append(_parse_block(block, order, words))
         except ValueError:
             # Rare, so only now is it worth going line by line to name the place.
-            for number, line in enumerate(fields, 1):
+            each = block.split("\n")[:-1]
+            for number, line in enumerate(each, 1):
                 try:
-                    _parse_lines([line], order, ids)
+                    _parse_block(line + "\n", order, words)
                 except ValueError as error:
-                    raise lines.refusal(str(error), lines_back=len(batch) - number) from None
+                    raise lines.refusal(str(error), lines_back=len(each) - number) from None
     return Listing(*(np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)))
 
 
@@ -127,29 +125,32 @@ def _rename_unknown(vocabulary: Vocabulary, listings: list[Listing]) -> Vocabula
     return Vocabulary(word for word in vocabulary.tokens if word != "<UNK>")
 
 
-def _parse_lines(lines: list[list[str]], order: int, ids: dict[str, int]) -> Listing:
-    lines = list(filter(None, lines))
-    if not set(map(len, lines)) <= {order + 1, order + 2}:
+def _parse_block(block: str, order: int, words: WordIds) -> Listing:
+    fields = Fields(block)
+    firsts, has_backoff = fields.firsts, fields.counts == order + 2
+    if not (has_backoff | (fields.counts == order + 1)).all():
         raise ValueError(f"expected a log-probability, {order} word(s) and perhaps a backoff")
-    columns = list(zip_longest(*lines, fillvalue="0"))
     try:
-        words = np.fromiter(map(ids.__getitem__, chain(*columns[1 : order + 1])), np.int32)
+        ids = words.find(fields, np.add.outer(np.arange(1, order + 1), firsts).ravel())
     except KeyError as error:
         raise ValueError(f"{quote(error.args[0])} is not among the 1-grams") from None
-    logprobs = _logs(columns[0] if lines else (), 0.0, "log-probability")
-    backoffs = np.zeros(len(lines))
-    if len(columns) == order + 2:
-        backoffs = _logs(columns[-1], LARGEST_BACKOFF, "backoff")
-    return Listing(words.reshape(order, len(lines)), logprobs, backoffs)
+    logprobs, backoffs = _logs(fields, firsts, 0.0, "log-probability"), np.zeros(len(firsts))
+    backoffs[has_backoff] = _logs(
+        fields, firsts[has_backoff] + order + 1, LARGEST_BACKOFF, "backoff"
+    )
+    return Listing(ids.reshape(order, len(firsts)), logprobs, backoffs)
 
 
-def _logs(fields: Sequence[str], largest: float, what: str) -> np.ndarray:
+def _logs(fields: Fields, which: Ints, largest: float, what: str) -> Floats:
     try:
-        log10 = np.fromiter(map(float, fields), np.float64, len(fields))
+        log10 = fields.numbers(which)
     except ValueError:
-        raise ValueError(f"the {what} {quote(fields[0])} is not a number") from None
+        raise ValueError(
+            f"the {what} {quote(fields.texts(which[:1])[0])} is not a number"
+        ) from None
     if not (log10 <= largest / arpa.LN_10).all():
-        raise ValueError(f"the {what} {quote(fields[0])} is above {largest / arpa.LN_10:.0f}")
+        shown = quote(fields.texts(which[:1])[0])
+        raise ValueError(f"the {what} {shown} is above {largest / arpa.LN_10:.0f}")
     is_zero = (log10 <= arpa.LOG10_ZERO) & (log10 != arpa.LOG10_ABSENT_UNKNOWN)
     log10[is_zero] = -np.inf
     return log10 * arpa.LN_10
