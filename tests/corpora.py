@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from nextword.models.corpus import read_corpus
+from nextword.models.ngram.training import fit_table
+
 SAM = "I am Sam\nSam I am\nI do not like green eggs and ham\n"
 
 
@@ -16,3 +19,7 @@ def made_up_text(tokens, vocabulary=300, seed=0):
     spelled = np.array([f"w{n}" for n in range(vocabulary)], object)[words]
     gaps = np.where(rng.random(tokens) < 1 / 12, "\n", " ").astype(object)
     return "".join((spelled + gaps).tolist()).rstrip() + "\n"
+
+
+def train_table(texts, tokenizer=None):
+    return fit_table(read_corpus(texts, tokenizer))

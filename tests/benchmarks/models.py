@@ -12,7 +12,6 @@ from nextword.loop.model import NO_PROMPT
 from nextword.loop.sampling import SamplingParams
 from nextword.loop.scoring import score
 from nextword.models.formats import load_model
-from nextword.models.ngram.training import train_table
 from nextword.models.vocabulary import END_ID
 from tests.benchmarks.features import corpus_text
 from tests.benchmarks.tools import (
@@ -24,6 +23,7 @@ from tests.benchmarks.tools import (
     run_measured,
     seconds_for,
 )
+from tests.corpora import train_table
 from tests.helpers import distribution_after
 
 SAMPLED = 300_000

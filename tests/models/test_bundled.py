@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from nextword.models.formats import load_model, save_model
-from nextword.models.ngram.training import train_table
 from nextword.models.tokenizers import TOKENIZERS
+from tests.corpora import train_table
 from tests.helpers import run_loop
 
 TABLES = Path(__file__).parents[2] / "tables"

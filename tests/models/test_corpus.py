@@ -8,11 +8,11 @@ from safetensors import safe_open
 from nextword.errors import NextwordError
 from nextword.models.corpus import read_corpus
 from nextword.models.formats import load_model, save_model
-from nextword.models.ngram.training import fit_ngrams, fit_table, train, train_table
+from nextword.models.ngram.training import fit_ngrams, fit_table, train
 from nextword.models.report import report_on
 from nextword.models.table.model import Table
 from nextword.models.tokenizers import TOKENIZERS
-from tests.corpora import SAM
+from tests.corpora import SAM, train_table
 
 FILES = Path(__file__).parent / "files"
 NAMES = "".join(f"Ann{n} {'F. ' * (n % 2)}Lee{'?' * (n % 50 == 0)}\n" for n in range(4000))

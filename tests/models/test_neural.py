@@ -16,9 +16,8 @@ from nextword.models.formats import load_model, save_model
 from nextword.models.neural import training
 from nextword.models.neural.network import Network, examples_of
 from nextword.models.neural.training import AdamW, Options, gradients, train_network
-from nextword.models.ngram.training import train_table
 from nextword.models.vocabulary import END_ID, START_ID, UNKNOWN_ID
-from tests.corpora import made_up_text
+from tests.corpora import made_up_text, train_table
 from tests.helpers import ROOT, distribution_after, logprobs_of, run_loop
 
 ANIMALS = (BUNDLED / "animals.txt").read_text()

@@ -12,8 +12,8 @@ from nextword.models.ngram import cdfs
 from nextword.models.ngram import model as ngram_model
 from nextword.models.ngram.level import number_keys, pack
 from nextword.models.ngram.smoothing import discounts
-from nextword.models.ngram.training import SMOOTHINGS, train, train_table
-from tests.corpora import SAM, made_up_text
+from nextword.models.ngram.training import SMOOTHINGS, train
+from tests.corpora import SAM, made_up_text, train_table
 from tests.helpers import logprobs_of, run_loop
 
 CORPUS = made_up_text(6000)

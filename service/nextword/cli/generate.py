@@ -23,11 +23,17 @@ from nextword.engine.events import Delta, Output, describe
 from nextword.engine.generation import Generation
 from nextword.engine.limits import NO_LIMITS
 from nextword.loop.model import Model
-from nextword.loop.sampling import DEFAULT_MAX_TOKENS, SamplingParams, fresh_seed
+from nextword.loop.sampling import (
+    DEFAULT_MAX_TOKENS,
+    PENALTY_RANGE,
+    REPETITION_RANGE,
+    SamplingParams,
+    fresh_seed,
+)
 from nextword.loop.trace import TraceEntry
 
 COUNT = click.IntRange(0)
-PENALTY = Number(-2, 2)
+PENALTY = Number(*PENALTY_RANGE)
 SHOWN_ENTRIES = 4
 
 
@@ -57,7 +63,10 @@ SHOWN_ENTRIES = 4
 @click.option("--frequency-penalty", type=PENALTY, default=0.0, help="Off a logit, for each use.")
 @click.option("--presence-penalty", type=PENALTY, default=0.0, help="Off a used token's logit.")
 @click.option(
-    "--repetition-penalty", type=Number(0.01, 100), default=1.0, help="Scales a used token's logit."
+    "--repetition-penalty",
+    type=Number(*REPETITION_RANGE),
+    default=1.0,
+    help="Scales a used token's logit.",
 )
 @click.option("--stop", multiple=True, help="Cut the text before this. May be repeated.")
 @click.option("--trace", "traced", is_flag=True, help="Show each step's distribution and draw.")

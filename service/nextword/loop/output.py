@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nextword.loop.distribution import Distribution
 from nextword.loop.generate import generate
@@ -96,8 +96,11 @@ class Completion:
                 break
         if self.finish_reason:
             texts[-1] += stops.held
-        columns: list[Any] = [*chunk[1:-1], texts]
-        return Chunk(chunk.start, *(column[: len(texts)] for column in columns))
+        start, dists, draws, ids, logprobs, tokens, pieces, _ = chunk
+        n = len(texts)
+        return Chunk(
+            start, dists[:n], draws[:n], ids[:n], logprobs[:n], tokens[:n], pieces[:n], texts
+        )
 
 
 class ForcedCompletion(Completion):

@@ -14,6 +14,8 @@ from nextword.loop.model import NO_PROMPT, Encoding, Matcher, Model
 
 DEFAULT_MAX_TOKENS = 20
 SMALLEST_SEED, LARGEST_SEED = -(2**63), 2**64 - 1
+PENALTY_RANGE, REPETITION_RANGE = (-2, 2), (0.01, 100)
+NO_FILTERS = (1, 0, 1, 0)  # temperature, top-k, top-p and min-p
 ROUNDING = 1e-12  # so that 0.5 + 0.3 reaches a top-p of 0.8
 FIRST_ROOM = 64  # tokens with a penalty; the arrays double as they fill
 FIRST_DRAWS, MOST_DRAWS = 32, 1024
@@ -196,7 +198,7 @@ class Sampler:
             self._penalties = Penalties(params, seen)
         self._owes_word = params.needs_word
         self._owed_tokens = 0 if model and model.restarts_after_stop else params.min_tokens
-        self._take_stock()
+        self._update()
 
     def process(self, dist: Distribution, logits: Floats) -> None:
         """Change the logits in place, as a logits processor does."""
@@ -218,7 +220,7 @@ class Sampler:
         if self._masks_stop:
             self._owes_word &= not any(map(str.isalnum, self._tokens[token]))
             self._owed_tokens -= 1
-            self._take_stock()
+            self._update()
 
     def recall(self, dist: Distribution) -> CDF | None:
         """The same distribution under the same filters gives the same ruler, so that is kept."""
@@ -229,8 +231,8 @@ class Sampler:
             _cdfs.keep((dist.serial, self.key), cdf, cdf.nbytes)
         return cdf
 
-    def _take_stock(self) -> None:
+    def _update(self) -> None:
         self._masks_stop = self._owes_word or self._owed_tokens > 0
         # All that the reshaping depends on, or None if it depends on the run so far.
         self.key = None if self._penalties or self._matcher else (*self._filters, self._masks_stop)
-        self.is_plain = self.key == (1, 0, 1, 0, False)
+        self.is_plain = self._filters == NO_FILTERS and bool(self.key) and not self._masks_stop

@@ -9,6 +9,7 @@ from nextword.api.openai.chat import ChatRequest
 from nextword.api.openai.completions import CompletionRequest
 from nextword.api.openai.responses import ResponseRequest
 from nextword.api.openai.tokens import DetokenizeRequest, TokenizeRequest
+from nextword.fields import declared_fields
 from tests.api.openai.asking import BODIES, CHAT, COMPLETIONS, RESPONSES, chat_text
 from tests.helpers import HELLO
 
@@ -62,7 +63,7 @@ def test_what_changes_nothing_is_ignored(server):
 @pytest.mark.parametrize("path", BODIES)
 def test_null_means_unset(server, path):
     body = BODIES[path] | {"seed": 0}
-    nulls = dict.fromkeys(SCHEMAS[path]._declared_fields)
+    nulls = dict.fromkeys(declared_fields(SCHEMAS[path]))
     assert server.ok(path, **nulls | body)["usage"] == server.ok(path, **body)["usage"]
 
 
@@ -168,9 +169,9 @@ NESTED = {
 
 @pytest.mark.parametrize("path", SCHEMAS)
 def test_no_malformed_value_is_a_server_error(server, path):
-    fields = SCHEMAS[path]._declared_fields
+    fields = declared_fields(SCHEMAS[path])
     # The fields that the three generating routes share need trying on only one of them.
-    shared = CompletionRequest._declared_fields if path in (CHAT, RESPONSES) else {}
+    shared = declared_fields(CompletionRequest) if path in (CHAT, RESPONSES) else {}
     values = {name: None for name in fields if name not in shared} | NESTED.get(path, {})
     with requests.Session() as session:
         session.trust_env = False  # looking for a proxy takes longer than the request

@@ -15,6 +15,7 @@ from typing_extensions import get_type_hints, is_typeddict
 from nextword.api.openai.chat import ChatRequest
 from nextword.api.openai.completions import CompletionRequest
 from nextword.api.openai.responses import ResponseRequest
+from nextword.fields import declared_fields
 from tests.api.openai.asking import BODIES, CHAT, COMPLETIONS, RESPONSES, chat_text, respond
 from tests.helpers import HELLO
 
@@ -58,7 +59,7 @@ def values(kind, depth=3):
 def test_each_field_is_honoured_or_refused_or_idle(server, path):
     sdk_type, schema = ROUTES[path]
     kinds = get_type_hints(sdk_type)
-    others = kinds.keys() - schema._declared_fields.keys() - schema.unsupported.keys()
+    others = kinds.keys() - declared_fields(schema).keys() - schema.unsupported.keys()
     assert others <= IDLE
     idle = {name: values(kinds[name])[0] for name in others}
     plain = server.ok(path, **BODIES[path], seed=0)

@@ -9,7 +9,7 @@ from marshmallow import Schema, ValidationError, missing
 
 from nextword.engine.limits import Limits
 from nextword.errors import NextwordError, did_you_mean, quote
-from nextword.fields import flatten
+from nextword.fields import declared_fields, flatten
 from nextword.files import decode_text
 from nextword.json_text import parse_json, reparse_noting_repeats
 
@@ -19,10 +19,11 @@ class RequestSchema(Schema):
 
     @classmethod
     def check_unknown(cls, name: str, value: object) -> None:
-        advice = did_you_mean(name, cls._declared_fields)
-        if isinstance(value, (dict, list)) and "table" in cls._declared_fields and not advice:
+        known = declared_fields(cls)
+        advice = did_you_mean(name, known)
+        if isinstance(value, (dict, list)) and "table" in known and not advice:
             advice = ' To send a table, wrap it: {"table": {...}}.'
-        advice = advice or f" The fields are: {', '.join(cls._declared_fields)}."
+        advice = advice or f" The fields are: {', '.join(known)}."
         message = f"There is no field {quote(name)}.{advice}"
         raise NextwordError(message, code="unknown_field", param=name[:60])
 
@@ -79,9 +80,9 @@ def parse_body(content: bytes, limits: Limits) -> dict[str, Any]:
 
 def load_body(schema: type[RequestSchema], body: dict[str, Any]) -> dict[str, Any]:
     """Check the fields that were sent, and add the defaults of the rest. Null means unset."""
-    sent = {}
+    known, sent = declared_fields(schema), {}
     for name, value in body.items():
-        if name not in schema._declared_fields:
+        if name not in known:
             schema.check_unknown(name, value)
         elif value is not None:
             sent[name] = value
@@ -100,6 +101,6 @@ def load_body(schema: type[RequestSchema], body: dict[str, Any]) -> dict[str, An
 @lru_cache(maxsize=512)
 def _loader(schema: type[RequestSchema], sent: frozenset[str]) -> tuple[Schema, dict[str, Any]]:
     """A schema of just the fields that matter, as `load` spends as long on each absent one."""
-    fields = schema._declared_fields
+    fields = declared_fields(schema)
     defaults = {name: f.load_default for name, f in fields.items() if f.load_default is not missing}
     return schema(only=[name for name in fields if name in sent or fields[name].required]), defaults

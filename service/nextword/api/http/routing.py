@@ -111,7 +111,9 @@ def mount(app: Flask, service: Service, route: Route) -> None:
 def current_protocol(app: Flask) -> Protocol:
     """That of the request being answered."""
     if sharing := _mounted(app).get(request.endpoint or ""):
-        return max(sharing, key=lambda each: (each.is_marked(), each.marker_header is None))
+        marked = [each for each in sharing if each.is_marked()]
+        unmarked = [each for each in sharing if each.marker_header is None]
+        return [*marked, *unmarked, *sharing][0]
     path = MODEL_URL.sub("", request.path)
     protocols = (protocol for views in _mounted(app).values() for protocol in views)
     return next((p for p in protocols if p.is_marked() or path.startswith(p.prefixes)), NATIVE)
@@ -136,6 +138,7 @@ def _view(service: Service, route: Route) -> View:
     most_bytes = route.protocol.most_bytes(limits)
 
     def view(name: str | None = None, **_: str) -> Response:
+        # This is the documented way through Flask's proxy, which a thread could not use.
         current = request._get_current_object()  # type: ignore[attr-defined]
         current.environ[ID_HEADER] = route.protocol.id_header
         content = read_body(current.environ, most_bytes) if schema else b""

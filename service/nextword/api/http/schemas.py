@@ -16,7 +16,13 @@ from nextword.fields import (
     text,
     whole,
 )
-from nextword.loop.sampling import LARGEST_SEED, SMALLEST_SEED, SamplingParams
+from nextword.loop.sampling import (
+    LARGEST_SEED,
+    PENALTY_RANGE,
+    REPETITION_RANGE,
+    SMALLEST_SEED,
+    SamplingParams,
+)
 
 MOST_STOPS = 32
 LONGEST_STOP = 256
@@ -104,9 +110,11 @@ class SamplingFields(FilterFields):
     stop = parsed("Cut the text before any of these.", parse_stop, [{"type": "string"}, STRINGS])
     min_tokens = whole("The reply cannot end until this many are out.", load_default=0)
     ignore_eos = flag("Go on after a stop token, to the token limit.", load_default=False)
-    frequency_penalty = number("Off a token's logit, for each use.", -2, 2, load_default=0)
-    presence_penalty = number("Off a token's logit, once it is used.", -2, 2, load_default=0)
-    repetition_penalty = number("Scales a used token's logit.", 0.01, 100, load_default=1)
+    frequency_penalty = number("Off a token's logit, for each use.", *PENALTY_RANGE, load_default=0)
+    presence_penalty = number(
+        "Off a token's logit, once it is used.", *PENALTY_RANGE, load_default=0
+    )
+    repetition_penalty = number("Scales a used token's logit.", *REPETITION_RANGE, load_default=1)
     stream = flag("Send server-sent events as the tokens are made.", load_default=False)
 
 

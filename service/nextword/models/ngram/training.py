@@ -30,12 +30,6 @@ def train(
     return fit_ngrams(read_corpus(texts, tokenizer, progress=progress), order, smoothing, k)
 
 
-def train_table(
-    texts: Iterable[str], tokenizer: str | None = None, progress: Progress | None = None
-) -> Table:
-    return fit_table(read_corpus(texts, tokenizer, progress=progress))
-
-
 def fit_ngrams(corpus: Corpus, order: int, smoothing: str, k: float = 1.0) -> NgramModel:
     orders = count_ngrams(corpus.ids, len(corpus.vocabulary), order)
     if smoothing == "kneser-ney":
