@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
@@ -93,6 +94,7 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     decode_text(content, encoding, NAME_THE_ENCODING)  # it raises, and names the place
 
 
+@cache
 def _encoding_called(name: str) -> object:
     return webencodings.Encoding(name, codecs.lookup(name))
 

@@ -74,7 +74,7 @@ def chat_params(request: Request) -> SamplingParams:
         return params
     written = orjson.dumps([message[:3] for message in request.messages])
     digest = int.from_bytes(hashlib.blake2b(written, digest_size=8).digest())
-    return params._replace(seed=params.seed + digest, needs_word=True)
+    return params._replace(seed=(params.seed + digest) % 2**64, needs_word=True)
 
 
 def callable_tools(request: Request, calls_tools: bool) -> Sequence[Tool]:

@@ -22,6 +22,7 @@ def read_prompts(request: Request, limits: Limits) -> tuple[list[Encoding], int]
     each_prompt = limits_for(request.model, limits)
     if request.messages is not None:
         size = sum([len(message.text) + 8 for message in request.messages])
+        _check_size(size, limits, request.prompt_field)
         prompt, tokens = compute(lambda: read_messages(request, each_prompt.prompt_tokens), size)
         each_prompt.check_prompt(len(tokens), request.field("messages"))
         return [prompt], len(tokens)
@@ -36,7 +37,16 @@ def read_prompts(request: Request, limits: Limits) -> tuple[list[Encoding], int]
             each_prompt.check_prompt(len(prompts[-1].tokens), "prompt")
         return prompts, count
 
-    return compute(read, sum(map(len, request.prompts)))
+    size = sum(map(len, request.prompts))
+    _check_size(size, limits, "prompt")
+    return compute(read, size)
+
+
+def _check_size(characters: int, limits: Limits, field: str) -> None:
+    """A provider's body may be large for the sake of images. Its text has the usual limit."""
+    if characters > limits.body_bytes:
+        message = f"The prompt is too long: it has over {limits.body_bytes} characters."
+        raise NextwordError(message, code="context_length_exceeded", param=field)
 
 
 def encode(model: Model, given: str | list[int], limit: int, field: str) -> Encoding:

@@ -18,7 +18,7 @@ PENALTY_RANGE, REPETITION_RANGE = (-2, 2), (0.01, 100)
 NO_FILTERS = (1, 0, 1, 0)  # temperature, top-k, top-p and min-p
 ROUNDING = 1e-12  # so that 0.5 + 0.3 reaches a top-p of 0.8
 FIRST_ROOM = 64  # tokens with a penalty; the arrays double as they fill
-FIRST_DRAWS, MOST_DRAWS = 32, 1024
+FIRST_DRAWS, LATER_DRAWS = 32, 256
 
 
 class SamplingParams(NamedTuple):
@@ -50,17 +50,14 @@ def fresh_seed() -> int:
 
 def draws(seed: int, count: int) -> Iterator[float]:
     """What `count` calls of `default_rng(seed).random()` give. Seed 0: 0.637, 0.270, ..."""
-    return chain.from_iterable(_blocks_of_draws(seed, count))
-
-
-def _blocks_of_draws(seed: int, count: int) -> Iterator[list[float]]:
     # Asking NumPy for one number costs as much as asking for thirty.
     rng = default_rng(seed % 2**64)
-    size = FIRST_DRAWS
-    while count > 0:
-        yield rng.random(min(size, count)).tolist()
-        count -= size
-        size = min(size * 4, MOST_DRAWS)
+    first: list[float] = rng.random(min(count, FIRST_DRAWS)).tolist()
+    if count <= FIRST_DRAWS:
+        return iter(first)
+    starts = range(FIRST_DRAWS, count, LATER_DRAWS)
+    later = (rng.random(min(count - start, LATER_DRAWS)).tolist() for start in starts)
+    return chain(first, chain.from_iterable(later))
 
 
 def temper(logits: Floats, temperature: float) -> Floats:

@@ -28,7 +28,8 @@ HEADER_NAME = regex.compile(r"[A-Za-z0-9][A-Za-z0-9-]*")
 HEADER_VALUE = regex.compile(r"[ -~]*")
 # The server sets these itself, and a second copy would break the reply.
 RESERVED_HEADERS = regex.compile(
-    r"(?i)content-length|transfer-encoding|connection|keep-alive|te|trailers?|upgrade|proxy-auth.*"
+    r"(?i)content-(length|type)|transfer-encoding|connection|keep-alive|te|trailers?|upgrade"
+    r"|proxy-auth.*"
 )
 MOST = 10**9
 

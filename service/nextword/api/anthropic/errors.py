@@ -90,6 +90,4 @@ def _message(error: NextwordError) -> str:
 
 def error_reply(error: NextwordError) -> Response:
     request_id = request.environ[REQUEST_ID]
-    reply = json_reply(error_body(error, request_id), error.status)
-    reply.headers.update(error.headers)
-    return reply
+    return json_reply(error_body(error, request_id), error.status, error.headers)

@@ -45,7 +45,8 @@ def read_body(environ: WSGIEnvironment, most: int) -> bytes:
     """The whole body, whatever its Content-Type: `curl -d` labels JSON as a form."""
     promised = int(environ.get("CONTENT_LENGTH") or -1)
     try:
-        content: bytes = b"" if promised > most else environ["wsgi.input"].read(most + 1)
+        wanted = most + 1 if promised < 0 else promised
+        content: bytes = b"" if promised > most else environ["wsgi.input"].read(wanted)
     except TimeoutError:
         raise NextwordError("The body stopped arriving.", code="timeout", status=408) from None
     except Exception as error:  # each server has its own kinds, for a broken chunk or connection

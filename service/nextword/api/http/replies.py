@@ -33,14 +33,17 @@ HOLE = orjson.Fragment(b"\0")
 class JsonReply(Response):
     """A finished body. It needs none of the checks that werkzeug makes on a reply's way out."""
 
+    response: list[bytes]
+
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        start_response(self.status, list(self.headers))
-        return () if environ["REQUEST_METHOD"] == "HEAD" else self.response  # type: ignore[return-value]
+        length = ("Content-Length", str(len(self.response[0])))
+        start_response(self.status, [*self.headers, length])
+        return () if environ["REQUEST_METHOD"] == "HEAD" else self.response
 
 
-def json_reply(payload: object, status: int = 200) -> Response:
+def json_reply(payload: object, status: int = 200, headers: Mapping[str, str] = {}) -> Response:
     """orjson keeps the order of keys, which is data in a row, and writes an infinity as null."""
-    return JsonReply(orjson.dumps(payload), status, content_type=JSON)
+    return JsonReply([orjson.dumps(payload)], status, headers, content_type=JSON)
 
 
 def error_body(error: NextwordError) -> dict[str, dict[str, object]]:
@@ -55,9 +58,7 @@ def error_body(error: NextwordError) -> dict[str, dict[str, object]]:
 
 
 def error_reply(error: NextwordError) -> Response:
-    reply = json_reply(error_body(error), error.status)
-    reply.headers.update(error.headers)
-    return reply
+    return json_reply(error_body(error), error.status, error.headers)
 
 
 def rate_limit_headers(allowances: Allowances) -> dict[str, str]:

@@ -17,7 +17,7 @@ from nextword.api.http.replies import (
     json_reply,
     rate_limit_headers,
 )
-from nextword.background import Task, current_task
+from nextword.background import Task, compute, current_task
 from nextword.engine.limits import Limits
 from nextword.errors import NextwordError
 from nextword.simulation.rate_limit import Allowances
@@ -145,8 +145,8 @@ def _view(service: Service, route: Route) -> View:
         current_task.set(Task(partial(caller_has_left, current.environ)))
         context = RequestContext(service, current, plain_path, len(content), name)
         if schema:
-            context.as_sent = context.compute(lambda: parse_body(content, limits))
-            context.body = context.compute(lambda: load_body(schema, context.as_sent))
+            context.as_sent = compute(partial(parse_body, content, limits), context.size)
+            context.body = compute(partial(load_body, schema, context.as_sent), context.size)
         if not route.streams:
             fail_if_asked(plain_path, context.simulation_headers())
         reply = route.handler(context)

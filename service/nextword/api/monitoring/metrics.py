@@ -70,11 +70,13 @@ class Meter:
             ] += 1
             longest = max(longest, sum([len(completion.ids) for _, completion in output.parts]))
         decoding = self._note_end(usage.prompt_tokens) - self._first_token_at
-        self._observe(series.PREFILL, self._first_token_at - self._started_at)
-        self._observe(series.DECODE, decoding)
-        self._observe(series.PER_TOKEN, decoding / max(longest - 1, 1))
-        self._observe(series.GENERATION_LENGTH, usage.completion_tokens)
-        self._observe(series.LONGEST_CHOICE, longest)
+        self._observe(
+            (series.PREFILL, self._first_token_at - self._started_at),
+            (series.DECODE, decoding),
+            (series.PER_TOKEN, decoding / max(longest - 1, 1)),
+            (series.GENERATION_LENGTH, usage.completion_tokens),
+            (series.LONGEST_CHOICE, longest),
+        )
 
     def note_embedded(self, inputs: int, prompt_tokens: int) -> None:
         self._numbers[series.PROMPT_TOKENS] += prompt_tokens
@@ -88,20 +90,22 @@ class Meter:
         now, gaps = time.monotonic(), len(delta.chunk.ids)
         if self._first_token_at is None:
             self._first_token_at = now
-            self._observe(series.FIRST_TOKEN, now - self._arrived_at)
+            self._observe((series.FIRST_TOKEN, now - self._arrived_at))
         if delta.choice not in self._last_token_at:
             gaps -= 1
         # The tokens of a chunk come out together, so they share the time since the one before.
         if gaps > 0:
             waited = now - self._last_token_at.get(delta.choice, now)
-            self._observe(series.INTER_TOKEN, waited / gaps, gaps)
+            self._observe((series.INTER_TOKEN, waited / gaps), times=gaps)
         self._last_token_at[delta.choice] = now
 
     def _note_end(self, prompt_tokens: int) -> float:
         now = time.monotonic()
-        self._observe(series.END_TO_END, now - self._arrived_at)
-        self._observe(series.QUEUE, self._started_at - self._arrived_at)
-        self._observe(series.PROMPT_LENGTH, prompt_tokens)
+        self._observe(
+            (series.END_TO_END, now - self._arrived_at),
+            (series.QUEUE, self._started_at - self._arrived_at),
+            (series.PROMPT_LENGTH, prompt_tokens),
+        )
         return now
 
     def _enter(self, gauge: int | None) -> None:
@@ -112,10 +116,11 @@ class Meter:
             self._numbers[gauge] += 1
         self._gauge = gauge
 
-    def _observe(self, histogram: Histogram, value: float, times: int = 1) -> None:
-        place, buckets = histogram
-        self._numbers[place] += value * times
-        self._numbers[place + 1 + bisect_left(buckets, value)] += times
+    def _observe(self, *observations: tuple[Histogram, float], times: int = 1) -> None:
+        numbers = self._numbers
+        for (place, buckets), value in observations:
+            numbers[place] += value * times
+            numbers[place + 1 + bisect_left(buckets, value)] += times
 
 
 class Metrics:

@@ -49,9 +49,7 @@ def error_body(error: NextwordError) -> dict[str, str]:
 
 
 def error_reply(error: NextwordError) -> Response:
-    reply = json_reply(error_body(error), error.status)
-    reply.headers.update(error.headers)
-    return reply
+    return json_reply(error_body(error), error.status, error.headers)
 
 
 OLLAMA = Protocol(

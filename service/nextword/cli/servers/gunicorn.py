@@ -49,6 +49,12 @@ class Worker(GeventWorker):  # type: ignore[misc]
         self._is_quitting = False
         self._idle: set[socket.socket] = set()
 
+    def init_process(self) -> None:
+        # gunicorn looks up many settings for each request, through a slow `__getattr__`.
+        # As plain attributes, they save a tenth of an empty request. None changes in a worker.
+        vars(self.cfg).update({name: each.get() for name, each in self.cfg.settings.items()})
+        super().init_process()
+
     def handle_request(
         self, name: object, request: object, client: socket.socket, addr: object
     ) -> None:

@@ -14,6 +14,8 @@ from nextword.models.ngram.cdfs import LevelCDFs
 from nextword.models.ngram.level import SUFFIX_MASK
 from nextword.models.vocabulary import START_ID
 
+OFTEN, FEW_SUCCESSORS = 16, 16
+
 
 class BackoffDistribution(Distribution):
     def __init__(
@@ -32,14 +34,23 @@ class BackoffDistribution(Distribution):
         self._past: int = cdfs.starts[place + 1]  # up to here
         self._backoff = backoff
         self._shorter = shorter
+        self._draws = 0
+        self._marks: list[float] | None = None
 
     def withheld(self) -> float:
         return max(1 - self.total, 0.0)
 
     def sample(self, u: float) -> tuple[int, float]:
+        mark = u * self.total
+        if self._marks is None:
+            self._draws += 1
+            if self._draws == OFTEN and self._past - self._first <= FEW_SUCCESSORS:
+                self._copy_to_lists()
+        elif entry := self._entries[bisect_right(self._marks, mark)]:
+            return entry
+
         cdfs = self._cdfs
         ends, logprobs = cdfs.ends, cdfs.logprobs
-        mark = u * self.total
         place = bisect_right(ends, mark, self._first, self._past)
         if place == self._past or mark < ends[place] - math.exp(logprobs[place]):
             shorter, weight = self._shorter, math.exp(self._backoff)
@@ -78,3 +89,14 @@ class BackoffDistribution(Distribution):
             logits[np.asarray(self._cdfs.ids[self._first : self._past])] = listed
         logits[: START_ID + 1] = -np.inf
         return logits
+
+    def _copy_to_lists(self) -> None:
+        """Lists are twice as quick to search as arrays, which pays once a context is met often."""
+        marks: list[float] = []
+        self._entries: list[tuple[int, float] | None] = [None]  # None is a gap
+        for place in range(self._first, self._past):
+            end, logprob = self._cdfs.ends[place], self._cdfs.logprobs[place]
+            marks += [max([end - math.exp(logprob), *marks[-1:]]), end]
+            self._entries += [(self._cdfs.ids[place], logprob), None]
+        if marks == sorted(marks):  # unless rounding has put two out of order
+            self._marks = marks
