@@ -178,6 +178,8 @@ def test_a_provider_route_takes_a_photograph(server, scripted):
         assert each.ok(CHAT, **with_photograph(3 * 2**20))["usage"]["prompt_tokens"] == 1
     assert server.post(CHAT, with_photograph(31 * 2**20)).status_code == 200
     assert server.post(CHAT, data=b" " * (32 * 2**20 + 1)).status_code == 413
+    one_word = [{"role": "user", "content": "a" * 2**22}]
+    assert server.refusal(CHAT, messages=one_word)["code"] == "context_length_exceeded"
     assert "commas" in server.refusal(CHAT, 413, messages=HELLO, junk=[[]] * 10**6)["message"]
 
 
