@@ -11,7 +11,7 @@ BYTES_PER_ITEM = 600  # the Python objects around an item's arrays, roughly
 class Cache(dict[K, V]):
     """A dict that empties itself when it is full, so reading it costs no more than a dict.
 
-    It is read for every token. With cachetools' LRUCache in its place, a token takes a third longer.
+    It is read for every token. With cachetools' LRUCache, a token takes a third longer.
     """
 
     def __init__(self, megabytes: int) -> None:

@@ -128,7 +128,8 @@ def _context_overflow(error: ContextLengthError) -> str:
     if request.path.endswith("/responses"):
         return (
             "Your input exceeds the context window of this model. "
-            f"Please adjust your input and try again. {limit}"
+            f"Please adjust your input and try again. {limit} "
+            f"Yours has {error.count} or more."
         )
     # Counting may have stopped just past the limit.
     return (
