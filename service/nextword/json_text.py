@@ -12,6 +12,7 @@ from nextword.errors import NextwordError
 Json = dict[str, Any]  # a JSON object
 
 MAX_DEPTH = 100
+CONTAINERS = frozenset([dict, list])
 # What a slip looks like at the place where parsing stopped, and what to say about it.
 HINTS = {
     r"'|True|False|None": "This looks like Python. JSON has double quotes, true, false and null.",
@@ -56,10 +57,10 @@ def _build_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _check_depth(value: Any) -> None:
-    level = [value]
+    level = [value] if type(value) in CONTAINERS else []
     for _ in range(MAX_DEPTH + 1):
-        containers = [item for item in level if isinstance(item, (dict, list))]
-        if not containers:
+        if not level:
             return
-        level = [x for item in containers for x in (item.values() if type(item) is dict else item)]
+        contents = (each.values() if type(each) is dict else each for each in level)
+        level = [item for items in contents for item in items if type(item) in CONTAINERS]
     raise NextwordError(f"The JSON nests more than {MAX_DEPTH} levels deep.", code="too_deep")

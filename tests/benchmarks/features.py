@@ -100,7 +100,11 @@ def _providers(prose):
         "The same, large model": (CHAT, 300, partial(chat, model="large", frequency_penalty=1)),
         "Chat messages": (CHAT, 2000, lambda n: {"messages": HELLO * n}),
         "Records of JSON": (CHAT, 30, records),
-        "Responses tokens": ("/v1/responses", 3000, lambda n: chat(n, input="Hi")),
+        "Responses tokens": (
+            "/v1/responses",
+            3000,
+            lambda n: {"input": "Hi", "max_tokens": n, "ignore_eos": True},
+        ),
         "Anthropic tokens": ("/v1/messages", 3000, chat),
         "Ollama tokens": (
             "/api/chat",

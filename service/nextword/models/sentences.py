@@ -20,6 +20,7 @@ from nextword.models.vocabulary import END, END_ID, START, START_ID, UNKNOWN, UN
 
 Window = tuple[int, ...]
 PADDING = -1  # stands before the first token, so that a context is never shorter than a window
+BEFORE_A_SENTENCE = frozenset([PADDING, START_ID, END_ID])
 
 
 class SentenceModel(Model):
@@ -32,7 +33,7 @@ class SentenceModel(Model):
         self.tokenizer = WordLevelTokenizer(vocabulary, splitter)
         self.order = order  # the model looks at the last `order - 1` tokens
         self.last_ids = itemgetter(*range(1 - order, 0)) if order > 1 else lambda context: ()
-        self.known: Cache[object, Distribution] = Cache(megabytes=16)
+        self.known: Cache[object, Distribution] = Cache(megabytes=32)
 
     @abstractmethod
     def distribution(self, window: Window) -> Distribution | None:
@@ -48,14 +49,11 @@ class SentenceModel(Model):
 
     def look_up(self, context: "SentenceContext") -> Distribution | None:
         """`distribution` after a context. No sentence sees the one before it."""
-        window: list[int] = []
-        for token in context[: -self.order : -1]:
-            if token == PADDING:
-                break
-            window.append(START_ID if token == END_ID else token)
-            if window[-1] == START_ID:
-                break
-        dist = self.distribution(tuple(window[::-1]))
+        window = tuple(context[len(context) - self.order + 1 :])
+        if not BEFORE_A_SENTENCE.isdisjoint(window):
+            last = max(at for at, token in enumerate(window) if token in BEFORE_A_SENTENCE)
+            window = (START_ID,) * (window[last] != PADDING) + window[last + 1 :]
+        dist = self.distribution(window)
         if dist is not None:
             self.known.keep(self.last_ids(context), dist, dist.nbytes)
         return dist

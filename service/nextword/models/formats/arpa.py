@@ -24,4 +24,4 @@ def escape(token: str) -> str:
 
 
 def unescape(token: str) -> str:
-    return ESCAPE.sub(lambda match: chr(int(match[1], 16)), token)
+    return ESCAPE.sub(lambda match: chr(int(match[1], 16)), token) if "<" in token else token

@@ -49,13 +49,14 @@ def assemble(listings: list[Listing], vocabulary: Vocabulary) -> list[Level]:
 def _lengthen(runs: list[list[np.ndarray]]) -> tuple[Ints, list[list[np.ndarray]]]:
     """Join each listing's overlapping runs into runs one word longer, and number those."""
     joined = [pack(prefix, suffix) for listing in runs for prefix, suffix in pairwise(listing)]
-    keys, places, _ = number_keys(np.concatenate(joined))
+    keys, places, _ = number_keys(np.concatenate(joined) if len(joined) > 1 else joined[0])
     parts = iter(np.split(places, np.cumsum([len(part) for part in joined])))
     return keys, [[next(parts) for _ in listing[1:]] for listing in runs]
 
 
 def _refuse_repeats(places: np.ndarray, listing: Listing, vocabulary: Vocabulary) -> None:
-    repeats = (np.bincount(places)[places] > 1).nonzero()[0]
-    if len(repeats):
+    counts = np.bincount(places)
+    if counts.max(initial=0) > 1:
+        repeats = np.flatnonzero(counts[places] > 1)
         ngram = " ".join(vocabulary.tokens[word] for word in listing.words[:, repeats[0]])
         raise NextwordError(f"It lists {quote(ngram)} twice. Keep one.", code="bad_arpa")

@@ -87,14 +87,15 @@ def number_keys(keys: Ints) -> tuple[Ints, NDArray[np.int32], Ints]:
 def _sorting_order(keys: Ints) -> Ints:
     """`keys.argsort()`, but several times as fast where a key and its position fit in 63 bits."""
     spare = len(keys).bit_length()
-    width = int(suffixes(keys).max(initial=0)).bit_length()
-    if int(keys.max(initial=0) >> SHIFT).bit_length() + width + spare > 63:
+    all_bits = int(np.bitwise_or.reduce(keys))
+    width = (all_bits & SUFFIX_MASK).bit_length()
+    if (all_bits >> SHIFT).bit_length() + width + spare > 63:
         return keys.argsort()
-    tagged = prefixes(keys)
-    tagged <<= width
-    tagged |= suffixes(keys)
+    tagged = prefixes(keys)  # close the gap between prefix and suffix, in place
+    tagged *= 2**width - 2**SHIFT
+    tagged += keys
     tagged <<= spare
-    tagged |= np.arange(len(keys))
+    tagged |= np.arange(len(keys), dtype=np.min_scalar_type(len(keys)))
     tagged.sort()
     tagged &= (1 << spare) - 1
     return tagged

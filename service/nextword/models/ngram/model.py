@@ -61,7 +61,7 @@ class NgramModel(SentenceModel):
                 return shorter
             place, backoff = found, self.levels[size - 1].backoffs.item(found)
         dist = BackoffDistribution(context, self._cdfs[size], place, backoff, shorter)
-        return self._listed.keep(context, dist, 200)
+        return self._listed.keep(context, dist, 0)
 
     def score_ids(self, ids: Ints) -> Floats:
         ids = np.concatenate(([START_ID], ids))
