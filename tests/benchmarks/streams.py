@@ -98,6 +98,15 @@ def _heaviest_requests():
     yield "Scoring 10,000 texts", "/score", {"model": "large", "texts": text.splitlines()[:10_000]}
     yield "2 MB of empty lists", "/generate", {"table": [[]] * 690_000}
     yield "2 MB of one character", "/score", {"model": "assistant", "text": "'" * 2_000_000}
+    image = {
+        "type": "image_url",
+        "image_url": {"url": "data:image/jpeg;base64," + "A" * 31 * 2**20},
+    }
+    yield "A 31 MiB image", CHAT, {"messages": [{"role": "user", "content": [image]}]}
+    yield "30 MiB of text", CHAT, {"messages": [{"role": "user", "content": "é a " * 3_400_000}]}
+    yield "500,000 biases", CHAT, chat(1, logit_bias=dict.fromkeys(map(str, range(500_000)), 1))
+    tools = [{"type": "function", "function": {"name": f"f{n}"}} for n in range(100_000)]
+    yield "100,000 tools", CHAT, chat(20, tools=tools)
     yield "A schema for 8 million values", CHAT, {"messages": HELLO, "response_format": wanted}
 
 

@@ -1,7 +1,7 @@
 """nextword serve
 
 The order here matters: take the port, set up gevent, and only then import the application, whose
-modules make locks as they load. (NumPy is in already, and so keeps its quicker, unpatched locks.)
+modules make locks as they load.
 """
 
 import errno
