@@ -103,7 +103,7 @@ def _heaviest_requests():
         "image_url": {"url": "data:image/jpeg;base64," + "A" * 31 * 2**20},
     }
     yield "A 31 MiB image", CHAT, {"messages": [{"role": "user", "content": [image]}]}
-    yield "30 MiB of text", CHAT, {"messages": [{"role": "user", "content": "é a " * 3_400_000}]}
+    yield "30 MB of text", CHAT, {"messages": [{"role": "user", "content": "é a " * 3_400_000}]}
     yield "500,000 biases", CHAT, chat(1, logit_bias=dict.fromkeys(map(str, range(500_000)), 1))
     tools = [{"type": "function", "function": {"name": f"f{n}"}} for n in range(100_000)]
     yield "100,000 tools", CHAT, chat(20, tools=tools)
