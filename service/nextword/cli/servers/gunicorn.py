@@ -55,7 +55,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def init_process(self) -> None:
         # gunicorn looks up many settings for each request, through a slow `__getattr__`.
         # None changes in a worker, so they can be plain attributes.
-        vars(self.cfg).update({name: each.get() for name, each in self.cfg.settings.items()})
+        self.cfg.__dict__.update({name: each.get() for name, each in self.cfg.settings.items()})
         super().init_process()
 
     def handle_request(
