@@ -1,7 +1,5 @@
 """LangChain, LiteLLM and pydantic-ai, each asking for Claude."""
 
-import json
-
 import litellm
 import pytest
 from langchain.agents import create_agent
@@ -9,9 +7,7 @@ from langchain_anthropic import ChatAnthropic
 from langchain_core.exceptions import ContextOverflowError
 from pydantic_ai import Agent, NativeOutput
 
-from tests.frameworks.test_litellm import WEATHER
 from tests.frameworks.trip import Trip
-from tests.helpers import HELLO
 
 MODEL = "claude-sonnet-4-6"
 CALLS = [{"name": "get_weather", "arguments": {"city": city}} for city in ("Oslo", "Rome")]
@@ -55,29 +51,7 @@ def test_langchain_and_litellm_recognise_a_long_prompt(server):
     with pytest.raises(ContextOverflowError):
         ChatAnthropic(model=MODEL).invoke("a b c")
     with pytest.raises(litellm.ContextWindowExceededError):
-        ask([{"role": "user", "content": "a b c"}])
-
-
-def ask(messages=HELLO, **options):
-    return litellm.completion(model=f"anthropic/{MODEL}", messages=messages, **options)
-
-
-def test_litellm_streams():
-    pieces = [chunk.choices[0].delta.content or "" for chunk in ask(stream=True)]
-    assert len(pieces) > 2 and "".join(pieces) == ask().choices[0].message.content
-
-
-def test_litellm_calls_a_tool_and_then_answers():
-    tools = [{"type": "function", "function": WEATHER}]
-    message = litellm.stream_chunk_builder(list(ask(tools=tools, stream=True))).choices[0].message
-    (call,) = message.tool_calls
-    assert json.loads(call.function.arguments)["city"]
-    result = {"role": "tool", "tool_call_id": call.id, "content": "Sunny"}
-    assert ask([*HELLO, message, result], tools=tools).choices[0].finish_reason == "stop"
-
-
-def test_litellm_structured_output():
-    assert Trip.model_validate_json(ask(response_format=Trip).choices[0].message.content).stops
+        litellm.completion(f"anthropic/{MODEL}", [{"role": "user", "content": "a b c"}])
 
 
 def test_pydantic_ai_streams(wait):
