@@ -39,7 +39,7 @@ class Server(NextwordServer):
         assert response.status_code == 200, response.text
         return response.json()
 
-    def refusal(self, path, status=400, **body):
+    def error(self, path, status=400, **body):
         response = self.post(path, body)
         assert response.status_code == status, response.text
         return response.json()["error"]

@@ -15,7 +15,7 @@ from nextword.engine.request import Message
 from nextword.errors import NextwordError
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import train
-from nextword.simulation.rules import Call
+from nextword.simulation.rules import RuleInput
 from nextword.simulation.scenario_file import load_scenario
 from tests.corpora import SAM
 from tests.helpers import ROOT, logprobs_of, run_loop
@@ -71,7 +71,7 @@ def test_damaged_scenarios(tmp_path):
     path = tmp_path / "scenario.yaml"
     text = (ROOT / "docs/scenarios/flaky.yaml").read_text()
     path.write_text(re.sub(r"#.*", "", text))
-    call = Call("/generate", ("toy",), [Message("user", "what is the weather in Oslo?")])
+    call = RuleInput("/generate", ("toy",), [Message("user", "what is the weather in Oslo?")])
     for scenario in survivors(path, load_scenario):
         assert scenario.latency.itl_ms >= 0
         for rule in scenario.rules:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
-MOST_ITEMS = 12
-MOST_CHARACTERS = 200
+MAX_ITEMS = 12
+MAX_CHARACTERS = 200
 
 Columns = Mapping[str, list[Any]]
 
@@ -42,17 +42,17 @@ def columns_of(items: list[Any], *names: str) -> dict[str, list[Any]]:
 
 def brief_dict(entries: Mapping[str, Any]) -> str:
     """A dict's own repr, cut after the first few entries."""
-    shown = [f"{key!r}: {value!r}" for key, value in islice(entries.items(), MOST_ITEMS)]
+    shown = [f"{key!r}: {value!r}" for key, value in islice(entries.items(), MAX_ITEMS)]
     return "{" + _joined(shown, len(entries)) + "}"
 
 
 def brief(value: object) -> str:
     if isinstance(value, float):
         return repr(float(f"{value:.5g}"))
-    if isinstance(value, str) and len(value) > MOST_CHARACTERS:
-        return repr(value[:MOST_CHARACTERS] + "…")
+    if isinstance(value, str) and len(value) > MAX_CHARACTERS:
+        return repr(value[:MAX_CHARACTERS] + "…")
     if isinstance(value, list):
-        return "[" + _joined([brief(item) for item in value[:MOST_ITEMS]], len(value)) + "]"
+        return "[" + _joined([brief(item) for item in value[:MAX_ITEMS]], len(value)) + "]"
     return repr(value)
 
 

@@ -159,7 +159,7 @@ class Scores(Summary, Tabular):
     def _repr_html_(self) -> str:
         lines = [
             (views.surprise(each.tokens, _logs(each.logprobs)), views.number(each.perplexity))
-            for each in self.results[: views.MOST_LINES]
+            for each in self.results[: views.MAX_LINES]
         ]
         more = views.left_out(len(self.results) - len(lines), "texts")
         return views.view(views.grid(("Text", "Perplexity"), lines), more, self._figures())
@@ -190,7 +190,7 @@ class Report(Brief, Tabular):
     def _repr_html_(self) -> str:
         columns = self.to_columns()
         findings = list(zip(columns["level"], columns["code"], columns["message"], strict=True))
-        lines = [list(map(views.text, each)) for each in findings[: views.MOST_LINES]]
+        lines = [list(map(views.text, each)) for each in findings[: views.MAX_LINES]]
         verdict = views.paragraph("Valid." if self.valid else "Not valid.")
         more = views.left_out(len(findings) - len(lines), "findings")
         return views.view(verdict, views.grid((), lines), more)
@@ -285,7 +285,7 @@ class Analysis(Brief, Tabular):
     sampled: Sampled = field(repr=False)
 
     def _repr_html_(self) -> str:
-        shortest = self.length_distribution[: views.MOST_LINES]
+        shortest = self.length_distribution[: views.MAX_LINES]
         facts = (
             f"The probability of each length, in words. Sampling {self.stops} stops, "
             f"and the expected length is {views.number(self.expected_length)}."
@@ -327,7 +327,7 @@ def _trace_view(steps: list[Step]) -> str:
             "" if step.u is None else f"{step.u:.3f}",
             views.surprise([step.token], _logs([step.logprob])),
         )
-        for step in steps[: views.MOST_LINES]
+        for step in steps[: views.MAX_LINES]
     ]
     header = ("After", "What may follow, from 0 to 1", "u", "Token")
     return views.grid(header, lines) + views.left_out(len(steps) - len(lines), "steps")

@@ -60,10 +60,10 @@ class Table(dict[str, Any], Tabular):
 
     def _repr_html_(self) -> str:
         rows, lines = self.rows, []
-        for word, row in islice(rows.items(), views.MOST_LINES):
+        for word, row in islice(rows.items(), views.MAX_LINES):
             ends = accumulate(row.values())
             slices = [(name, end - row[name], end) for name, end in zip(row, ends, strict=True)]
-            lines.append((views.token(word), views.ruler(slices[: views.MOST_TOKENS], None, None)))
+            lines.append((views.token(word), views.ruler(slices[: views.MAX_TOKENS], None, None)))
         header = ("After", "What may follow, from 0 to 1")
         return views.view(views.grid(header, lines), views.left_out(len(rows) - len(lines), "rows"))
 

@@ -9,9 +9,9 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-MOST_TOKENS = 500
-MOST_CHARACTERS = 5000
-MOST_LINES = 30
+MAX_TOKENS = 500
+MAX_CHARACTERS = 5000
+MAX_LINES = 30
 FULL_COLOUR_BITS = 12
 BLUE, ORANGE, GREY = "0,114,178", "230,120,0", "128,128,128"
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -36,7 +36,7 @@ def view(*parts: str) -> str:
 
 
 def paragraph(words: str) -> str:
-    cut = words if len(words) <= MOST_CHARACTERS else words[:MOST_CHARACTERS] + "…"
+    cut = words if len(words) <= MAX_CHARACTERS else words[:MAX_CHARACTERS] + "…"
     lines = "<br>".join(map(text, cut.split("\n")))
     return f'<div dir="auto" style="margin:.3em 0;white-space:pre-wrap">{lines}</div>'
 
@@ -64,7 +64,7 @@ def grid(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
 def surprise(tokens: Sequence[str], logprobs: Sequence[float]) -> str:
     """Tokens in a line, each the more strongly coloured the less the model expected it."""
     chips = []
-    for name, logprob in zip(tokens[:MOST_TOKENS], logprobs, strict=False):
+    for name, logprob in zip(tokens[:MAX_TOKENS], logprobs, strict=False):
         bits = abs(logprob) / math.log(2)
         style = (
             "display:inline-block;margin:1px;padding:.1em .3em;border-radius:3px;"
@@ -74,7 +74,7 @@ def surprise(tokens: Sequence[str], logprobs: Sequence[float]) -> str:
             style += ";text-decoration:line-through"
         title = f"probability {math.exp(logprob):.3g}, {bits:.2f} bits"
         chips.append(f'<span style="{style}" title="{title}">{token(name)}</span>')
-    return f"<div>{''.join(chips)}</div>" + left_out(len(tokens) - MOST_TOKENS, "tokens")
+    return f"<div>{''.join(chips)}</div>" + left_out(len(tokens) - MAX_TOKENS, "tokens")
 
 
 def bar(share: float, colour: str = BLUE) -> str:
@@ -85,8 +85,8 @@ def bar(share: float, colour: str = BLUE) -> str:
 def bars(dist: Mapping[str, float], chosen: str | None = None) -> str:
     """A short distribution in its own order. Of a long one, the likeliest and the chosen token."""
     shown = list(dist)
-    if len(shown) > MOST_LINES:
-        shown = heapq.nlargest(MOST_LINES, shown, key=dist.__getitem__)
+    if len(shown) > MAX_LINES:
+        shown = heapq.nlargest(MAX_LINES, shown, key=dist.__getitem__)
     if chosen is not None and chosen in dist and chosen not in shown:
         shown.append(chosen)
     lines = [

@@ -29,7 +29,7 @@ TOOLS = [
         },
     }
 ]
-MOST_STEPS = 5
+MAX_STEPS = 5
 HAND_OVER = "Let me pass you to a colleague."
 
 
@@ -58,7 +58,7 @@ def run_tool(call):
 def answer(question, history=()):
     system = {"role": "system", "content": f"Answer from this page: {retrieve(question)}"}
     history, turn = list(history), [{"role": "user", "content": question}]
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         try:
             reply = client.chat.completions.create(
                 model="gpt-4o", messages=[system, *history, *turn], tools=TOOLS

@@ -8,7 +8,7 @@ import traceback
 from itertools import count
 from numbers import Real
 
-MOST_LINES = 1_000_000  # of your code, in one call
+MAX_LINES = 1_000_000  # of your code, in one call
 
 
 class MismatchError(Exception):
@@ -30,7 +30,7 @@ def call(function, case, *arguments, mistake=lambda error: None):
     lines = count()
 
     def watch(frame, event, argument):
-        if next(lines) > MOST_LINES:
+        if next(lines) > MAX_LINES:
             raise EndlessLoopError
         return watch
 

@@ -4,7 +4,7 @@ import difflib
 import errno
 from collections.abc import Iterable, Mapping, Sequence
 
-LONGEST_QUOTE = 60
+MAX_QUOTE_LENGTH = 60
 
 
 class NextwordError(Exception):
@@ -43,10 +43,10 @@ class HangUpError(ConnectionResetError):
 
 def quote(text: str) -> str:
     """Show a user's text inside a message: short, and with control characters spelled out."""
-    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…")
+    return repr(text if len(text) <= MAX_QUOTE_LENGTH else text[:MAX_QUOTE_LENGTH] + "…")
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence to add to a message, or nothing when no known name is close."""
-    nearest = difflib.get_close_matches(name[:LONGEST_QUOTE], list(known), n=1)
+    nearest = difflib.get_close_matches(name[:MAX_QUOTE_LENGTH], list(known), n=1)
     return f" Did you mean {quote(nearest[0])}?" if nearest else ""

@@ -10,7 +10,7 @@ from marshmallow import Schema, ValidationError, fields, validate
 
 from nextword.errors import quote
 
-LONGEST_NAME = 256  # of a model or a tool
+MAX_NAME_LENGTH = 256  # of a model or a tool
 
 
 def _optional(description: str, options: dict[str, Any], **facts: object) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def _within(low: float, high: float | None, kind: str) -> dict[str, Any]:
     }
 
 
-def whole(description: str = "", low: int = 0, high: int | None = None, **options: Any) -> Any:
+def integer(description: str = "", low: int = 0, high: int | None = None, **options: Any) -> Any:
     checks = _within(low, high, "a whole number")
     return fields.Integer(strict=True, **checks, **_optional(description, options))
 
@@ -55,9 +55,11 @@ def flag(description: str = "", **options: Any) -> Any:
     return _Flag(**_optional(description, options))
 
 
-def text(description: str = "", longest: int | None = None, **options: Any) -> Any:
-    if longest is not None:
-        options["validate"] = validate.Length(max=longest, error="must be at most {max} characters")
+def text(description: str = "", max_length: int | None = None, **options: Any) -> Any:
+    if max_length is not None:
+        options["validate"] = validate.Length(
+            max=max_length, error="must be at most {max} characters"
+        )
     return fields.String(
         error_messages={"invalid": "must be a string"}, **_optional(description, options)
     )

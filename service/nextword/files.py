@@ -36,7 +36,7 @@ MAX_FILE_BYTES = _max_file_bytes()
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def naming_file(path: Path) -> Iterator[None]:
     """Put the file's name in front of any refusal. Its folder is no business of an API caller."""
     try:
         yield
@@ -111,7 +111,7 @@ def check_destination(path: Path) -> os.stat_result | None:
         return status
 
 
-def write_whole(path: Path, blocks: Iterable[bytes]) -> None:
+def write_atomically(path: Path, blocks: Iterable[bytes]) -> None:
     """Write beside the file and then swap, so that a failed run leaves the earlier file whole."""
     earlier = check_destination(path)
     target = path.resolve()

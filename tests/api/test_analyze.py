@@ -79,4 +79,4 @@ def test_an_ngram_model_is_refused(client):
     ],
 )
 def test_a_refusal_names_what_to_change(server, body, param):
-    assert server.refusal("/analyze", **body)["param"] == param
+    assert server.error("/analyze", **body)["param"] == param

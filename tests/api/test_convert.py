@@ -63,4 +63,4 @@ def test_a_served_file_that_is_not_valid_can_be_opened(start_server, tmp_path):
     ],
 )
 def test_refusals(server, body, complaint):
-    assert complaint in server.refusal("/convert", **body)["message"]
+    assert complaint in server.error("/convert", **body)["message"]

@@ -103,7 +103,7 @@ def test_usage_and_metrics(scripted):
     ],
 )
 def test_refusals(server, body, cause):
-    assert cause in server.refusal(PATH, **body)["message"]
+    assert cause in server.error(PATH, **body)["message"]
 
 
 def test_a_neural_model_gives_its_own_vectors_and_takes_only_its_own_ids(server):
@@ -114,7 +114,7 @@ def test_a_neural_model_gives_its_own_vectors_and_takes_only_its_own_ids(server)
     assert vector(ids) == vector("the cat")
     assert np.linalg.norm(vector("cat", dimensions=2)["embedding"]) == pytest.approx(1)
     for body in ({"input": "cat", "dimensions": 999}, {"input": [90001]}):
-        assert server.refusal("/v1/embeddings", model="animals", **body)["param"] in body
+        assert server.error("/v1/embeddings", model="animals", **body)["param"] in body
 
 
 def test_rules_for_faults_apply_and_rules_for_words_keep_their_turn(scripted):

@@ -45,7 +45,7 @@ ODD_VALUES = [
     ],
 )
 def test_bad_input_says_what_to_change(server, body, param, advice):
-    error = server.refusal("/generate", **body)
+    error = server.error("/generate", **body)
     assert (error["param"], error["type"]) == (param, "invalid_request_error")
     assert advice in error["message"]
 
@@ -154,7 +154,7 @@ def test_a_trace_of_long_words_counts_for_more(server):
 def test_default_limits(server):
     assert server.post("/generate", data=b" " * (2 * 2**20 + 1)).status_code == 413
     assert len(server.ok("/generate", max_tokens=32_768, ignore_eos=True)["tokens"]) == 32_768
-    error = server.refusal("/generate", prompt="a " * (Limits().prompt_tokens + 1), stream=True)
+    error = server.error("/generate", prompt="a " * (Limits().prompt_tokens + 1), stream=True)
     assert "prompt is too long" in error["message"]
 
 
@@ -179,8 +179,8 @@ def test_a_provider_route_takes_a_photograph(server, scripted):
     assert server.post(CHAT, with_photograph(31 * 2**20)).status_code == 200
     assert server.post(CHAT, data=b" " * (32 * 2**20 + 1)).status_code == 413
     one_word = [{"role": "user", "content": "a" * 2**22}]
-    assert server.refusal(CHAT, messages=one_word)["code"] == "context_length_exceeded"
-    assert "commas" in server.refusal(CHAT, 413, messages=HELLO, junk=[[]] * 10**6)["message"]
+    assert server.error(CHAT, messages=one_word)["code"] == "context_length_exceeded"
+    assert "commas" in server.error(CHAT, 413, messages=HELLO, junk=[[]] * 10**6)["message"]
 
 
 @pytest.mark.parametrize(
@@ -200,5 +200,5 @@ def test_json_that_the_limits_would_cut_is_refused(server):
     schema = {"type": "array", "minItems": 30, "items": record | {"required": ["name", "note"]}}
     wanted = {"type": "json_schema", "json_schema": {"name": "x", "schema": schema}}
     body = {"messages": HELLO, "response_format": wanted, "logprobs": True, "top_logprobs": 20}
-    assert server.refusal(CHAT, n=16, **body)["code"] == "limit_exceeded"
+    assert server.error(CHAT, n=16, **body)["code"] == "limit_exceeded"
     assert len(json.loads(server.ok(CHAT, **body)["choices"][0]["message"]["content"])) >= 30

@@ -12,7 +12,7 @@ CHAT = "/v1/chat/completions"
 def test_replies_whole_streamed_and_refused(scripted):
     whole = scripted.ok(CHAT, messages=HELLO)
     events = scripted.events(CHAT, messages=HELLO)
-    error = scripted.refusal(CHAT)
+    error = scripted.error(CHAT)
     assert [each.reply for each in scripted.requests] == [whole, events, {"error": error}]
     assert not any(each.disconnected or each.reply_truncated for each in scripted.requests)
 
@@ -78,6 +78,6 @@ def test_replies_count_towards_the_bound():
     for entry in entries:
         kept.add(entry)
     for entry in reversed(entries):
-        kept.add_to_reply(entry, bytes(journal.LONGEST_REPLY))
+        kept.add_to_reply(entry, bytes(journal.MAX_REPLY_BYTES))
     assert (len(kept.entries), kept.dropped) == (31, 9)
     assert not entries[0].reply

@@ -45,7 +45,7 @@ def test_an_inline_table_keeps_its_order_and_is_validated_first(server):
     assert server.ok("/generate", table=TOY, seed=0)["text"] == SEED_0
     backwards = {word: list(row.items())[::-1] for word, row in TOY.items()}
     assert server.ok("/generate", table=backwards, seed=0)["text"] != SEED_0
-    error = server.refusal("/generate", table=TOY | {"the": {"cat": 0.9}, "a": {}}, stream=True)
+    error = server.error("/generate", table=TOY | {"the": {"cat": 0.9}, "a": {}}, stream=True)
     assert [each["code"] for each in error["details"]] == ["row_sum", "empty_row"]
 
 
@@ -81,16 +81,16 @@ def test_decode_shows_what_the_filters_kept(server):
 
 @pytest.mark.parametrize("u", [1, -0.01, "0.5", True, None])
 def test_a_draw_is_from_zero_up_to_one(server, u):
-    assert server.refusal("/stages/decode", distribution=TOY["the"], u=u)["param"] == "u"
+    assert server.error("/stages/decode", distribution=TOY["the"], u=u)["param"] == "u"
 
 
 def test_decode_refuses_a_short_row(server):
-    assert server.refusal("/stages/decode", distribution=[["a", 0.9]], u=0)["code"] == "row_sum"
+    assert server.error("/stages/decode", distribution=[["a", 0.9]], u=0)["code"] == "row_sum"
 
 
 @pytest.mark.parametrize("context", [[], ["<s>", "yak"], ["<s>", "cat", "</s>"]])
 def test_a_context_without_a_row(server, context):
-    assert server.refusal("/stages/distribution", context=context)["param"] == "context"
+    assert server.error("/stages/distribution", context=context)["param"] == "context"
 
 
 def test_the_trace_lines_up_with_the_tokens(server):
@@ -151,7 +151,7 @@ def test_decode_takes_logits(server):
     )
     assert (reply["token"], reply["logprob"]) == ("b", pytest.approx(-1.31326, abs=1e-5))
     assert dict(reply["ruler"]) == pytest.approx({"a": 0.73106, "b": 0.26894}, abs=1e-5)
-    assert server.refusal("/stages/decode", logits=[["a", "1"]], u=0)["param"] == "logits"
+    assert server.error("/stages/decode", logits=[["a", "1"]], u=0)["param"] == "logits"
 
 
 def test_messages_get_the_reply_that_chat_gives(server):
@@ -160,7 +160,7 @@ def test_messages_get_the_reply_that_chat_gives(server):
     assert native["text"] == chat["choices"][0]["message"]["content"]
     spelled = server.ok("/detokenize", model="assistant", tokens=native["token_ids"])["prompt"]
     assert spelled == native["text"]
-    assert server.refusal("/generate", prompt="I", **body)["param"] == "messages"
+    assert server.error("/generate", prompt="I", **body)["param"] == "messages"
 
 
 def test_a_large_rows_trace_has_its_top_and_the_chosen_token(server):
@@ -219,7 +219,7 @@ def test_train_gives_a_table_that_generate_takes(server):
     table = server.ok("/train", text="Well, it's 1984.")["table"]
     assert table["it's"] == [["1984", 1]]
     assert server.ok("/generate", table=table)["text"] == "Well, it's 1984."
-    assert server.refusal("/train", text=" ")["code"] == "empty_corpus"
+    assert server.error("/train", text=" ")["code"] == "empty_corpus"
 
 
 def test_models(server):
@@ -227,7 +227,7 @@ def test_models(server):
     assert (toy["kind"], toy["vocabulary_size"]) == ("table", 11)
     assert json.dumps(toy["table"]) == json.dumps(TOY)
     assert "table" not in server.get("/models/assistant").json()
-    assert "Did you mean 'toy'?" in server.refusal("/generate", 404, model="toys")["message"]
+    assert "Did you mean 'toy'?" in server.error("/generate", 404, model="toys")["message"]
 
 
 @pytest.mark.parametrize(

@@ -108,8 +108,8 @@ def ollama(server, model, seed, tools, answered):
 @pytest.mark.parametrize(("tools", "answered"), [(False, False), (True, False), (True, True)])
 def test_one_conversation_and_seed_give_one_reply(keyed, model, tools, answered):
     expected = openai_chat(keyed, model, 7, tools, answered)
-    for protocol in azure_chat, openai_responses, anthropic, ollama:
-        assert protocol(keyed, model, 7, tools, answered) == expected, protocol.__name__
+    for provider in azure_chat, openai_responses, anthropic, ollama:
+        assert provider(keyed, model, 7, tools, answered) == expected, provider.__name__
     assert expected[0]
 
 

@@ -18,7 +18,7 @@ from nextword.models.neural.model import NeuralModel
 from nextword.models.neural.network import examples_of
 from nextword.models.neural.training import (
     LEARNING_RATE,
-    MOST_HELD_OUT,
+    MAX_HELD_OUT,
     Options,
     plan_for,
     train_network,
@@ -99,7 +99,7 @@ def _in_pytorch(python, corpus, network, held_out, folder):
     plan, size = plan_for(len(corpus.ids), network), len(corpus.vocabulary)
     np.savez(
         folder / "job.npz",
-        examples=examples_of(corpus.ids[1 + MOST_HELD_OUT :], network.context_size),
+        examples=examples_of(corpus.ids[1 + MAX_HELD_OUT :], network.context_size),
         held_out=examples_of(held_out, network.context_size),
         sizes=[size, network.dim, len(network.hidden_bias), plan.batch_size, SAMPLED],
         settings=[LEARNING_RATE, plan.weight_decay, plan.dropout],

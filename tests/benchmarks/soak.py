@@ -24,7 +24,7 @@ from tests.tiny_llama import make_tiny_llama
 CONNECTIONS = 64
 CHAT = "/v1/chat/completions"
 GROWTH_ALLOWED = 1.2
-MOST_MEGABYTES = 300
+MAX_MEGABYTES = 300
 # A reply's id and time are its own.
 UNIQUE = re.compile(
     rb'(cmpl-|resp_|msg_|fc_|req_)\w+|"(created|created_at|completed_at|request_id)":[^,}]+|_duration":\d+'
@@ -149,8 +149,7 @@ def main(total):
 
         checks = {
             "every reply was as when idle": set(outcomes) == {200, 400, 404},
-            "peak memory stayed flat": memory[-1]
-            <= min(GROWTH_ALLOWED * memory[4], MOST_MEGABYTES),
+            "peak memory stayed flat": memory[-1] <= min(GROWTH_ALLOWED * memory[4], MAX_MEGABYTES),
             "a kill cost only that worker's open requests": (
                 "DIFFERENT" not in troubled and troubled["dropped"] <= CONNECTIONS and running == 0
             ),

@@ -64,9 +64,9 @@ def test_what_a_folder_serves(start_server, tmp_path):
     assert listed == ready | {"short": "invalid", "twice": "invalid"}
     assert len({server.ok("/generate", model=name, seed=0)["text"] for name in "abcd"}) == 1
     assert server.ok("/generate")["text"] == "mine"
-    assert server.refusal("/generate", model="short")["details"][0]["code"] == "row_sum"
+    assert server.error("/generate", model="short")["details"][0]["code"] == "row_sum"
     assert server.ok("/validate", model="short")["errors"][0]["row"] == "<s>"
-    message = server.refusal("/generate", model="twice")["message"]
+    message = server.error("/generate", model="twice")["message"]
     assert "twice.arpa and twice.safetensors" in message
     assert str(tmp_path) not in server.get("/models").text
 

@@ -158,5 +158,5 @@ def test_an_interrupted_write_leaves_the_earlier_file_whole(tmp_path):
 
     (tmp_path / "m.arpa").write_text("earlier")
     with pytest.raises(KeyboardInterrupt):
-        files.write_whole(tmp_path / "m.arpa", interrupted())
+        files.write_atomically(tmp_path / "m.arpa", interrupted())
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"m.arpa": "earlier"}

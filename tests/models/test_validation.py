@@ -3,7 +3,7 @@ import pytest
 from nextword.models.formats.table_file import parse_table
 from nextword.models.report import report_on
 from nextword.models.table.model import Table
-from nextword.models.table.validation import LONGEST_TOKEN, MOST_FINDINGS, InvalidModelError
+from nextword.models.table.validation import MAX_FINDINGS, MAX_TOKEN_LENGTH, InvalidModelError
 from tests.helpers import TOY
 
 STOP = {"</s>": 1}
@@ -64,13 +64,13 @@ def test_token_length_is_bounded():
     def with_word(length):
         return {"<s>": {"x" * length: 1}, "x" * length: STOP}
 
-    assert report_on(Table(with_word(LONGEST_TOKEN)))["valid"]
-    assert [each["code"] for each in faults(with_word(LONGEST_TOKEN + 1))] == ["bad_token"]
+    assert report_on(Table(with_word(MAX_TOKEN_LENGTH)))["valid"]
+    assert [each["code"] for each in faults(with_word(MAX_TOKEN_LENGTH + 1))] == ["bad_token"]
 
 
 def test_findings_are_bounded():
-    findings = faults({f"w{n}": {} for n in range(2 * MOST_FINDINGS)})
-    assert (len(findings), findings[-1]["code"]) == (MOST_FINDINGS + 1, "too_many_findings")
+    findings = faults({f"w{n}": {} for n in range(2 * MAX_FINDINGS)})
+    assert (len(findings), findings[-1]["code"]) == (MAX_FINDINGS + 1, "too_many_findings")
 
 
 def test_warnings():

@@ -222,7 +222,7 @@ def test_errors_in_the_scripts_own_words(scripted):
 def test_a_context_limit(scripted):
     scripted.set_rules(context_tokens=3)
     assert answer(scripted, user("one two three"))["finish_reason"] == "stop"
-    error = scripted.refusal(CHAT, messages=user("one two three four"), stream=True)
+    error = scripted.error(CHAT, messages=user("one two three four"), stream=True)
     assert (error["code"], error["param"]) == ("context_length_exceeded", "messages")
 
 

@@ -133,7 +133,7 @@ def test_what_no_rule_matches_goes_to_the_model_or_is_refused(scripted, server):
     scripted.set_rules(rules)
     assert chat(scripted, "Hello", seed=1) == chat(server, "Hello", seed=1)
     scripted.set_rules(rules, unmatched="error")
-    assert "'Hello'" in scripted.refusal(CHAT, messages=HELLO)["message"]
+    assert "'Hello'" in scripted.error(CHAT, messages=HELLO)["message"]
 
 
 def test_a_scripted_tool_call_does_not_answer_its_own_result(scripted):
@@ -170,7 +170,7 @@ def test_a_script_has_the_models_real_scores(scripted):
 
 def test_a_slow_regex_is_refused(scripted):
     scripted.set_rules([{"match": {"regex": "(a|aa)+$"}, "reply": "x"}])
-    assert scripted.refusal("/generate", prompt="a" * 99 + "!")["code"] == "rule_too_slow"
+    assert scripted.error("/generate", prompt="a" * 99 + "!")["code"] == "rule_too_slow"
 
 
 def test_counts_and_rates_are_exact_with_any_number_of_workers(start_server, tmp_path):
@@ -221,7 +221,7 @@ def test_scripted_text_is_bounded_over_all_choices(scripted):
     scripted.set_rules([{"match": {"regex": ".+"}, "reply": "{0}"}])
     messages = [{"role": "user", "content": "a" * 2**20}]
     assert scripted.post(CHAT, {"messages": messages, "n": 4}).status_code == 200
-    assert scripted.refusal(CHAT, messages=messages, n=5)["param"] == "n"
+    assert scripted.error(CHAT, messages=messages, n=5)["param"] == "n"
 
 
 def test_other_routes_honour_a_status_and_refuse_other_faults(scripted):

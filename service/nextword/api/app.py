@@ -16,7 +16,7 @@ from nextword.api import anthropic, ollama, openai, operations, testing
 from nextword.api.http.context import Service
 from nextword.api.http.middleware import key_check, with_request_ids
 from nextword.api.http.replies import json_reply
-from nextword.api.http.routing import mount, refuse
+from nextword.api.http.routing import mount, provider_error_reply
 from nextword.api.monitoring.access_log import AccessLog
 from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
@@ -93,9 +93,11 @@ def create_app(
         mount(app, service, route)
     app.register_blueprint(playground)
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.yaml", SWAGGER_CONFIG))
-    app.register_error_handler(NextwordError, partial(_handle_refusal, app))
+    app.register_error_handler(NextwordError, partial(_handle_error, app))
     app.register_error_handler(HangUpError, lambda _: Response(status=CLIENT_CLOSED_REQUEST))
-    app.register_error_handler(HTTPException, lambda error: refuse(app, _flask_error(error)))
+    app.register_error_handler(
+        HTTPException, lambda error: provider_error_reply(app, _flask_error(error))
+    )
 
     if for_testing:
         testing.install(app, service)
@@ -123,7 +125,7 @@ def openapi_document() -> str:
     return openapi_yaml([*PUBLIC_ROUTES, *testing.routes])
 
 
-def _handle_refusal(app: Flask, error: NextwordError) -> Response:
+def _handle_error(app: Flask, error: NextwordError) -> Response:
     # Code that raises an error by its name, as marshmallow does, makes a cycle with its traceback.
     # That would hold every frame of the request, and so its body, until the collector next ran.
     link: BaseException | None = error
@@ -131,7 +133,7 @@ def _handle_refusal(app: Flask, error: NextwordError) -> Response:
         link = link.with_traceback(None).__context__
     if isinstance(error, SimulatedError) and error.body is not None:
         return json_reply(error.body, error.status, error.headers)
-    return refuse(app, error)
+    return provider_error_reply(app, error)
 
 
 def _flask_error(error: HTTPException) -> NextwordError:

@@ -8,8 +8,8 @@ from marshmallow import Schema, fields
 
 from nextword.api.http.body import RequestSchema, read_body
 from nextword.api.http.context import RequestContext, Service, caller_has_left
-from nextword.api.http.routing import Routes, current_protocol, mount
-from nextword.api.http.schemas import OBJECT, as_given, sent, sent_list
+from nextword.api.http.routing import Routes, current_provider, mount
+from nextword.api.http.schemas import OBJECT, as_given, response_field, response_list
 from nextword.api.monitoring.journal import Journal, Received, without_keys
 from nextword.errors import HangUpError
 from nextword.fields import parsed
@@ -24,12 +24,12 @@ class ScenarioRequest(RequestSchema):
 
 
 class RequestsReply(Schema):
-    requests = sent_list(
+    requests = response_list(
         fields.Dict,
         "Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, "
         "`body_truncated`, `reply_truncated` and `disconnected`.",
     )
-    dropped = sent(fields.Integer, "Older ones not kept.")
+    dropped = response_field(fields.Integer, "Older ones not kept.")
 
 
 class DoneReply(Schema):
@@ -55,8 +55,8 @@ class Controls:
             return
         content = b""
         try:
-            most = current_protocol(current_app).most_bytes(self._service.limits)
-            content = read_body(request.environ, most)
+            limit = current_provider(current_app).max_bytes(self._service.limits)
+            content = read_body(request.environ, limit)
             request.environ["wsgi.input"] = BytesIO(content)  # for the route to read again
         finally:
             headers = without_keys((name.lower(), value) for name, value in request.headers)

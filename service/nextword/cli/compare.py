@@ -9,7 +9,7 @@ import click
 
 from nextword.cli.common import INPUT_FILE, encoding_option, open_model, print_json, print_table
 from nextword.errors import NextwordError
-from nextword.files import blaming, read_text
+from nextword.files import naming_file, read_text
 from nextword.loop.model import NO_PROMPT
 from nextword.loop.scoring import score
 from nextword.models.facts import facts
@@ -35,7 +35,7 @@ def command(models: tuple[str, ...], file: Path, encoding: str, as_json: bool) -
     Use a text that none of the models was trained on. Perplexity is given only for models that
     have the same vocabulary, since knowing fewer words makes it lower.
     """
-    with blaming(file):
+    with naming_file(file):
         text = read_text(file, encoding)
         if not text.strip():
             raise NextwordError("There is no text to score.")

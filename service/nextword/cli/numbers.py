@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from nextword.loop.sampling import LARGEST_SEED, SMALLEST_SEED
+from nextword.loop.sampling import MAX_SEED, MIN_SEED
 
 
 class Seed(click.types.IntParamType):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         # Not the option's own type, or --help would print these twenty-digit bounds.
-        return click.IntRange(SMALLEST_SEED, LARGEST_SEED).convert(value, param, ctx)
+        return click.IntRange(MIN_SEED, MAX_SEED).convert(value, param, ctx)
 
 
 class Number(click.FloatRange):

@@ -18,7 +18,7 @@ from nextword.cli.common import (
     shown,
 )
 from nextword.engine.request import NO_CAP
-from nextword.files import blaming, read_text
+from nextword.files import naming_file, read_text
 from nextword.loop.model import Encoding, Model
 from nextword.loop.scoring import Score, score
 
@@ -59,7 +59,7 @@ def command(
         scored = loaded.tokenizer.encode_after(given, eos)(text, NO_CAP)
         _report(name, loaded, given, scored, as_json, is_file=False)
     for file in files:
-        with blaming(file):
+        with naming_file(file):
             scored = loaded.tokenizer.encode_document(read_text(file, encoding))
         if len(files) > 1 and not as_json:
             click.echo(f"{printable(str(file))}:")

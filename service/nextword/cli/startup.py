@@ -102,6 +102,6 @@ def _announce(listener: socket.socket, catalog: Catalog, has_key: bool) -> None:
         f"  Models:     {', '.join(entry.name for entry in entries if entry.model)}"
     )
     for entry in entries:
-        if entry.is_refused:
+        if entry.is_invalid:
             problem = entry.findings[0]["message"]
             click.echo(printable(f"Not serving {entry.name}: {problem}"), err=True)

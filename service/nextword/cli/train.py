@@ -13,21 +13,21 @@ from nextword.cli.common import FILE, INPUT_FILE, encoding_option
 from nextword.cli.numbers import Number
 from nextword.cli.output import check_output, report_saved
 from nextword.cli.train_neural import train_neural
-from nextword.files import STANDARD_INPUT, blaming, read_text
+from nextword.files import STANDARD_INPUT, naming_file, read_text
 from nextword.models.corpus import Corpus, read_corpus
 from nextword.models.formats import TABLES, AnyModel, save_model
 from nextword.models.neural import model as neural
 from nextword.models.neural.training import Options
 from nextword.models.ngram.training import (
     DEFAULT_ORDER,
-    LARGEST_K,
+    MAX_K,
     MAX_ORDER,
-    SMALLEST_K,
+    MIN_K,
     SMOOTHINGS,
     fit_ngrams,
     fit_table,
 )
-from nextword.models.table.validation import LONGEST_TOKEN
+from nextword.models.table.validation import MAX_TOKEN_LENGTH
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.vocabulary import END, UNKNOWN_ID
 
@@ -64,9 +64,7 @@ class Progress:
     help="The tokens of context, plus one.",
 )
 @click.option("--smoothing", type=click.Choice(SMOOTHINGS), default=SMOOTHINGS[0])
-@click.option(
-    "--k", type=Number(SMALLEST_K, LARGEST_K), default=1.0, help="What add-k adds to each count."
-)
+@click.option("--k", type=Number(MIN_K, MAX_K), default=1.0, help="What add-k adds to each count.")
 @click.option(
     "--tokenizer", type=click.Choice(list(TOKENIZERS)), show_default="words, or lines for a list"
 )
@@ -125,7 +123,7 @@ def command(
 
     def texts() -> Iterator[str]:
         for file in files or [STANDARD_INPUT]:
-            with blaming(file):
+            with naming_file(file):
                 yield read_text(file, encoding)
 
     model: AnyModel
@@ -187,7 +185,7 @@ def _report_reading(corpus: Corpus) -> None:
         rare = f"seen fewer than {min_count} times or " * (min_count > 1)
         click.echo(
             f"<unk> stands for {unknown:,} of the tokens. "
-            f"It replaces any word {rare}longer than {LONGEST_TOKEN} characters."
+            f"It replaces any word {rare}longer than {MAX_TOKEN_LENGTH} characters."
         )
 
 

@@ -4,7 +4,7 @@ import click
 
 from nextword.cli.common import encoding_option, json_option, open_model, print_json, printable
 from nextword.errors import NextwordError
-from nextword.models.report import refusal_report, report_on
+from nextword.models.report import error_report, report_on
 
 
 @click.command("validate")
@@ -18,7 +18,7 @@ def command(specs: tuple[str, ...], encoding: str, as_json: bool) -> None:
         try:
             report = report_on(open_model(spec, encoding)[1])
         except NextwordError as error:
-            report = refusal_report(error)
+            report = error_report(error)
         all_valid &= report["valid"]
         if as_json:
             print_json(report)

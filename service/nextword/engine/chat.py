@@ -16,7 +16,7 @@ from nextword.loop.model import NO_PROMPT, Encoding, Matcher, Model
 from nextword.loop.output import Completion
 from nextword.loop.sampling import SamplingParams
 
-LONGEST_SENTENCE = 48  # tokens, for a string inside JSON
+MAX_SENTENCE_TOKENS = 48  # tokens, for a string inside JSON
 SEED_SPACING = 1_000_003  # odd, and wide enough that two choices share no sentence
 
 
@@ -132,14 +132,14 @@ def _build_json(model: Model, schema: object, params: SamplingParams, field: str
     from nextword.structured import build_json  # slow to import, and most servers never need it
 
     one_sentence = params._replace(
-        max_tokens=LONGEST_SENTENCE, min_tokens=0, ignore_eos=False, stop=()
+        max_tokens=MAX_SENTENCE_TOKENS, min_tokens=0, ignore_eos=False, stop=()
     )
     seeds = count(params.seed * SEED_SPACING)
 
     def sentence() -> str:
         check_cancelled()
         completion = Completion(model, NO_PROMPT, one_sentence._replace(seed=next(seeds)))
-        completion.advance(LONGEST_SENTENCE)
+        completion.advance(MAX_SENTENCE_TOKENS)
         return completion.text
 
     value = in_thread(lambda: build_json(schema, params.seed, sentence, field))

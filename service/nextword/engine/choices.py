@@ -118,7 +118,7 @@ class ChoiceBuilder:
                     len(prompt.tokens), model.max_model_len - 1, request.prompt_field
                 )
             most = min(most, model.max_model_len - len(prompt.tokens))
-        longest = self._limits.longest_reply(request.choices, request.alternatives)
+        longest = self._limits.max_reply_tokens(request.choices, request.alternatives)
         if most > longest and params.max_tokens != NO_CAP:
             self._check_length(
                 most if params.ignore_eos else min(params.min_tokens, most), "max_tokens"

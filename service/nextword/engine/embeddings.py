@@ -24,8 +24,8 @@ from nextword.loop.model import Encoding, Model
 
 Vectors = NDArray[np.float32]  # a row for each input
 
-DEFAULT_DIMENSIONS, MOST_DIMENSIONS = 1536, 4096
-MOST_INPUTS, MOST_TOKENS = 2048, 300_000  # in one request, as at OpenAI
+DEFAULT_DIMENSIONS, MAX_DIMENSIONS = 1536, 4096
+MAX_INPUTS, MAX_TOKENS = 2048, 300_000  # in one request, as at OpenAI
 PLACES = 4  # for each word, so that two words that meet at one place are still told apart
 HASHED_WORD = np.dtype([("hashes", "<i4", PLACES), ("weight", "<i4")])
 UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -60,9 +60,9 @@ class Embeddings:
 
     def __init__(self, request: EmbeddingRequest, limits: Limits) -> None:
         self.request = request
-        check(len(request.inputs), MOST_INPUTS, "input", "inputs in one batch")
+        check(len(request.inputs), MAX_INPUTS, "input", "inputs in one batch")
         check(sum(map(len, request.inputs)), limits.copied_characters, "input", "characters or ids")
-        check(request.dimensions or 0, MOST_DIMENSIONS, "dimensions", "dimensions")
+        check(request.dimensions or 0, MAX_DIMENSIONS, "dimensions", "dimensions")
         self._longest = min(request.max_input_tokens or limits.prompt_tokens, limits.prompt_tokens)
         self.prompt_tokens = 0
         self._encodings: list[Encoding] = []
@@ -107,7 +107,7 @@ class Embeddings:
             raise ContextLengthError(tokens, self._longest, "input")
         kept = min(tokens, self._longest)
         self.prompt_tokens += kept
-        check(self.prompt_tokens, MOST_TOKENS, "input", "tokens over all inputs")
+        check(self.prompt_tokens, MAX_TOKENS, "input", "tokens over all inputs")
         return kept
 
 

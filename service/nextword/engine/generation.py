@@ -17,7 +17,7 @@ from nextword.loop.model import NO_PROMPT, Encoding
 from nextword.loop.output import ForcedCompletion
 from nextword.loop.sampling import SamplingParams
 
-FIRST_CHUNK, LARGEST_CHUNK = 32, 256  # tokens
+FIRST_CHUNK, MAX_CHUNK = 32, 256  # tokens
 
 
 class Echo(NamedTuple):
@@ -137,5 +137,5 @@ class Generation:
         """A token takes from a microsecond to a millisecond, by the model and the settings."""
         if seconds > TIME_SLICE_SECONDS:
             self.chunk_size = max(self.chunk_size // 2, 1)
-        elif self.chunk_size < LARGEST_CHUNK and not self.request.model.is_costly:
+        elif self.chunk_size < MAX_CHUNK and not self.request.model.is_costly:
             self.chunk_size *= 2

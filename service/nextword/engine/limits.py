@@ -8,12 +8,12 @@ from nextword.errors import NextwordError
 class ContextLengthError(NextwordError):
     """Each provider has its own words for this, so the figures are kept apart from ours."""
 
-    def __init__(self, count: int, most: int, param: str) -> None:
+    def __init__(self, count: int, limit: int, param: str) -> None:
         # LangChain and LiteLLM look for the words "prompt is too long".
         what = "text" if param == "text" else "prompt"
-        message = f"The {what} is too long: at least {count} tokens, over {most}."
+        message = f"The {what} is too long: at least {count} tokens, over {limit}."
         super().__init__(message, code="context_length_exceeded", param=param)
-        self.count, self.most = count, most
+        self.count, self.limit = count, limit
 
 
 class Limits(NamedTuple):
@@ -37,10 +37,10 @@ class Limits(NamedTuple):
         if count > self.prompt_tokens:
             raise ContextLengthError(count, self.prompt_tokens, param)
 
-    def longest_reply(self, choices: int, alternatives: int) -> int:
+    def max_reply_tokens(self, choices: int, alternatives: int) -> int:
         """The most tokens that each choice of a request with these multipliers may have."""
-        most = min(self.total_tokens, self.alternatives // max(alternatives, 1))
-        return min(self.tokens, most // choices)
+        limit = min(self.total_tokens, self.alternatives // max(alternatives, 1))
+        return min(self.tokens, limit // choices)
 
     def check_reply(self, tokens: int, choices: int, alternatives: int, param: str) -> None:
         """Refuse replies that are sure to have this many tokens each, if that is too many."""
@@ -57,7 +57,7 @@ NO_LIMITS = Limits(
 )  # the command line spends only its own user's time
 
 
-def check(asked: int, most: int, param: str, what: str) -> None:
-    if asked > most:
-        message = f"This asks for {asked} {what}, and {most} is the most. Lower {param}."
+def check(asked: int, limit: int, param: str, what: str) -> None:
+    if asked > limit:
+        message = f"This asks for {asked} {what}, and {limit} is the most. Lower {param}."
         raise NextwordError(message, code="limit_exceeded", param=param)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nextword.loop.distribution import CDF, Distribution
 from nextword.loop.model import Context, Encoding, Model
-from nextword.loop.sampling import Sampler, SamplingParams, draws, filtered, temper
+from nextword.loop.sampling import Sampler, SamplingParams, apply_temperature, draws, filtered
 
 # What the model offered, the number drawn, the id that it chose, and that id's log-probability.
 Step = tuple[Distribution, float, int, float]
@@ -63,7 +63,7 @@ def reshape(dist: Distribution, sampler: Sampler) -> CDF:
     """From logits to the ruler that the draw lands on, in vLLM's order."""
     logits = dist.logits()
     sampler.process(dist, logits)  # bias, penalties and masks
-    weights = temper(logits, sampler.params.temperature)
+    weights = apply_temperature(logits, sampler.params.temperature)
     kept = filtered(weights, sampler.params)  # min-p, top-k, then top-p
     return CDF.of(weights, kept)
 

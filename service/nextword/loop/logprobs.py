@@ -10,7 +10,7 @@ from nextword.loop.model import Model
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import top_k
 
-LONGEST_LISTED = 200  # characters of an alternative, as an old model file may hold longer words
+MAX_LISTED_LENGTH = 200  # characters of an alternative, as an old model file may hold longer words
 
 _rankings: Cache[object, list[int]] = Cache(megabytes=4)
 
@@ -75,7 +75,7 @@ class TopLogprobs:
             utf8 = piece.encode() if is_whole or chunk.draws[at] is None else peek(token)
             others = map(dist.entry, likeliest(dist, self._count)) if dist else ()
             top = [
-                (utf8 if other == token else peek(other)[: 4 * LONGEST_LISTED], value)
+                (utf8 if other == token else peek(other)[: 4 * MAX_LISTED_LENGTH], value)
                 for other, value in others
             ]
             entries.append(Logprob(piece, utf8, chunk.logprobs[at], top))

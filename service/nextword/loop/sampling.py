@@ -13,7 +13,7 @@ from nextword.loop.distribution import CDF, Distribution, Floats, Ints
 from nextword.loop.model import NO_PROMPT, Encoding, Matcher, Model
 
 DEFAULT_MAX_TOKENS = 20
-SMALLEST_SEED, LARGEST_SEED = -(2**63), 2**64 - 1
+MIN_SEED, MAX_SEED = -(2**63), 2**64 - 1
 PENALTY_RANGE, REPETITION_RANGE = (-2, 2), (0.01, 100)
 NO_FILTERS = (1, 0, 1, 0)  # temperature, top-k, top-p and min-p
 ROUNDING = 1e-12  # so that 0.5 + 0.3 reaches a top-p of 0.8
@@ -60,7 +60,7 @@ def draws(seed: int, count: int) -> Iterator[float]:
     return chain(first, chain.from_iterable(later))
 
 
-def temper(logits: Floats, temperature: float) -> Floats:
+def apply_temperature(logits: Floats, temperature: float) -> Floats:
     """Turn logits into weights, in place: softmax without its division. The largest becomes 1.
 
     At temperature 0.5 the odds 2:1 sharpen to 4:1; at 2 they flatten to 1.41:1.

@@ -14,7 +14,7 @@ import numpy as np
 from nextword.loop.distribution import Floats, Ints
 from nextword.loop.model import NO_PROMPT, Encoding, Model
 
-LONGEST_SHOWN = 200  # a prompt's last word is repeated for each text that cannot follow it
+MAX_SHOWN_LENGTH = 200  # a prompt's last word is repeated for each text that cannot follow it
 LN_2 = math.log(2)
 EOS_ADVICE = "Set eos to false to score a fragment."
 
@@ -120,5 +120,5 @@ def _explain(model: Model, prompt: Encoding, text: Encoding, step: int, advice: 
     context, message = model.explain_zero(prompt, text, step)
     if text.ids[step] in model.stop_ids:
         message = f"{message} {advice}".rstrip()
-    shown = [token[:LONGEST_SHOWN] for token in context]
+    shown = [token[:MAX_SHOWN_LENGTH] for token in context]
     return {"step": step, "context": shown, "token": text.tokens[step], "message": message}

@@ -9,7 +9,7 @@ import numpy as np
 from nextword.cache import Cache
 from nextword.loop.distribution import CDF, Distribution, Floats, Logits
 from nextword.loop.generate import reshape
-from nextword.loop.logprobs import LONGEST_LISTED, top_positions
+from nextword.loop.logprobs import MAX_LISTED_LENGTH, top_positions
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import Sampler
 
@@ -127,7 +127,7 @@ class Tracer:
         self, dist: Distribution, logits: Floats, cdf: CDF, positions: list[int]
     ) -> tuple[list[Pair], list[Slice]]:
         at = np.array(positions)
-        tokens = [self._tokens[each][:LONGEST_LISTED] for each in dist.ids_at(at).tolist()]
+        tokens = [self._tokens[each][:MAX_LISTED_LENGTH] for each in dist.ids_at(at).tolist()]
         # exp(log(0.1)) is 0.10000000000000002; fifteen digits give back what the table says.
         chances = [float(f"{math.exp(each - dist.log_total):.15g}") for each in logits[at].tolist()]
         slices = zip(tokens, *cdf.stretches(at), strict=True)

@@ -17,7 +17,7 @@ from nextword.errors import NextwordError, did_you_mean, quote
 from nextword.loop.model import NO_PROMPT, Model
 from nextword.models import transformer
 from nextword.models.formats import MODEL_FILE, load_model
-from nextword.models.report import refusal_report
+from nextword.models.report import error_report
 from nextword.models.table.validation import InvalidModelError, finding
 
 RESCAN_SECONDS = 0.5
@@ -68,7 +68,7 @@ class Entry:
         self.settled = threading.Event()
 
     @property
-    def is_refused(self) -> bool:
+    def is_invalid(self) -> bool:
         return self.settled.is_set() and self.model is None
 
     @property
@@ -83,7 +83,7 @@ class Entry:
         try:
             self.model = _loading.run(self._read)
         except NextwordError as error:
-            self.findings = refusal_report(error)["errors"]
+            self.findings = error_report(error)["errors"]
         except Exception:
             logging.getLogger(__name__).exception("Loading the model %r failed", self.name)
         finally:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.errors import NextwordError
-from nextword.models.table.validation import LONGEST_TOKEN
+from nextword.models.table.validation import MAX_TOKEN_LENGTH
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.tokenizers.sentence_ends import SENTENCE_ENDS
@@ -86,14 +86,15 @@ def _prune(
     tokens: list[str], ids: NDArray[np.int32], min_count: int
 ) -> tuple[Vocabulary, NDArray[np.int32]]:
     """Replace each word that is too rare or too long with `<unk>`, and close up the ids."""
-    kept = np.fromiter(map(len, tokens), np.int64, len(tokens)) <= LONGEST_TOKEN
+    kept = np.fromiter(map(len, tokens), np.int64, len(tokens)) <= MAX_TOKEN_LENGTH
     if min_count > 1:
         kept &= np.bincount(ids, minlength=len(tokens)) >= min_count
     kept[: len(MARKERS)] = True
     if not kept.all():
         if kept.sum() == len(MARKERS):
             raise _no_words(
-                f"No word is left to train on. A word must have at most {LONGEST_TOKEN} characters"
+                "No word is left to train on. "
+                f"A word must have at most {MAX_TOKEN_LENGTH} characters"
                 + (f" and occur at least {min_count} times." if min_count > 1 else ".")
             )
         ids = np.where(kept, kept.cumsum() - 1, UNKNOWN_ID).astype(np.int32)[ids]

@@ -23,7 +23,7 @@ def report_on(model: Model) -> Report:
     return {"valid": True, "errors": [], "warnings": warnings}
 
 
-def refusal_report(error: NextwordError) -> Report:
+def error_report(error: NextwordError) -> Report:
     """Why a model did not load: a table's findings, or the one thing wrong with a file."""
     if isinstance(error, InvalidModelError):
         return {"valid": False, "errors": error.findings, "warnings": []}

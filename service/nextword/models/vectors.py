@@ -9,8 +9,8 @@ from nextword.loop.distribution import Floats, Ints
 from nextword.loop.model import Model
 from nextword.models.vocabulary import MARKERS, Vocabulary
 
-DEFAULT_TOP, MOST_SIMILAR = 10, 1000
-MOST_VECTORS = 200
+DEFAULT_TOP, MAX_SIMILAR = 10, 1000
+MAX_VECTORS = 200
 FIRST_WORD = len(MARKERS)
 
 
@@ -35,7 +35,7 @@ class WordVectors:
         ]
 
     def commonest(self) -> list[tuple[str, list[float]]]:
-        ids = _largest(self.counts, MOST_VECTORS)
+        ids = _largest(self.counts, MAX_VECTORS)
         return [(self.vocabulary.tokens[each], self.vectors[each].tolist()) for each in ids]
 
 

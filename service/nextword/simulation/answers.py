@@ -16,7 +16,7 @@ LITERALS = {
     "number": re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?"),
     "boolean": re.compile(r"true|false"),
 }
-MOST_BRANCHES = 100
+MAX_BRANCHES = 100
 
 Groups = dict[str, str]
 Schema = dict[str, Any]
@@ -101,7 +101,7 @@ def _fill(template: Any, groups: Groups, schemas: list[Any], root: Schema) -> An
 def _branches(schemas: list[Any], root: Schema) -> Iterator[Schema]:
     """These schemas, and those that they lead to, as pydantic's `int | None` does by `anyOf`."""
     waiting = list(schemas)
-    for schema in islice(waiting, MOST_BRANCHES):
+    for schema in islice(waiting, MAX_BRANCHES):
         if isinstance(schema, dict):
             yield schema
             for keyword in ("anyOf", "oneOf", "allOf"):

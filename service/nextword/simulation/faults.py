@@ -9,13 +9,13 @@ from marshmallow import ValidationError
 
 from nextword.errors import NextwordError
 
-LONGEST_WAIT_MS = 600_000
+MAX_WAIT_MS = 600_000
 SYNTAX = re.compile(
     r"([45][0-9][0-9]|stall|cut|error|malformed)(?::([0-9]{1,6}))?(?::([0-9]{1,6}))?"
 )
 HELP = (
     "must be a status from 400 to 599 (429, or 429:SECONDS for Retry-After), "
-    f"stall:MS[:TOKENS] with MS up to {LONGEST_WAIT_MS}, cut[:TOKENS], error[:TOKENS] "
+    f"stall:MS[:TOKENS] with MS up to {MAX_WAIT_MS}, cut[:TOKENS], error[:TOKENS] "
     "or malformed[:TOKENS]"
 )
 
@@ -55,7 +55,7 @@ def parse_fault(written: object) -> Fault:
     if match is None:
         raise ValidationError(HELP)
     kind, first, second = match.groups()
-    if kind == "stall" and first and int(first) <= LONGEST_WAIT_MS:
+    if kind == "stall" and first and int(first) <= MAX_WAIT_MS:
         return Fault(kind, after_tokens=int(second or 0), seconds=int(first) / 1000)
     if kind == "stall" or second:
         raise ValidationError(HELP)

@@ -28,11 +28,11 @@ class Pacer:
         self.deadline = time.monotonic()
         self._put_off(latency.ttft_ms + latency.prompt_token_ms * prompt_tokens)
 
-    def take_due(self, most: int) -> int:
+    def take_due(self, limit: int) -> int:
         """Call once the deadline has come: how many tokens are due by now, from 1 to `most`."""
         now = time.monotonic()
         due = 0
-        while due == 0 or (due < most and self.deadline <= now):
+        while due == 0 or (due < limit and self.deadline <= now):
             due += 1
             self._put_off(self._latency.itl_ms)
         return due

@@ -63,8 +63,8 @@ class Plan(NamedTuple):
                 _strike(fault, pacer)
                 fault = None
             task.sleep_until(pacer.deadline)
-            most = generation.chunk_size
-            count = pacer.take_due(min(most, fault.after_tokens - made) if fault else most)
+            limit = generation.chunk_size
+            count = pacer.take_due(min(limit, fault.after_tokens - made) if fault else limit)
             taken = 0  # a part may end before the count is reached
             for delta in generation.step(count):
                 taken = max(taken, len(delta.chunk.ids))

@@ -16,7 +16,7 @@ EMBEDDING_ROUTES = ("/v1/embeddings", "/api/embed", "/api/embeddings")
 ASSISTANT_ROLES = ("assistant", TOOL_CALL)
 
 
-class Call(NamedTuple):
+class RuleInput(NamedTuple):
     """A request as a rule sees it. A prompt counts as a user's message."""
 
     route: str
@@ -63,7 +63,7 @@ class Match(NamedTuple):
     contains: str | None = None
     regex: "regex.Pattern[str] | None" = None
 
-    def groups(self, call: Call, text: str) -> Groups | None:
+    def groups(self, call: RuleInput, text: str) -> Groups | None:
         """None if the call does not match; otherwise what the expression caught in `text`."""
         if not self._fits(call) or (self.contains or "") not in text:
             return None
@@ -79,7 +79,7 @@ class Match(NamedTuple):
         numbered = {str(n): caught for n, caught in enumerate((found[0], *found.groups("")))}
         return numbered | found.groupdict("")
 
-    def _fits(self, call: Call) -> bool:
+    def _fits(self, call: RuleInput) -> bool:
         system = (each.text for each in call.messages if each.role in ("system", "developer"))
         return (
             self.route in (None, call.route)

@@ -8,9 +8,9 @@ import regex
 from marshmallow import Schema, ValidationError, fields, post_load, pre_load, validate
 
 from nextword.errors import NextwordError, did_you_mean
-from nextword.fields import LONGEST_NAME, choice, flag, flatten, number, parsed, text, whole
+from nextword.fields import MAX_NAME_LENGTH, choice, flag, flatten, integer, number, parsed, text
 from nextword.simulation.answers import PLACEHOLDER, Answer, ScriptedCall
-from nextword.simulation.faults import LONGEST_WAIT_MS, Fault, parse_fault
+from nextword.simulation.faults import MAX_WAIT_MS, Fault, parse_fault
 from nextword.simulation.latency import Latency
 from nextword.simulation.rules import EMBEDDING_ROUTES, Match, Rule
 
@@ -31,7 +31,7 @@ RESERVED_HEADERS = regex.compile(
     r"(?i)content-(length|type)|transfer-encoding|connection|keep-alive|te|trailers?|upgrade"
     r"|proxy-auth.*"
 )
-MOST = 10**9
+MAX_COUNT = 10**9
 
 
 class Scenario(NamedTuple):
@@ -61,21 +61,21 @@ class Section(Schema):
 
 
 class PaceSchema(Section):
-    ttft_ms = number("Time to the first token.", high=LONGEST_WAIT_MS)
+    ttft_ms = number("Time to the first token.", high=MAX_WAIT_MS)
     prompt_token_ms = number("Added to it for each token of the prompt.", high=1000)
-    itl_ms = number("Time between tokens.", high=LONGEST_WAIT_MS)
+    itl_ms = number("Time between tokens.", high=MAX_WAIT_MS)
     jitter = number("Each wait varies by up to this share of itself.", high=1)
 
 
 class LatencySchema(PaceSchema):
-    slots = whole("How many requests run at once.", 1, 10**6)
-    queue = whole("How many more may wait for a slot.", high=10**6)
-    retry_after = whole("The seconds of Retry-After when the queue is full.", high=10**6)
+    slots = integer("How many requests run at once.", 1, 10**6)
+    queue = integer("How many more may wait for a slot.", high=10**6)
+    retry_after = integer("The seconds of Retry-After when the queue is full.", high=10**6)
 
 
 class RateLimitSchema(Section):
-    requests_per_minute = whole("", 1, MOST)
-    tokens_per_minute = whole("Of prompts and replies together.", 1, MOST)
+    requests_per_minute = integer("", 1, MAX_COUNT)
+    tokens_per_minute = integer("Of prompts and replies together.", 1, MAX_COUNT)
 
     @post_load
     def build(self, data: dict[str, int], **_: object) -> dict[str, int]:
@@ -136,7 +136,7 @@ def check_arguments(arguments: object) -> object:
 
 
 class ToolCallSchema(Section):
-    name = text(longest=LONGEST_NAME, required=True)
+    name = text(max_length=MAX_NAME_LENGTH, required=True)
     arguments = parsed("", check_arguments, [{"type": ["object", "string"]}])
 
     @post_load
@@ -145,14 +145,14 @@ class ToolCallSchema(Section):
 
 
 class UsageSchema(Section):
-    prompt_tokens = whole(high=MOST)
-    completion_tokens = whole(high=MOST)
-    cached_tokens = whole(high=MOST)
-    reasoning_tokens = whole(high=MOST)
+    prompt_tokens = integer(high=MAX_COUNT)
+    completion_tokens = integer(high=MAX_COUNT)
+    cached_tokens = integer(high=MAX_COUNT)
+    reasoning_tokens = integer(high=MAX_COUNT)
 
 
 class ErrorSchema(Section):
-    status = whole("", 400, 599, required=True)
+    status = integer("", 400, 599, required=True)
     message = text()
     code = text()
     type = text()
@@ -180,7 +180,7 @@ class AnswerSchema(Section):
     text = text("Said in the model's place. {1} and {name} stand for the regex's groups.")
     tool_call = fields.Nested(ToolCallSchema)
     tool_calls = fields.List(fields.Nested(ToolCallSchema))
-    tokens = whole("The model's own text, this long.", high=MOST)
+    tokens = integer("The model's own text, this long.", high=MAX_COUNT)
     finish_reason = fields.String(
         validate=validate.Regexp(r"[a-z_]{1,64}\Z", error="must be a name such as content_filter")
     )
@@ -213,7 +213,7 @@ class RuleSchema(Section):
     match = fields.Nested(MatchSchema)
     reply = answers_field("Answers given in turn. One alone needs no list.")
     steps = answers_field("One answer for each of the assistant's turns since the user spoke.")
-    times = whole("Apply only the first this many times.", 1)
+    times = integer("Apply only the first this many times.", 1)
     rate = number("Apply to this share of the matching requests.", high=1)
     cycle = flag("Start a sequence again, instead of repeating its last answer.")
 
@@ -243,10 +243,10 @@ class RuleSchema(Section):
 
 
 class ScenarioSchema(Section):
-    seed = whole("Fixes jitter and rates.")
+    seed = integer("Fixes jitter and rates.")
     latency = fields.Nested(LatencySchema)
     aliases = fields.Dict(text(required=True), text(required=True))
-    context_tokens = whole("A longer prompt gets the provider's overflow error.", 1)
+    context_tokens = integer("A longer prompt gets the provider's overflow error.", 1)
     rate_limit = fields.Nested(RateLimitSchema)
     tools = choice('With "never", a tool_choice of "auto" answers in text.', ("auto", "never"))
     unmatched = choice("What a request gets when no rule applies.", ("model", "error"))

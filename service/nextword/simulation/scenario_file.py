@@ -6,14 +6,14 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from nextword.errors import NextwordError
-from nextword.files import blaming, decode_text, read_bytes
+from nextword.files import decode_text, naming_file, read_bytes
 from nextword.simulation.scenario import Scenario, read_scenario
 
-MOST_VALUES = 100_000
+MAX_VALUES = 100_000
 
 
 def load_scenario(path: Path) -> Scenario:
-    with blaming(path):
+    with naming_file(path):
         try:
             document = YAML(typ="safe", pure=True).load(decode_text(read_bytes(path)))
         except (YAMLError, ValueError, TypeError, RecursionError) as error:
@@ -32,5 +32,5 @@ def _check_size(document: object) -> None:
         values += (
             value.values() if isinstance(value, dict) else value if type(value) is list else ()
         )
-        if len(values) > MOST_VALUES:
-            raise NextwordError(f"It holds over {MOST_VALUES:,} values.", code="invalid_scenario")
+        if len(values) > MAX_VALUES:
+            raise NextwordError(f"It holds over {MAX_VALUES:,} values.", code="invalid_scenario")

@@ -11,22 +11,22 @@ from nextword.background import current_task
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError, quote
 from nextword.simulation.answers import Answer, Groups
-from nextword.simulation.faults import LONGEST_WAIT_MS, parse_fault
+from nextword.simulation.faults import MAX_WAIT_MS, parse_fault
 from nextword.simulation.latency import Latency
 from nextword.simulation.ledger import Ledger
 from nextword.simulation.playback import Plan
 from nextword.simulation.rate_limit import Allowances, admit
-from nextword.simulation.rules import Call, Rule
+from nextword.simulation.rules import Rule, RuleInput
 from nextword.simulation.scenario import Scenario
 
 
 def parse_milliseconds(written: str) -> float:
     try:
-        if 0 <= float(written) <= LONGEST_WAIT_MS:
+        if 0 <= float(written) <= MAX_WAIT_MS:
             return float(written)
     except ValueError:
         pass
-    raise ValidationError(f"must be a number from 0 to {LONGEST_WAIT_MS}")
+    raise ValidationError(f"must be a number from 0 to {MAX_WAIT_MS}")
 
 
 FAULT_HEADER = "X-Nextword-Fault"
@@ -43,16 +43,19 @@ class Simulator:
         self.ledger = ledger
 
     def plan(
-        self, call: Call, headers: Mapping[str, str], note_charged: Callable[[Allowances], None]
+        self,
+        call: RuleInput,
+        headers: Mapping[str, str],
+        note_charged: Callable[[Allowances], None],
     ) -> Plan:
         """The plan for a request. A fault that is a status is raised, as nothing else happens."""
         asked = read_headers(headers)
         if fault := asked.pop("fault", None):
             fault.raise_if_status()
         scenario, ledger = self.scenario, self.ledger
-        most = scenario.context_tokens
-        if most and call.prompt_tokens > most and call.wants_words:
-            raise ContextLengthError(call.prompt_tokens, most, call.prompt_field)
+        limit = scenario.context_tokens
+        if limit and call.prompt_tokens > limit and call.wants_words:
+            raise ContextLengthError(call.prompt_tokens, limit, call.prompt_field)
         allowances = (
             admit(ledger, scenario.rate_limit, call.prompt_tokens) if scenario.rate_limit else {}
         )
@@ -91,7 +94,7 @@ class Simulator:
             )
         return ticket
 
-    def _apply_rules(self, call: Call) -> tuple[Answer, Groups]:
+    def _apply_rules(self, call: RuleInput) -> tuple[Answer, Groups]:
         for number, rule in enumerate(self.scenario.rules):
             current_task.get().yield_control()  # each regex may take a tenth of a second
             text = self._text_to_match(number, rule, call)
@@ -113,7 +116,7 @@ class Simulator:
             raise NextwordError(f"{message} on {call.route}.", code="no_matching_rule")
         return Answer(), {}
 
-    def _text_to_match(self, number: int, rule: Rule, call: Call) -> str | None:
+    def _text_to_match(self, number: int, rule: Rule, call: RuleInput) -> str | None:
         """The message that a rule is to read, or None if it is not that rule's turn to speak."""
         if not call.wants_words and rule.scripts_words and rule.match.route is None:
             return None  # or retrieval would use up the answers that were meant for chat

@@ -15,9 +15,9 @@ from cachetools import LRUCache, cached
 from nextword.errors import NextwordError
 from nextword.structured.budget import Budget
 from nextword.structured.builder import ValueBuilder
+from nextword.structured.errors import BuildError, InvalidError
 from nextword.structured.prose import Prose
 from nextword.structured.reader import read_schema, schema_text
-from nextword.structured.refusals import InvalidError, RefusalError
 
 __all__ = ["build_json", "check_schema"]
 
@@ -33,7 +33,7 @@ def build_json(schema: object, seed: int, sentence: Callable[[], str], param: st
         with Budget() as budget:
             prose = Prose(budget.off_the_clock(sentence), rng)
             return ValueBuilder(rng, prose, budget).build_checked(read_schema(schema_text(schema)))
-    except RefusalError as refusal:
+    except BuildError as refusal:
         raise NextwordError(str(refusal), code=refusal.code, param=param) from None
 
 
@@ -41,7 +41,7 @@ def check_schema(schema: object, param: str) -> None:
     """Refuse what is not a JSON Schema. One that we cannot build for passes, as at a provider."""
     try:
         fault = _why_invalid(schema_text(schema))
-    except RefusalError as refusal:
+    except BuildError as refusal:
         fault = _message_if_invalid(refusal)
     if fault:
         raise NextwordError(fault, code=InvalidError.code, param=param)
@@ -53,10 +53,10 @@ def _why_invalid(text: str) -> str | None:
     try:
         with Budget():
             read_schema(text)
-    except RefusalError as refusal:
+    except BuildError as refusal:
         return _message_if_invalid(refusal)
     return None
 
 
-def _message_if_invalid(refusal: RefusalError) -> str | None:
+def _message_if_invalid(refusal: BuildError) -> str | None:
     return str(refusal) if isinstance(refusal, InvalidError) else None

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from time import thread_time
 from typing import Self
 
-from nextword.structured.refusals import TooComplexError
+from nextword.structured.errors import TooComplexError
 
 MAX_SCHEMA_CHARACTERS = 250_000
 MAX_SCHEMA_DEPTH = 64

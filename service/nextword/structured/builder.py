@@ -10,12 +10,12 @@ from nextword.structured.arrays import build_array
 from nextword.structured.budget import MAX_VALUE_DEPTH, Budget
 from nextword.structured.checker import first_fault
 from nextword.structured.choices import alternatives, possible_types
-from nextword.structured.demands import Demands, Place
+from nextword.structured.constraints import Constraints, Place
+from nextword.structured.errors import UnsatisfiableError
 from nextword.structured.node import Node
 from nextword.structured.numbers import build_number, is_past_64_bits, safest_multiples_first
 from nextword.structured.objects import build_object
 from nextword.structured.prose import Prose
-from nextword.structured.refusals import UnmetError
 from nextword.structured.strings import build_string
 
 ATTEMPTS = 20
@@ -42,26 +42,28 @@ class ValueBuilder:
         place = place.inside(nodes[0].location)
         if len(place.path) > MAX_VALUE_DEPTH:
             reason = f"cannot be met within {MAX_VALUE_DEPTH} levels of nesting"
-            raise UnmetError("$ref", nodes[0].location, reason)
-        faults: list[UnmetError] = []
-        for demands in alternatives(nodes, self.rng, self.budget, place.is_lean(self.budget)):
+            raise UnsatisfiableError("$ref", nodes[0].location, reason)
+        faults: list[UnsatisfiableError] = []
+        for constraints in alternatives(
+            nodes, self.rng, self.budget, place.is_minimal(self.budget)
+        ):
             written = self.budget.characters
             try:
-                if "const" in demands or "enum" in demands:
-                    return self._pick_listed(demands, nodes)
-                return self._build_any_type(demands, nodes, place)
-            except UnmetError as fault:
+                if "const" in constraints or "enum" in constraints:
+                    return self._pick_listed(constraints, nodes)
+                return self._build_any_type(constraints, nodes, place)
+            except UnsatisfiableError as fault:
                 # An error kept in a frame of its own traceback is a cycle, and slow to be freed.
                 fault.__traceback__ = None
                 faults = faults or [fault]
                 self.budget.characters = written
         raise faults.pop()
 
-    def _pick_listed(self, demands: Demands, nodes: list[Node]) -> object:
-        keyword = "const" if "const" in demands else "enum"
-        location = demands.location(keyword)
-        listed = self._shuffled(demands.each("const") or demands.each("enum")[0])
-        for value in safest_multiples_first(listed, demands):
+    def _pick_listed(self, constraints: Constraints, nodes: list[Node]) -> object:
+        keyword = "const" if "const" in constraints else "enum"
+        location = constraints.location(keyword)
+        listed = self._shuffled(constraints.each("const") or constraints.each("enum")[0])
+        for value in safest_multiples_first(listed, constraints):
             self.budget.spend(keyword, location)
             try:
                 text = orjson.dumps(value)
@@ -71,7 +73,7 @@ class ValueBuilder:
                 self.budget.write(keyword, location, len(text))
                 return orjson.loads(text)  # a copy, since the schema is cached
         reason = "no listed value fits the other keywords and can be sent exactly"
-        raise demands.unmet(keyword, reason)
+        raise constraints.unsatisfiable(keyword, reason)
 
     def _shuffled(self, values: list[object]) -> Iterator[object]:
         """Shuffle lazily: the first of a long `enum` nearly always does."""
@@ -79,42 +81,42 @@ class ValueBuilder:
         while left:
             yield left.pop(self.rng.randrange(len(left)))
 
-    def _build_any_type(self, demands: Demands, nodes: list[Node], place: Place) -> object:
-        for node in demands.nodes:
+    def _build_any_type(self, constraints: Constraints, nodes: list[Node], place: Place) -> object:
+        for node in constraints.nodes:
             if node.is_false:
-                raise UnmetError("false", node.location, "allows no value")
+                raise UnsatisfiableError("false", node.location, "allows no value")
             # zod writes "never" so, in every optional value. No number of attempts would do.
             if "not" in node and not node["not"]:
-                raise UnmetError("not", node.location, "allows no value")
+                raise UnsatisfiableError("not", node.location, "allows no value")
         faults = []
         written = self.budget.characters
 
         def attempts(kind: str) -> Iterator[object]:
             for attempt in range(ATTEMPTS):
                 self.budget.characters = written
-                yield self._build_type(kind, demands, place.retried(attempt))
+                yield self._build_type(kind, constraints, place.retried(attempt))
 
-        needs_check = not NEEDS_CHECK.isdisjoint(demands.values)
-        for kind in possible_types(demands, self.rng, place.is_lean(self.budget)):
+        needs_check = not NEEDS_CHECK.isdisjoint(constraints.values)
+        for kind in possible_types(constraints, self.rng, place.is_minimal(self.budget)):
             try:
-                for value in safest_multiples_first(attempts(kind), demands):
+                for value in safest_multiples_first(attempts(kind), constraints):
                     if not (needs_check and (fault := first_fault(value, nodes))):
                         return value
                     faults.append(fault)
-            except UnmetError as unmet:
-                faults.append(unmet)
+            except UnsatisfiableError as unsatisfiable:
+                faults.append(unsatisfiable)
         raise faults[0]
 
-    def _build_type(self, kind: str, demands: Demands, place: Place) -> object:
+    def _build_type(self, kind: str, constraints: Constraints, place: Place) -> object:
         match kind:
             case "object":
-                return build_object(self, demands, place)
+                return build_object(self, constraints, place)
             case "array":
-                return build_array(self, demands, place)
+                return build_array(self, constraints, place)
             case "string":
-                return build_string(self, demands, place)
+                return build_string(self, constraints, place)
             case "integer" | "number":
-                return build_number(demands, self.rng, place.attempt, whole=kind == "integer")
+                return build_number(constraints, self.rng, place.attempt, whole=kind == "integer")
             case "boolean":
                 return self.rng.random() < 0.5
             case _:

@@ -12,21 +12,21 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 
 from nextword.structured.budget import MAX_CHECK_DEPTH, current_budget
+from nextword.structured.errors import TooComplexError, UnsatisfiableError
 from nextword.structured.node import Node
 from nextword.structured.numbers import is_multiple
 from nextword.structured.patterns import matches
-from nextword.structured.refusals import TooComplexError, UnmetError
 
 Errors = Iterator[ValidationError]
 Keyword = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]
 
 
-def first_fault(value: Any, nodes: list[Node]) -> UnmetError | None:
+def first_fault(value: Any, nodes: list[Node]) -> UnsatisfiableError | None:
     """Why `value` is not valid against all of `nodes`, or None if it is."""
     for node in nodes:
         for error in _CHECKER.descend(value, node):
             reason = "cannot be met: none of the values that were tried passes it"
-            return UnmetError(error.validator, error.schema.location, reason)
+            return UnsatisfiableError(error.validator, error.schema.location, reason)
     return None
 
 

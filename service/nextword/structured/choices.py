@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from nextword.structured.budget import Budget
-from nextword.structured.demands import Demands
+from nextword.structured.constraints import Constraints
 from nextword.structured.keywords import TYPES
 from nextword.structured.node import Node
 
@@ -24,7 +24,9 @@ HINTS = {
 }
 
 
-def alternatives(nodes: list[Node], rng: Random, budget: Budget, lean: bool) -> Iterator[Demands]:
+def alternatives(
+    nodes: list[Node], rng: Random, budget: Budget, lean: bool
+) -> Iterator[Constraints]:
     """Each way to settle every choice, the preferred first. Lazy: there may be very many."""
     stack: list[tuple[list[Node], list[Choice], Option]] = [([], [], nodes)]
     while stack:
@@ -37,21 +39,25 @@ def alternatives(nodes: list[Node], rng: Random, budget: Budget, lean: bool) -> 
             budget.spend(keyword, owner.location, steps=1 + len(options) // 20)
             stack += [(settled, later, option) for option in reversed(options)]
         else:
-            yield Demands(settled)
+            yield Constraints(settled)
 
 
-def possible_types(demands: Demands, rng: Random, lean: bool) -> list[str]:
-    if "type" not in demands:
-        hinted = [kind for kind, hints in HINTS.items() if any(hint in demands for hint in hints)]
+def possible_types(constraints: Constraints, rng: Random, lean: bool) -> list[str]:
+    if "type" not in constraints:
+        hinted = [
+            kind for kind, hints in HINTS.items() if any(hint in constraints for hint in hints)
+        ]
         return hinted or list(TYPES)
     kinds = list(TYPES)
-    for named in demands.each("type"):
+    for named in constraints.each("type"):
         allowed = [named] if isinstance(named, str) else named
         if "number" in allowed:
             allowed = [*allowed, "integer"]
         kinds = [kind for kind in kinds if kind in allowed]
     if not kinds:
-        raise demands.unmet("type", "it conflicts with another 'type' for the same value")
+        raise constraints.unsatisfiable(
+            "type", "it conflicts with another 'type' for the same value"
+        )
     if "number" in kinds:
         kinds.remove("integer")
     if len(kinds) > 1:

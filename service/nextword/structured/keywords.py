@@ -9,7 +9,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from nextword.structured.refusals import InvalidError, UnsupportedError
+from nextword.structured.errors import InvalidError, UnsupportedError
 
 TYPES = ("string", "integer", "number", "boolean", "object", "array", "null")
 

@@ -6,26 +6,26 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from random import Random
 
-from nextword.structured.demands import Demands
+from nextword.structured.constraints import Constraints
 
 SPAN = 99
-SMALLEST_INTEGER, LARGEST_INTEGER = -(2**63), 2**64 - 1  # what orjson writes
-LARGEST_FLOAT = sys.float_info.max
+MIN_INTEGER, MAX_INTEGER = -(2**63), 2**64 - 1  # what orjson writes
+MAX_FLOAT = sys.float_info.max
 LIMITING = ("multipleOf", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
 
 
-def build_number(demands: Demands, rng: Random, attempt: int, *, whole: bool) -> float:
+def build_number(constraints: Constraints, rng: Random, attempt: int, *, whole: bool) -> float:
     span = SPAN * 4 ** min(attempt, 15)
     # A retry may mean that nothing positive will do.
     floor = -span if attempt > 2 and rng.random() < 0.5 else 1
-    if whole or "multipleOf" in demands:
-        number = _on_grid(demands, rng, floor, span, whole)
+    if whole or "multipleOf" in constraints:
+        number = _on_grid(constraints, rng, floor, span, whole)
     else:
-        number = _anywhere(demands, rng, floor, span)
+        number = _anywhere(constraints, rng, floor, span)
     if number is None:
-        keyword = next(keyword for keyword in LIMITING if keyword in demands)
+        keyword = next(keyword for keyword in LIMITING if keyword in constraints)
         noun = "64-bit integer" if whole else "number"
-        raise demands.unmet(keyword, f"no {noun} meets it and the other bounds")
+        raise constraints.unsatisfiable(keyword, f"no {noun} meets it and the other bounds")
     return number
 
 
@@ -34,9 +34,9 @@ def is_multiple(number: float, step: float) -> bool:
     return _divides_as_floats(number, step) or _as_written(number) % _as_written(step) == 0
 
 
-def safest_multiples_first(values: Iterable[object], demands: Demands) -> Iterator[object]:
+def safest_multiples_first(values: Iterable[object], constraints: Constraints) -> Iterator[object]:
     """Many validators find that 0.3 / 0.1 is 2.9999999999999996, so such numbers come last."""
-    steps, doubtful = demands.each("multipleOf"), []
+    steps, doubtful = constraints.each("multipleOf"), []
     for value in values:
         if isinstance(value, int | float) and not all(_divides_as_floats(value, s) for s in steps):
             doubtful.append(value)
@@ -49,7 +49,7 @@ def is_past_64_bits(value: object) -> bool:
     """Whether `value` holds a number that may be a long integer, rounded as the JSON was parsed."""
     if isinstance(value, dict | list):
         return any(map(is_past_64_bits, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, float) and not SMALLEST_INTEGER < value <= LARGEST_INTEGER
+    return isinstance(value, float) and not MIN_INTEGER < value <= MAX_INTEGER
 
 
 def _divides_as_floats(number: float, step: float) -> bool:
@@ -64,29 +64,31 @@ def _window(low: float, high: float, floor: int, span: int) -> tuple[float, floa
     return start, min(high, start + span)
 
 
-def _anywhere(demands: Demands, rng: Random, floor: int, span: int) -> float | None:
-    above = [math.nextafter(bound, math.inf) for bound in demands.each("exclusiveMinimum")]
-    below = [math.nextafter(bound, -math.inf) for bound in demands.each("exclusiveMaximum")]
-    low = max([-LARGEST_FLOAT, *demands.each("minimum"), *above])
-    high = min([LARGEST_FLOAT, *demands.each("maximum"), *below])
+def _anywhere(constraints: Constraints, rng: Random, floor: int, span: int) -> float | None:
+    above = [math.nextafter(bound, math.inf) for bound in constraints.each("exclusiveMinimum")]
+    below = [math.nextafter(bound, -math.inf) for bound in constraints.each("exclusiveMaximum")]
+    low = max([-MAX_FLOAT, *constraints.each("minimum"), *above])
+    high = min([MAX_FLOAT, *constraints.each("maximum"), *below])
     if low > high:
         return None
     drawn = rng.uniform(*_window(low, high, floor, span))
     for number in (round(drawn, 2), drawn):
         if low <= number <= high:
             return number
-    return low if SMALLEST_INTEGER <= low <= LARGEST_INTEGER else float(low)
+    return low if MIN_INTEGER <= low <= MAX_INTEGER else float(low)
 
 
-def _on_grid(demands: Demands, rng: Random, floor: int, span: int, whole: bool) -> float | None:
+def _on_grid(
+    constraints: Constraints, rng: Random, floor: int, span: int, whole: bool
+) -> float | None:
     """A whole number of steps. Fractions keep it exact, where 3 * 0.1 would not be 0.3."""
-    step = _common_multiple([1] * whole + demands.each("multipleOf"))
+    step = _common_multiple([1] * whole + constraints.each("multipleOf"))
 
     def in_steps(*keywords: str) -> list[Fraction]:
-        return [_as_written(bound) / step for name in keywords for bound in demands.each(name)]
+        return [_as_written(bound) / step for name in keywords for bound in constraints.each(name)]
 
-    least = Fraction(SMALLEST_INTEGER if whole else -LARGEST_FLOAT) / step
-    most = Fraction(LARGEST_INTEGER if whole else LARGEST_FLOAT) / step
+    least = Fraction(MIN_INTEGER if whole else -MAX_FLOAT) / step
+    most = Fraction(MAX_INTEGER if whole else MAX_FLOAT) / step
     lows = [math.ceil(bound) for bound in (least, *in_steps("minimum"))]
     lows += [math.floor(bound) + 1 for bound in in_steps("exclusiveMinimum")]
     highs = [math.floor(bound) for bound in (most, *in_steps("maximum"))]
@@ -95,7 +97,7 @@ def _on_grid(demands: Demands, rng: Random, floor: int, span: int, whole: bool) 
         return None
     start, end = _window(max(lows), min(highs), floor, max(span // 10, span // step - 1))
     number = rng.randint(int(start), int(end)) * step
-    if number.denominator == 1 and SMALLEST_INTEGER <= number <= LARGEST_INTEGER:
+    if number.denominator == 1 and MIN_INTEGER <= number <= MAX_INTEGER:
         return int(number)
     return float(number)
 
@@ -108,7 +110,7 @@ def _as_written(number: float) -> Fraction:
 def _common_multiple(numbers: list[float]) -> Fraction:
     step, *others = map(_as_written, numbers)
     for other in others:
-        if step > LARGEST_FLOAT:  # only zero is left, whatever the others are
+        if step > MAX_FLOAT:  # only zero is left, whatever the others are
             break
         numerator = math.lcm(step.numerator, other.numerator)
         step = Fraction(numerator, math.gcd(step.denominator, other.denominator))

@@ -27,7 +27,7 @@ CATEGORIES = {
     "CATEGORY_WORD": r"\w",
     "CATEGORY_NOT_WORD": r"\W",
 }
-LONGEST_RANGE = 96
+MAX_RANGE_LENGTH = 96
 
 
 def write_match(pattern: Pattern, rng: Random, least: int, most: int, location: str) -> str:
@@ -122,7 +122,7 @@ def _members(parts: tuple[tuple[str, Any], ...], named: tuple[tuple[int, str], .
         else:
             first, last = value if kind == "RANGE" else (value, value)
             source += f"\\U{first:08x}-\\U{last:08x}"
-            listed += "".join(map(chr, range(first, last + 1)[:LONGEST_RANGE]))
+            listed += "".join(map(chr, range(first, last + 1)[:MAX_RANGE_LENGTH]))
     try:
         accepted = regex.compile(f"[{source}]", cache_pattern=False).findall
     except regex.error:  # what looked like a named class was plain text

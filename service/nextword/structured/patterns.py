@@ -17,8 +17,8 @@ from nextword.structured.budget import (
     MAX_UNROLLED_PATTERN,
     current_budget,
 )
+from nextword.structured.errors import TooComplexError, UnsupportedError
 from nextword.structured.javascript import translate
-from nextword.structured.refusals import TooComplexError, UnsupportedError
 
 MAX_GROUP_DEPTH = 30
 FIRST_PLACEHOLDER = 0xF0000  # private-use characters
@@ -70,7 +70,7 @@ def _read(source: str) -> Pattern:
         return chr(code)
 
     tree = parse_tree(_NAMED_CLASS.sub(placeholder, source))
-    _refuse_verbose(tree.state.flags)
+    _check_not_verbose(tree.state.flags)
     if _unrolled_size(tree, 0) > MAX_UNROLLED_PATTERN:
         raise OverflowError
     return Pattern(regex.compile(source, cache_pattern=False), tree, named_classes)
@@ -81,7 +81,7 @@ def parse_tree(source: str) -> Any:
     return re._parser.parse(source)  # type: ignore[attr-defined]
 
 
-def _refuse_verbose(flags: int) -> None:
+def _check_not_verbose(flags: int) -> None:
     # The two parsers read white space differently, so the size that we measure could be wrong.
     if flags & re.VERBOSE:
         raise ValueError("the x flag is not supported")
@@ -97,7 +97,7 @@ def _unrolled_size(tree: Any, depth: int) -> int:
         if operation.name == "BRANCH":
             parts = argument[1]
         if operation.name == "SUBPATTERN":
-            _refuse_verbose(argument[1])
+            _check_not_verbose(argument[1])
         subtrees = [part for part in parts if isinstance(part, type(tree))]
         inner = sum(_unrolled_size(subtree, depth + 1) for subtree in subtrees)
         copies = argument[0] + 1 if operation.name.endswith("_REPEAT") else 1

@@ -8,7 +8,7 @@ from random import Random
 # The model is asked this often at most; a larger value uses the same sentences again.
 MAX_SENTENCES = 64
 FILLER = "word"  # for a model that says nothing
-LONGEST_WORD = 20
+MAX_WORD_LENGTH = 20
 
 
 def without_surrogates(text: str) -> str:
@@ -34,7 +34,7 @@ class Prose:
         if not self._unused_words:
             plain = unicodedata.normalize("NFKD", self.sentence()).encode("ascii", "ignore")
             self._unused_words = re.findall("[a-z]+", plain.decode().lower())[::-1] or [FILLER]
-        return self._unused_words.pop()[:LONGEST_WORD]
+        return self._unused_words.pop()[:MAX_WORD_LENGTH]
 
     def text(self, least: int, most: int) -> str:
         """A sentence, or as much more or less as makes `least` to `most` characters."""

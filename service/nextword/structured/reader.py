@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from nextword.errors import LONGEST_QUOTE, quote
+from nextword.errors import MAX_QUOTE_LENGTH, quote
 from nextword.structured.budget import (
     MAX_SCHEMA_CHARACTERS,
     MAX_SCHEMA_DEPTH,
     MAX_SUBSCHEMAS,
     current_budget,
 )
+from nextword.structured.errors import InvalidError, TooComplexError, UnsupportedError
 from nextword.structured.keywords import (
     HOLDS_SCHEMA,
     HOLDS_SCHEMA_LIST,
@@ -20,7 +21,6 @@ from nextword.structured.keywords import (
 )
 from nextword.structured.node import Node, measure_heights
 from nextword.structured.patterns import read_pattern
-from nextword.structured.refusals import InvalidError, TooComplexError, UnsupportedError
 
 TOO_DEEP = f"is nested more than {MAX_SCHEMA_DEPTH} levels deep"
 TOO_LONG = f"is over {MAX_SCHEMA_CHARACTERS:,} characters long"
@@ -60,7 +60,7 @@ def _check_depth(document: object) -> None:
 
 
 def _pointer_step(name: str) -> str:
-    return name[:LONGEST_QUOTE].replace("~", "~0").replace("/", "~1")
+    return name[:MAX_QUOTE_LENGTH].replace("~", "~0").replace("/", "~1")
 
 
 class _Reader:

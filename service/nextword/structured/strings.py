@@ -8,7 +8,7 @@ from random import Random
 import orjson
 
 from nextword.structured.budget import MAX_VALUE_CHARACTERS
-from nextword.structured.demands import Builder, Demands, Place
+from nextword.structured.constraints import Builder, Constraints, Place
 from nextword.structured.formats import FORMATS, is_in_format
 from nextword.structured.pattern_writer import write_match
 from nextword.structured.patterns import matches, read_pattern
@@ -23,42 +23,51 @@ PATTERN_ATTEMPTS = 100
 SPLICE_ATTEMPTS = 10
 
 
-def build_string(builder: Builder, demands: Demands, place: Place) -> str:
-    least, most = demands.size_range("Length", MAX_VALUE_CHARACTERS)
-    keyword = next((each for each in ("pattern", "format") if each in demands), "minLength")
-    location = demands.location(keyword)
-    names = demands.each("format") + demands.each("contentEncoding")
+def build_string(builder: Builder, constraints: Constraints, place: Place) -> str:
+    least, most = constraints.size_range("Length", MAX_VALUE_CHARACTERS)
+    keyword = next((each for each in ("pattern", "format") if each in constraints), "minLength")
+    location = constraints.location(keyword)
+    names = constraints.each("format") + constraints.each("contentEncoding")
 
     def fits(text: str) -> bool:
         builder.budget.spend(keyword, location)
         return least <= len(text) <= most and all(
-            matches(pattern, text, "pattern", location) for pattern in demands.each("pattern")
+            matches(pattern, text, "pattern", location) for pattern in constraints.each("pattern")
         )
 
-    found = filter(fits, _candidates(builder, demands, names, place, least, most))
+    found = filter(fits, _candidates(builder, constraints, names, place, least, most))
     formats = [name for name in names if name in FORMATS]
-    if formats and "pattern" in demands:
+    if formats and "pattern" in constraints:
         text = _also_in_format(builder, found, formats, fits)
     else:
         text = next(found, None)
     if text is None:
         in_format = f" in the format {formats[0]!r}" if formats and keyword == "pattern" else ""
-        raise demands.unmet(keyword, f"no string of an allowed length{in_format} was found for it")
+        raise constraints.unsatisfiable(
+            keyword, f"no string of an allowed length{in_format} was found for it"
+        )
     builder.budget.write(keyword, location, len(text))
     return text
 
 
 def _candidates(
-    builder: Builder, demands: Demands, names: list[str], place: Place, least: int, most: int
+    builder: Builder,
+    constraints: Constraints,
+    names: list[str],
+    place: Place,
+    least: int,
+    most: int,
 ) -> Iterator[str]:
     rng, prose = builder.rng, builder.prose
-    if "contentSchema" in demands:
-        yield orjson.dumps(builder.build(demands.each("contentSchema"), place)).decode()
+    if "contentSchema" in constraints:
+        yield orjson.dumps(builder.build(constraints.each("contentSchema"), place)).decode()
     formats = [FORMATS[name] for name in names if name in FORMATS]
     if formats:
         yield from (formats[0](rng, prose) for _ in range(FORMAT_ATTEMPTS))
-    if "pattern" in demands:
-        yield from map(without_surrogates, _matching(builder, demands, place.attempt, least, most))
+    if "pattern" in constraints:
+        yield from map(
+            without_surrogates, _matching(builder, constraints, place.attempt, least, most)
+        )
     elif not formats:
         yield from _free(builder, names, place.attempt, least, most)
 
@@ -98,10 +107,10 @@ def _free(builder: Builder, names: list[str], attempt: int, least: int, most: in
 
 
 def _matching(
-    builder: Builder, demands: Demands, attempt: int, least: int, most: int
+    builder: Builder, constraints: Constraints, attempt: int, least: int, most: int
 ) -> Iterator[str]:
-    rng, location = builder.rng, demands.location("pattern")
-    patterns = [read_pattern(source, "pattern", location) for source in demands.each("pattern")]
+    rng, location = builder.rng, constraints.location("pattern")
+    patterns = [read_pattern(source, "pattern", location) for source in constraints.each("pattern")]
     for _ in range(PATTERN_ATTEMPTS):
         pieces = [write_match(pattern, rng, least, most, location) for pattern in patterns]
         if attempt == 0:

@@ -245,7 +245,7 @@ def test_with_nothing_to_answer_a_model_is_only_loaded(ollama):
     ],
 )
 def test_refusals(server, path, body, words):
-    assert words in server.refusal("/api/" + path, **ASK | {"prompt": "Hello"} | body)
+    assert words in server.error("/api/" + path, **ASK | {"prompt": "Hello"} | body)
 
 
 def test_a_wrong_value_anywhere_is_no_server_error(server):
@@ -266,13 +266,13 @@ def test_unknown_models_paths_and_methods(ollama, scripted):
     with pytest.raises(ResponseError, match=r"model 'llama3.2:latest' not found") as caught:
         ollama.chat("llama3.2:latest", HELLO)
     assert caught.value.status_code == 404 and "/models/assistant" in caught.value.error
-    assert "no route" in scripted.refusal("/models/toy/api/create", 404)
+    assert "no route" in scripted.error("/models/toy/api/create", 404)
     assert "takes" in scripted.get("/api/chat").json()["error"]
 
 
 def test_a_prompt_that_is_too_long(scripted):
     scripted.set_rules(context_tokens=3)
-    too_long = scripted.refusal("/api/generate", model="assistant", prompt="a b c d e")
+    too_long = scripted.error("/api/generate", model="assistant", prompt="a b c d e")
     assert too_long == "request (5 tokens) exceeds the available context size (3 tokens)"
 
 

@@ -19,7 +19,7 @@ def test_the_url_chooses_the_model_and_the_name_is_only_echoed(server, path):
 
 @pytest.mark.parametrize("path", BODIES)
 def test_at_the_root_an_unknown_name_is_a_404_that_gives_the_url(server, path):
-    error = server.refusal(path, 404, **BODIES[path], model="gpt-4o")
+    error = server.error(path, 404, **BODIES[path], model="gpt-4o")
     assert error["message"].endswith(server.openai_base_url)
 
 
@@ -48,7 +48,7 @@ def test_each_marker_has_its_own_id_and_the_start_is_not_0(server):
     for name, token_id in {"unk_token": 0, "bos_token": 1, "eos_token": 2}.items():
         assert server.ok(TOY + "/tokenize", prompt=info[name])["tokens"] == [token_id]
         assert server.ok(TOY + "/detokenize", tokens=[token_id]) == {"prompt": info[name]}
-    assert server.refusal(TOY + "/detokenize", tokens=[info["vocab_size"]])["param"] == "tokens"
+    assert server.error(TOY + "/detokenize", tokens=[info["vocab_size"]])["param"] == "tokens"
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,7 @@ FOR_OPENAI_MODELS = [
     ("path", "body", "param", "words"), FOR_ANY_MODEL, ids=lambda v: f"{v}"[:30]
 )
 def test_for_any_model(server, path, body, param, words):
-    error = server.refusal(path, **BODIES[path] | body)
+    error = server.error(path, **BODIES[path] | body)
     assert (error["type"], error["param"]) == ("invalid_request_error", param)
     assert words in error["message"]
 
@@ -146,9 +146,9 @@ def test_for_any_model(server, path, body, param, words):
 )
 def test_for_an_openai_model_and_on_azure(server, path, body, param, words):
     body = BODIES[path] | body
-    error = server.refusal(ANY_NAME + path, model="gpt-4o", **body)
+    error = server.error(ANY_NAME + path, model="gpt-4o", **body)
     assert error["param"] == param and words in error["message"]
-    assert server.refusal("/openai" + path, model="mine", **body) == error
+    assert server.error("/openai" + path, model="mine", **body) == error
     assert server.ok(ANY_NAME + path, model="gpt-oss-20b", **body)
 
 
@@ -185,7 +185,7 @@ def test_a_seed_of_minus_one_is_no_seed(server, path):
 
 def test_a_rate_limit_is_worded_as_openai_does(scripted):
     scripted.set_rules(rate_limit={"requests_per_minute": 1, "tokens_per_minute": 10})
-    too_large = scripted.refusal(RESPONSES, 429, input="a " * 11)
+    too_large = scripted.error(RESPONSES, 429, input="a " * 11)
     assert too_large["message"].startswith("Request too large") and too_large["type"] == "tokens"
     scripted.ok(CHAT, messages=HELLO, max_tokens=1)
     refused = scripted.post(CHAT, BODIES[CHAT])

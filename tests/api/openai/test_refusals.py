@@ -49,7 +49,7 @@ ODD_VALUES = [True, -1, 1e308, 2**64, "", "\ud800", [], [None], [[]], {}, {"type
     ],
 )
 def test_what_would_change_the_answer_is_refused_by_name(server, path, name, value):
-    error = server.refusal(path, **BODIES[path], **{name: value})
+    error = server.error(path, **BODIES[path], **{name: value})
     assert (error["code"], error["param"]) == ("unsupported_parameter", name)
     assert name in error["message"]
 
@@ -109,7 +109,7 @@ def test_a_body_needs_no_content_type(server):
     ids=lambda value: str(value)[:40],
 )
 def test_a_bad_request_is_a_400_before_any_stream_begins(server, path, body, param):
-    error = server.refusal(path, **VALID[path] | body, stream=True)
+    error = server.error(path, **VALID[path] | body, stream=True)
     assert (error["type"], error["param"]) == ("invalid_request_error", param)
 
 
@@ -118,7 +118,7 @@ def test_a_long_prompt_is_refused_in_the_words_that_clients_look_for(server, pat
     (name,) = VALID[path]
     text = "a " * 131_073
     given = [{"role": "user", "content": text}] if name == "messages" else text
-    error = server.refusal(path, **{name: given}, stream=True)
+    error = server.error(path, **{name: given}, stream=True)
     assert "This model's maximum context length is 131072 tokens." in error["message"]
     assert "prompt is too long" in error["message"]
     assert (error["code"], error["param"]) == ("context_length_exceeded", name)

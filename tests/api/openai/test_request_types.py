@@ -116,7 +116,7 @@ def test_every_responses_item_is_accepted(server):
     ],
 )  # fmt: skip
 def test_what_cannot_be_done_is_refused_and_not_ignored(server, body, param):
-    error = server.refusal(RESPONSES, **BODIES[RESPONSES] | body)
+    error = server.error(RESPONSES, **BODIES[RESPONSES] | body)
     assert (error["code"], error["param"]) == ("unsupported_parameter", param)
 
 

@@ -36,7 +36,7 @@ def test_each_way_of_continuing_gives_the_same_answer(server, stream):
 def test_a_stored_call_waits_for_its_result(server):
     first = respond(server, tools=TOOLS)
     call_id, chain = first.output[0].call_id, {"previous_response_id": first.id, "tools": TOOLS}
-    error = server.refusal(RESPONSES, input=AND_THEN, **chain)
+    error = server.error(RESPONSES, input=AND_THEN, **chain)
     assert error["message"] == f"No tool output found for function call {call_id}."
     result = {"type": "function_call_output", "call_id": call_id, "output": "Noon"}
     answer = respond(server, input=[result], **chain)
@@ -44,7 +44,7 @@ def test_a_stored_call_waits_for_its_result(server):
     listed = server.get(f"{RESPONSES}/{answer.id}/input_items?order=asc").json()
     kinds = [item.type for item in ResponseItemList.model_validate(listed, strict=True).data]
     assert kinds == ["message", "function_call", "function_call_output"]
-    assert server.refusal(RESPONSES, input=[result, {}], **chain)["param"] == "input[1].role"
+    assert server.error(RESPONSES, input=[result, {}], **chain)["param"] == "input[1].role"
 
 
 def test_retrieve_and_delete(sdk):
@@ -79,7 +79,7 @@ def test_input_items_come_in_pages_and_can_be_referred_to(server, sdk):
     items = list(sdk.responses.input_items.list(stored.id, order="asc", limit=7))
     assert [item.content[0].text for item in items] == [turn["content"] for turn in turns]
     assert gist(respond(server, input=[{"id": item.id} for item in items])) == gist(stored)
-    error = server.refusal(RESPONSES, input=[{"id": items[0].id}] * 2)
+    error = server.error(RESPONSES, input=[{"id": items[0].id}] * 2)
     assert error["message"].startswith("Duplicate item found")
 
 
@@ -94,15 +94,15 @@ def test_a_conversation_cannot_grow_without_end(server):
     body = {"input": [{"role": "user", "content": [picture]}]}
     for _ in range(2):
         body["previous_response_id"] = server.ok(RESPONSES, **body)["id"]
-    assert server.refusal(RESPONSES, **body, stream=True)["param"] == "store"
+    assert server.error(RESPONSES, **body, stream=True)["param"] == "store"
 
 
 def test_truncation_drops_the_oldest_turns(scripted):
     scripted.set_rules(context_tokens=10)
     turns = [{"role": "user", "content": "one two three"}] * 8
-    assert scripted.refusal(RESPONSES, input=turns)["code"] == "context_length_exceeded"
+    assert scripted.error(RESPONSES, input=turns)["code"] == "context_length_exceeded"
     assert 3 <= respond(scripted, input=turns, truncation="auto").usage.input_tokens <= 10
-    error = scripted.refusal(RESPONSES, input="a " * 11, truncation="auto")
+    error = scripted.error(RESPONSES, input="a " * 11, truncation="auto")
     assert error["code"] == "context_length_exceeded"
 
 

@@ -148,7 +148,7 @@ def test_a_schema_that_cannot_be_met_is_refused_by_keyword(server, schema, keywo
         (CHAT, "tools", [tool("odd", schema)]),
         (RESPONSES, "text", {"format": {"type": "json_schema", "name": "n", "schema": schema}}),
     ]:
-        error = server.refusal(path, **BODIES[path], **{param: value}, stream=True)
+        error = server.error(path, **BODIES[path], **{param: value}, stream=True)
         assert error["param"] == param and keyword in error["message"]
 
 
@@ -162,4 +162,4 @@ def test_a_schema_that_cannot_be_met_is_refused_by_keyword(server, schema, keywo
     ],
 )
 def test_a_call_that_cannot_be_made_is_refused(server, body, param):
-    assert server.refusal(CHAT, messages=HELLO, **body)["param"] == param
+    assert server.error(CHAT, messages=HELLO, **body)["param"] == param

@@ -64,7 +64,7 @@ def test_it_is_listed_beside_the_bundled_models(served, native, sdk):
     assert facts["parameters"] == 32 * facts["vocabulary_size"] + 15_520
     assert sdk.models.retrieve(NAME).max_model_len == 1024
     assert served.ok("/validate", model=NAME)["valid"]
-    assert served.refusal("/analyze", model=NAME)["code"] == "not_a_table"
+    assert served.error("/analyze", model=NAME)["code"] == "not_a_table"
 
 
 def test_a_stream_joins_to_the_whole_reply_and_scores_as_it_was_written(native):
@@ -152,7 +152,7 @@ def test_the_models_own_limits(served):
         "context_length_exceeded"
     ] * 2
     for path, body in [(CHAT, {"messages": LONG * 4}), ("/score", {"text": " cat" * 1025})]:
-        assert served.refusal(path, model=NAME, **body)["code"] == "context_length_exceeded"
+        assert served.error(path, model=NAME, **body)["code"] == "context_length_exceeded"
     assert served.ok("/tokenize", model=NAME, prompt=" cat" * 2000)["count"] == 2000
     for path in (CHAT, "/generate"):
         assert (
@@ -207,7 +207,7 @@ def chain_of_references(length):
     ],
 )
 def test_a_schema_that_cannot_be_compiled_is_refused_before_the_stream(served, schema, reason):
-    error = served.refusal(
+    error = served.error(
         CHAT, model=NAME, messages=HELLO, response_format=fitting(schema), stream=True
     )
     assert (error["param"], error["message"][-len(reason) :]) == ("response_format", reason)

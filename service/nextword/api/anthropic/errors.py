@@ -6,7 +6,7 @@ from flask import Response, request
 from marshmallow import Schema, fields
 
 from nextword.api.http.replies import REQUEST_ID, json_reply
-from nextword.api.http.schemas import sent
+from nextword.api.http.schemas import response_field
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError, quote
 from nextword.json_text import Json
@@ -31,15 +31,15 @@ ERROR_TYPES = {
 
 
 class AnthropicErrorDetail(Schema):
-    type = sent(fields.String)
-    message = sent(fields.String, "What to change.")
-    details = sent(fields.Dict, "With an `error_code`.", required=False)
+    type = response_field(fields.String)
+    message = response_field(fields.String, "What to change.")
+    details = response_field(fields.Dict, "With an `error_code`.", required=False)
 
 
 class AnthropicErrorReply(Schema):
-    type = sent(fields.String, shape={"const": "error"})
-    error = sent(fields.Nested, "", AnthropicErrorDetail)
-    request_id = sent(fields.String)
+    type = response_field(fields.String, shape={"const": "error"})
+    error = response_field(fields.Nested, "", AnthropicErrorDetail)
+    request_id = response_field(fields.String)
 
 
 def invalid(path: str, problem: str) -> NextwordError:
@@ -79,7 +79,7 @@ def error_body(error: NextwordError, request_id: str) -> dict[str, object]:
 
 def _message(error: NextwordError) -> str:
     if isinstance(error, ContextLengthError):
-        return f"prompt is too long: {error.count} tokens > {error.most} maximum"
+        return f"prompt is too long: {error.count} tokens > {error.limit} maximum"
     if isinstance(error, RateLimitError):
         limit = f"{error.allowances[error.kind].limit:,} {error.kind} per minute"
         return f"This request would exceed the rate limit for your organization of {limit}."

@@ -55,7 +55,7 @@ class MessageFormatter(Formatter):
         self._open: Part | None = None
         self._thought: list[str] = []
 
-    def whole(self, finish: Finish) -> object:
+    def full_response(self, finish: Finish) -> object:
         parts = [(part, completion.text) for part, completion in finish.outputs[0].parts]
         blocks = [self._block(part, text) for part, text in parts if _is_sent(part, text)]
         return self._message(blocks, self._ending(finish), finish.usage)

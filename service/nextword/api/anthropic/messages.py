@@ -4,11 +4,11 @@ from flask import Response
 from marshmallow import Schema, fields
 
 from nextword.api.anthropic.events import MessageFormatter
-from nextword.api.anthropic.protocol import ANTHROPIC
+from nextword.api.anthropic.provider import ANTHROPIC
 from nextword.api.anthropic.request import CountTokensRequest, MessagesRequest, engine_request
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.serving import respond
 from nextword.engine.chat import read_messages
 
@@ -16,27 +16,27 @@ routes = Routes("Anthropic", ANTHROPIC)
 
 
 class MessageUsage(Schema):
-    input_tokens = sent(fields.Integer, "Those that were not read from a cache.")
-    cache_creation_input_tokens = sent(fields.Integer)
-    cache_read_input_tokens = sent(fields.Integer)
-    output_tokens = sent(fields.Integer)
-    output_tokens_details = sent(fields.Dict)
+    input_tokens = response_field(fields.Integer, "Those that were not read from a cache.")
+    cache_creation_input_tokens = response_field(fields.Integer)
+    cache_read_input_tokens = response_field(fields.Integer)
+    output_tokens = response_field(fields.Integer)
+    output_tokens_details = response_field(fields.Dict)
 
 
 class MessageReply(Schema):
-    id = sent(fields.String)
-    type = sent(fields.String)
-    role = sent(fields.String)
-    model = sent(fields.String)
-    content = sent_list(fields.Dict, "Blocks of `text`, `tool_use` and `thinking`.")
-    stop_reason = sent(fields.String)
-    stop_sequence = sent(fields.String, "The one that ended the reply.", allow_none=True)
-    stop_details = sent(fields.Dict, "Of a refusal.", allow_none=True)
-    usage = sent(fields.Nested, "", MessageUsage)
+    id = response_field(fields.String)
+    type = response_field(fields.String)
+    role = response_field(fields.String)
+    model = response_field(fields.String)
+    content = response_list(fields.Dict, "Blocks of `text`, `tool_use` and `thinking`.")
+    stop_reason = response_field(fields.String)
+    stop_sequence = response_field(fields.String, "The one that ended the reply.", allow_none=True)
+    stop_details = response_field(fields.Dict, "Of a refusal.", allow_none=True)
+    usage = response_field(fields.Nested, "", MessageUsage)
 
 
 class CountTokensReply(Schema):
-    input_tokens = sent(fields.Integer)
+    input_tokens = response_field(fields.Integer)
 
 
 HELLO = {"model": "assistant", "messages": [{"role": "user", "content": "Hello!"}]}

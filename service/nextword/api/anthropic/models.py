@@ -5,34 +5,34 @@ from datetime import UTC, datetime
 from marshmallow import Schema, fields
 
 from nextword.api.anthropic.errors import invalid
-from nextword.api.anthropic.protocol import ANTHROPIC
+from nextword.api.anthropic.provider import ANTHROPIC
 from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, longest_prompt, model_in_path
+from nextword.api.http.listing import listed_models, max_prompt_tokens, model_in_path
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.errors import quote
 from nextword.models.catalog import Entry
 
 routes = Routes("Anthropic", ANTHROPIC)
 
-USUAL_PAGE, LARGEST_PAGE = 20, 1000
+USUAL_PAGE, MAX_PAGE_SIZE = 20, 1000
 
 
 class ModelInfo(Schema):
-    id = sent(fields.String)
-    type = sent(fields.String)
-    display_name = sent(fields.String, "The model behind this name.")
-    created_at = sent(fields.String, "When its file was last changed.")
-    lifecycle = sent(fields.String)
-    max_input_tokens = sent(fields.Integer)
-    max_tokens = sent(fields.Integer)
+    id = response_field(fields.String)
+    type = response_field(fields.String)
+    display_name = response_field(fields.String, "The model behind this name.")
+    created_at = response_field(fields.String, "When its file was last changed.")
+    lifecycle = response_field(fields.String)
+    max_input_tokens = response_field(fields.Integer)
+    max_tokens = response_field(fields.Integer)
 
 
 class ModelPageReply(Schema):
-    data = sent_list(fields.Nested(ModelInfo))
-    has_more = sent(fields.Boolean)
-    first_id = sent(fields.String, allow_none=True)
-    last_id = sent(fields.String, allow_none=True)
+    data = response_list(fields.Nested(ModelInfo))
+    has_more = response_field(fields.Boolean)
+    first_id = response_field(fields.String, allow_none=True)
+    last_id = response_field(fields.String, allow_none=True)
 
 
 @routes.add("GET", "/v1/models", reply=ModelPageReply)
@@ -40,8 +40,8 @@ def list_anthropic_models(context: RequestContext) -> dict[str, object]:
     """List a page of the names that can be asked for, by `limit`, `after_id` and `before_id`."""
     entries, query = listed_models(context), context.request.args
     limit = query.get("limit", 0 if "limit" in query else USUAL_PAGE, int)
-    if not 1 <= limit <= LARGEST_PAGE:
-        raise invalid("limit", f"Input should be a whole number from 1 to {LARGEST_PAGE}")
+    if not 1 <= limit <= MAX_PAGE_SIZE:
+        raise invalid("limit", f"Input should be a whole number from 1 to {MAX_PAGE_SIZE}")
     names = list(entries)
 
     def place(cursor: str) -> int:
@@ -70,7 +70,7 @@ def show_anthropic_model(context: RequestContext) -> dict[str, object]:
 
 
 def _info(context: RequestContext, name: str, entry: Entry) -> dict[str, object]:
-    longest = longest_prompt(context, entry)
+    longest = max_prompt_tokens(context, entry)
     return {
         "id": name,
         "type": "model",

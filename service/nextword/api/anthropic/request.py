@@ -6,7 +6,7 @@ from nextword.api.anthropic.constraints import check_strict, restore_constraints
 from nextword.api.anthropic.content import parse_messages, parse_system
 from nextword.api.anthropic.errors import NO_THREADS, expect, invalid, require, unknown_tag
 from nextword.api.anthropic.tools import (
-    Offer,
+    ToolSet,
     parse_format,
     parse_output_config,
     parse_tool_choice,
@@ -25,10 +25,10 @@ from nextword.api.http.schemas import (
 from nextword.engine.checks import SchemaError, check_schemas
 from nextword.engine.request import NO_CAP, Request, ToolChoice
 from nextword.errors import NextwordError
-from nextword.fields import LONGEST_NAME, number, parsed, text, whole
+from nextword.fields import MAX_NAME_LENGTH, integer, number, parsed, text
 
-SMALLEST_BUDGET = 1024
-MOST_CACHE_MARKS = 4
+MIN_BUDGET = 1024
+MAX_CACHE_MARKS = 4
 FORMAT_PATH = "output_config.format.schema"
 THINKING_TYPES = ("enabled", "adaptive", "between_tools", "disabled")
 # A program that was written for OpenAI sends these, and Anthropic refuses them.
@@ -61,8 +61,8 @@ def parse_thinking(value: object) -> Thinking:
         raise invalid("thinking", unknown_tag(kind, "'enabled', 'adaptive', 'disabled'"))
     if kind == "enabled":
         budget = require(int, thinking, "budget_tokens", "thinking.enabled")
-        if budget < SMALLEST_BUDGET:
-            problem = f"Input should be greater than or equal to {SMALLEST_BUDGET}"
+        if budget < MIN_BUDGET:
+            problem = f"Input should be greater than or equal to {MIN_BUDGET}"
             raise invalid("thinking.enabled.budget_tokens", problem)
     return Thinking(kind, budget, thinking.get("display") == "omitted")
 
@@ -78,7 +78,7 @@ def parse_stop_sequences(value: object) -> tuple[str, ...]:
 class CountTokensRequest(LenientSchema):
     unsupported = {"resumption": ()}  # noqa: RUF012
 
-    model = text("Under a model's URL it is only echoed.", LONGEST_NAME, required=True)
+    model = text("Under a model's URL it is only echoed.", MAX_NAME_LENGTH, required=True)
     messages = parsed(
         "A last message from the assistant is continued.",
         parse_messages,
@@ -107,7 +107,7 @@ class CountTokensRequest(LenientSchema):
 
 
 class MessagesRequest(CountTokensRequest):
-    max_tokens = whole("The most tokens in the reply.", required=True)
+    max_tokens = integer("The most tokens in the reply.", required=True)
     stop_sequences = parsed("Cut the text before any of these.", parse_stop_sequences, [STRINGS])
     temperature = number("Below 1 sharpens the distribution; 0 is greedy.", high=1, load_default=1)
     top_k, top_p, stream = sampling_fields("top_k", "top_p", "stream")
@@ -122,7 +122,7 @@ def thinking_of(context: RequestContext) -> Thinking:
 
 def engine_request(context: RequestContext) -> Request:
     body = context.body
-    offer, choice = body.get("tools", Offer()), body.get("tool_choice", ToolChoice())
+    offer, choice = body.get("tools", ToolSet()), body.get("tool_choice", ToolChoice())
     schema = body.get("output_config")
     seed = context.provider_seed(body.get("seed"))
     request = Request(
@@ -165,12 +165,12 @@ def _check_cache_marks(sent: dict[str, Any]) -> None:
     for blocks in (sent.get("system"), sent.get("tools"), *contents):
         if isinstance(blocks, list):
             marks += sum([bool(block.get("cache_control")) for block in blocks])
-    if marks > MOST_CACHE_MARKS:
-        message = f"A maximum of {MOST_CACHE_MARKS} blocks with cache_control may be provided."
+    if marks > MAX_CACHE_MARKS:
+        message = f"A maximum of {MAX_CACHE_MARKS} blocks with cache_control may be provided."
         raise NextwordError(f"{message} Found {marks}.")
 
 
-def _prepare_schemas(context: RequestContext, request: Request, offer: Offer) -> None:
+def _prepare_schemas(context: RequestContext, request: Request, offer: ToolSet) -> None:
     def prepare_strict() -> None:
         strict = {path: offer.custom[path].parameters for path in offer.strict}
         for path, schema in {**strict, FORMAT_PATH: request.schema}.items():

@@ -7,11 +7,11 @@ from nextword.api.anthropic.errors import expect, invalid, require, unknown_tag
 from nextword.engine.checks import NAME
 from nextword.engine.request import Tool, ToolChoice
 
-LONGEST_TOOL_NAME = 128
+MAX_TOOL_NAME_LENGTH = 128
 MODES = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
 
 
-class Offer(NamedTuple):
+class ToolSet(NamedTuple):
     """Anthropic's own tools, such as web search, have no schema here. Only a script calls them."""
 
     custom: Mapping[str, Tool] = {}  # by its place in the request, such as "tools.0.custom"
@@ -25,7 +25,7 @@ class Offer(NamedTuple):
         return ToolChoice("none") if self.built_in and not self.custom else choice
 
 
-def parse_tools(value: object) -> Offer:
+def parse_tools(value: object) -> ToolSet:
     custom, strict, built_in = {}, [], []
     for index, each in enumerate(expect(list, value, "tools")):
         path = f"tools.{index}"
@@ -43,13 +43,13 @@ def parse_tools(value: object) -> Offer:
     names = [*built_in, *(tool.name for tool in custom.values())]
     if len(set(names)) < len(names):
         raise invalid("tools", "Tool names must be unique.")
-    return Offer(custom, strict, built_in)
+    return ToolSet(custom, strict, built_in)
 
 
 def _read_tool(tool: dict[str, object], path: str) -> Tool:
     name, schema = require(str, tool, "name", path), require(dict, tool, "input_schema", path)
-    if len(name) > LONGEST_TOOL_NAME or not NAME.fullmatch(name):
-        pattern = f"^[a-zA-Z0-9_-]{{1,{LONGEST_TOOL_NAME}}}$"
+    if len(name) > MAX_TOOL_NAME_LENGTH or not NAME.fullmatch(name):
+        pattern = f"^[a-zA-Z0-9_-]{{1,{MAX_TOOL_NAME_LENGTH}}}$"
         raise invalid(f"{path}.name", f"String should match pattern '{pattern}'")
     if require(str, schema, "type", f"{path}.input_schema") != "object":
         raise invalid(f"{path}.input_schema.type", "Input should be 'object'")

@@ -41,18 +41,18 @@ class LenientSchema(RequestSchema):
             raise NextwordError(message, code="unsupported_parameter", param=name)
 
 
-def read_body(environ: WSGIEnvironment, most: int) -> bytes:
+def read_body(environ: WSGIEnvironment, limit: int) -> bytes:
     """The whole body, whatever its Content-Type: `curl -d` labels JSON as a form."""
     promised = int(environ.get("CONTENT_LENGTH") or -1)
     try:
-        wanted = most + 1 if promised < 0 else promised
-        content: bytes = b"" if promised > most else environ["wsgi.input"].read(wanted)
+        wanted = limit + 1 if promised < 0 else promised
+        content: bytes = b"" if promised > limit else environ["wsgi.input"].read(wanted)
     except TimeoutError:
         raise NextwordError("The body stopped arriving.", code="timeout", status=408) from None
     except Exception as error:  # each server has its own kinds, for a broken chunk or connection
         raise NextwordError("The body could not be read whole.", code="bad_body") from error
-    if max(promised, len(content)) > most:
-        raise NextwordError(f"The body is over {most} bytes.", code="too_large", status=413)
+    if max(promised, len(content)) > limit:
+        raise NextwordError(f"The body is over {limit} bytes.", code="too_large", status=413)
     if len(content) < promised:
         message = f"The body ended after {len(content)} of its {promised} bytes."
         raise NextwordError(message, code="bad_body")
@@ -62,9 +62,9 @@ def read_body(environ: WSGIEnvironment, most: int) -> bytes:
 def parse_body(content: bytes, limits: Limits) -> dict[str, Any]:
     # The parser holds Python until it is done. An image is one quick string, but a body over the
     # usual limit must not have more values than one within it could.
-    most = limits.body_bytes // 2
-    if len(content) > limits.body_bytes and sum(map(content.count, b",[{")) > most:
-        message = f"The body has over {most} commas and brackets."
+    limit = limits.body_bytes // 2
+    if len(content) > limits.body_bytes and sum(map(content.count, b",[{")) > limit:
+        message = f"The body has over {limit} commas and brackets."
         raise NextwordError(message, code="too_large", status=413)
     try:
         text = decode_text(content)

@@ -18,7 +18,7 @@ def listed_models(context: RequestContext) -> dict[str, Entry]:
     return {
         name: entry
         for name in sorted(names, key=lambda name: (name != first, name))
-        if (entry := catalog.find(name)) and not entry.is_refused
+        if (entry := catalog.find(name)) and not entry.is_invalid
     }
 
 
@@ -28,7 +28,7 @@ def model_in_path(context: RequestContext) -> tuple[str, Entry]:
     return name, context.service.catalog.entry(context.url_model or name)
 
 
-def longest_prompt(context: RequestContext, entry: Entry) -> int:
+def max_prompt_tokens(context: RequestContext, entry: Entry) -> int:
     """In tokens. A model that is still loading is not waited for."""
     limits = context.service.limits
     return (limits_for(entry.model, limits) if entry.model else limits).prompt_tokens

@@ -4,10 +4,10 @@ from typing import Any
 
 import orjson
 
-from nextword.fields import flag, whole
+from nextword.fields import flag, integer
 from nextword.loop.logprobs import Logprob
 
-MOST_ALTERNATIVES = 20
+MAX_ALTERNATIVES = 20
 LOG_ZERO = -9999.0
 
 
@@ -15,7 +15,7 @@ def logprobs_fields() -> tuple[Any, Any]:
     """A request's `logprobs` and `top_logprobs`."""
     return (
         flag("Give each token's log-probability.", load_default=False),
-        whole("And this many alternatives.", 0, MOST_ALTERNATIVES, load_default=0),
+        integer("And this many alternatives.", 0, MAX_ALTERNATIVES, load_default=0),
     )
 
 

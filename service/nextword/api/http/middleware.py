@@ -11,7 +11,7 @@ from flask import current_app, request
 from werkzeug.wsgi import ClosingIterator
 
 from nextword.api.http.replies import ID_HEADER, REQUEST_ID, new_id
-from nextword.api.http.routing import current_protocol
+from nextword.api.http.routing import current_provider
 from nextword.api.monitoring.access_log import SAFE_TO_LOG, AccessLog
 from nextword.errors import NextwordError
 
@@ -49,7 +49,7 @@ def key_check(api_key: str) -> Callable[[], None]:
     def check() -> None:
         if request.method == "OPTIONS" or OPEN_PATHS.fullmatch(request.path):
             return
-        header = current_protocol(current_app).key_header
+        header = current_provider(current_app).key_header
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         offers = (
             bearer if scheme.lower() == "bearer" else "",

@@ -15,7 +15,7 @@ from ruamel.yaml import YAML
 from nextword import __version__
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.replies import JSON
-from nextword.api.http.routing import MODEL_PREFIX, Protocol, Route
+from nextword.api.http.routing import MODEL_PREFIX, Provider, Route
 from nextword.fields import declared_fields
 from nextword.models.catalog import DEFAULT_CHAT_MODEL
 from nextword.simulation.simulator import HEADERS
@@ -65,14 +65,14 @@ def openapi_yaml(routes: Sequence[Route]) -> str:
         security=[{}, {"apiKey": []}],
     )
     spec.components.security_scheme("apiKey", {"type": "http", "scheme": "bearer"})
-    for header in dict.fromkeys(filter(None, (route.protocol.key_header for route in routes))):
+    for header in dict.fromkeys(filter(None, (route.provider.key_header for route in routes))):
         spec.components.security_scheme(header, {"type": "apiKey", "in": "header", "name": header})
-    for errors in dict.fromkeys(_errors(route.protocol) for route in routes):
-        spec.components.response(_response_name(errors), _refusal(errors))
+    for errors in dict.fromkeys(_errors(route.provider) for route in routes):
+        spec.components.response(_response_name(errors), _error_response(errors))
 
     strict = set()
     operations: dict[str, dict[str, Any]] = {}
-    for route in sorted(routes, key=lambda route: route.protocol.marker_header is not None):
+    for route in sorted(routes, key=lambda route: route.provider.marker_header is not None):
         if route.request and not issubclass(route.request, LenientSchema):
             strict.add(route.request.__name__)
         methods = operations.setdefault(PLACEHOLDER.sub(r"{\1}", route.path), {})
@@ -104,7 +104,7 @@ def _operation(route: Route) -> dict[str, Any]:
     else:
         content[JSON] = {"schema": route.reply}
     if route.streams and route.request and "stream" in declared_fields(route.request):
-        content[route.protocol.stream_type] = {}
+        content[route.provider.stream_type] = {}
 
     is_copy = route.path.startswith(MODEL_PREFIX + "/")
     operation: dict[str, Any] = {
@@ -115,9 +115,9 @@ def _operation(route: Route) -> dict[str, Any]:
         "parameters": in_path + SIMULATION_PARAMETERS * route.streams,
         "responses": {
             "200": {"description": "Success.", "content": content},
-            "default": _response_name(_errors(route.protocol)),
+            "default": _response_name(_errors(route.provider)),
         },
-        "security": _security(route.protocol),
+        "security": _security(route.provider),
     }
     if route.request:
         examples = {name: {"value": value} for name, value in route.examples.items()}
@@ -128,29 +128,29 @@ def _operation(route: Route) -> dict[str, Any]:
 
 def _add_variant(operation: dict[str, Any], route: Route) -> None:
     """OpenAPI has one operation for a method and a path, so a second protocol's joins the first."""
-    protocol, responses = route.protocol, operation["responses"]
-    marker = {"name": protocol.marker_header, "in": "header", "schema": {"type": "string"}}
+    provider, responses = route.provider, operation["responses"]
+    marker = {"name": provider.marker_header, "in": "header", "schema": {"type": "string"}}
     marker["description"] = f"With this header, the reply is in {route.tag}'s form."
     operation.setdefault("parameters", []).append(marker)
     success = responses["200"]["content"][JSON]
     success["schema"] = {"anyOf": [success["schema"], route.reply]}
-    responses["default"] = _refusal({"anyOf": [ErrorReply, _errors(protocol)]})
-    if security := _security(protocol):
+    responses["default"] = _error_response({"anyOf": [ErrorReply, _errors(provider)]})
+    if security := _security(provider):
         operation["security"] = security
 
 
-def _errors(protocol: Protocol) -> type[Schema]:
-    return protocol.error_schema or ErrorReply
+def _errors(provider: Provider) -> type[Schema]:
+    return provider.error_schema or ErrorReply
 
 
 def _response_name(errors: type[Schema]) -> str:
     return errors.__name__.removesuffix("Reply")
 
 
-def _refusal(schema: object) -> dict[str, Any]:
+def _error_response(schema: object) -> dict[str, Any]:
     return {"description": "A refusal.", "content": {JSON: {"schema": schema}}}
 
 
-def _security(protocol: Protocol) -> list[dict[str, list[str]]]:
+def _security(provider: Provider) -> list[dict[str, list[str]]]:
     """Nothing, unless it takes the key in a header of its own too."""
-    return [{}, {"apiKey": []}, {protocol.key_header: []}] if protocol.key_header else []
+    return [{}, {"apiKey": []}, {provider.key_header: []}] if provider.key_header else []

@@ -31,7 +31,7 @@ MODEL_PREFIX = "/models/<name>"
 MODEL_URL = re.compile(r"^/models/[^/]+")
 
 
-class Protocol(NamedTuple):
+class Provider(NamedTuple):
     """What is the same for all the routes of one API."""
 
     error_reply: Callable[[NextwordError], Response] = error_reply
@@ -44,7 +44,7 @@ class Protocol(NamedTuple):
     stream_type: str = EVENT_STREAM
     error_schema: type[Schema] | None = None  # for the document, if its errors are not like ours
 
-    def most_bytes(self, limits: Limits) -> int:
+    def max_bytes(self, limits: Limits) -> int:
         return limits.provider_body_bytes if self.is_provider else limits.body_bytes
 
     def is_marked(self) -> bool:
@@ -52,7 +52,7 @@ class Protocol(NamedTuple):
         return self.marker_header is not None and self.marker_header in request.headers
 
 
-NATIVE = Protocol()
+NATIVE = Provider()
 
 
 class Route(NamedTuple):
@@ -64,14 +64,14 @@ class Route(NamedTuple):
     examples: Mapping[str, object]
     streams: bool  # it generates tokens
     tag: str
-    protocol: Protocol
+    provider: Provider
 
 
 class Routes(list[Route]):
     """The routes of one part of the API, under the heading that they have in the document."""
 
-    def __init__(self, tag: str, protocol: Protocol = NATIVE) -> None:
-        self._shared = tag, protocol
+    def __init__(self, tag: str, provider: Provider = NATIVE) -> None:
+        self._shared = tag, provider
 
     def add(
         self,
@@ -85,13 +85,13 @@ class Routes(list[Route]):
         per_model: bool | None = None,
     ) -> Callable[[Handler], Handler]:
         """A decorator. With `per_model`, the route is also served under /models/NAME."""
-        tag, protocol = self._shared
-        has_copy = protocol.is_provider if per_model is None else per_model
+        tag, provider = self._shared
+        has_copy = provider.is_provider if per_model is None else per_model
 
         def declare(handler: Handler) -> Handler:
             for full in (path, MODEL_PREFIX + path) if has_copy else (path,):
                 self.append(
-                    Route(method, full, handler, request, reply, examples, streams, tag, protocol)
+                    Route(method, full, handler, request, reply, examples, streams, tag, provider)
                 )
             return handler
 
@@ -100,48 +100,48 @@ class Routes(list[Route]):
 
 def mount(app: Flask, service: Service, route: Route) -> None:
     endpoint, view = f"{route.method} {route.path}", _view(service, route)
-    views: dict[Protocol, View] = _mounted(app).setdefault(endpoint, {})
-    views[route.protocol] = view
+    views: dict[Provider, View] = _mounted(app).setdefault(endpoint, {})
+    views[route.provider] = view
     if len(views) == 1:
         app.add_url_rule(route.path, endpoint, view, methods=[route.method])
     else:
-        app.view_functions[endpoint] = lambda **parts: views[current_protocol(app)](**parts)
+        app.view_functions[endpoint] = lambda **parts: views[current_provider(app)](**parts)
 
 
-def current_protocol(app: Flask) -> Protocol:
+def current_provider(app: Flask) -> Provider:
     """That of the request being answered."""
     if sharing := _mounted(app).get(request.endpoint or ""):
         marked = [each for each in sharing if each.is_marked()]
         unmarked = [each for each in sharing if each.marker_header is None]
         return [*marked, *unmarked, *sharing][0]
     path = MODEL_URL.sub("", request.path)
-    protocols = (protocol for views in _mounted(app).values() for protocol in views)
-    return next((p for p in protocols if p.is_marked() or path.startswith(p.prefixes)), NATIVE)
+    providers = (provider for views in _mounted(app).values() for provider in views)
+    return next((p for p in providers if p.is_marked() or path.startswith(p.prefixes)), NATIVE)
 
 
-def refuse(app: Flask, error: NextwordError) -> Response:
+def provider_error_reply(app: Flask, error: NextwordError) -> Response:
     """The error, in the words of the protocol that the request speaks."""
-    protocol = current_protocol(app)
-    request.environ[ID_HEADER] = protocol.id_header
-    return protocol.error_reply(error)
+    provider = current_provider(app)
+    request.environ[ID_HEADER] = provider.id_header
+    return provider.error_reply(error)
 
 
-def _mounted(app: Flask) -> dict[str, dict[Protocol, View]]:
+def _mounted(app: Flask) -> dict[str, dict[Provider, View]]:
     """For each method and path, the view of each protocol that has a route there."""
-    mounted: dict[str, dict[Protocol, View]] = app.extensions.setdefault("nextword.routes", {})
+    mounted: dict[str, dict[Provider, View]] = app.extensions.setdefault("nextword.routes", {})
     return mounted
 
 
 def _view(service: Service, route: Route) -> View:
     plain_path, schema = route.path.removeprefix(MODEL_PREFIX), route.request
     limits = service.limits
-    most_bytes = route.protocol.most_bytes(limits)
+    max_bytes = route.provider.max_bytes(limits)
 
     def view(name: str | None = None, **_: str) -> Response:
         # This is the documented way through Flask's proxy, which a thread could not use.
         current = request._get_current_object()  # type: ignore[attr-defined]
-        current.environ[ID_HEADER] = route.protocol.id_header
-        content = read_body(current.environ, most_bytes) if schema else b""
+        current.environ[ID_HEADER] = route.provider.id_header
+        content = read_body(current.environ, max_bytes) if schema else b""
         current_task.set(Task(partial(caller_has_left, current.environ)))
         context = RequestContext(service, current, plain_path, len(content), name)
         if schema:

@@ -6,26 +6,26 @@ from marshmallow import Schema, ValidationError, fields
 
 from nextword.api.http.body import RequestSchema
 from nextword.fields import (
-    LONGEST_NAME,
+    MAX_NAME_LENGTH,
     choice,
     declared_fields,
     flag,
+    integer,
     list_of,
     number,
     parsed,
     text,
-    whole,
 )
 from nextword.loop.sampling import (
-    LARGEST_SEED,
+    MAX_SEED,
+    MIN_SEED,
     PENALTY_RANGE,
     REPETITION_RANGE,
-    SMALLEST_SEED,
     SamplingParams,
 )
 
-MOST_STOPS = 32
-LONGEST_STOP = 256
+MAX_STOPS = 32
+MAX_STOP_LENGTH = 256
 STRINGS = {"type": "array", "items": {"type": "string"}}
 OBJECT = {"type": "object"}
 OBJECTS = {"type": "array", "items": OBJECT}
@@ -52,12 +52,12 @@ def as_given(value: object) -> object:
 
 
 def parse_stop(value: object) -> tuple[str, ...]:
-    wanted = f"must be a string, or a list of up to {MOST_STOPS}"
+    wanted = f"must be a string, or a list of up to {MAX_STOPS}"
     stops = list_of(str, [value] if isinstance(value, str) else value, wanted)
-    if len(stops) > MOST_STOPS:
+    if len(stops) > MAX_STOPS:
         raise ValidationError(wanted)
-    if any(len(stop) > LONGEST_STOP for stop in stops):
-        raise ValidationError(f"strings must be at most {LONGEST_STOP} characters")
+    if any(len(stop) > MAX_STOP_LENGTH for stop in stops):
+        raise ValidationError(f"strings must be at most {MAX_STOP_LENGTH} characters")
     return tuple(filter(None, stops))
 
 
@@ -73,18 +73,20 @@ def decoding_field() -> Any:
     )
 
 
-def sent(field: type[fields.Field[Any]], description: str = "", *args: Any, **options: Any) -> Any:
+def response_field(
+    field: type[fields.Field[Any]], description: str = "", *args: Any, **options: Any
+) -> Any:
     """A field of a reply. These only describe: replies are plain dicts, which is much faster."""
     metadata = options.pop("shape", {}) | ({"description": description} if description else {})
     return field(*args, **{"required": True, "metadata": metadata} | options)
 
 
-def sent_list(item: Any, description: str = "", **options: Any) -> Any:
-    return sent(fields.List, description, item, **options)
+def response_list(item: Any, description: str = "", **options: Any) -> Any:
+    return response_field(fields.List, description, item, **options)
 
 
 class ModelFields(RequestSchema):
-    model = text("A name from /models. The default is `toy`.", LONGEST_NAME)
+    model = text("A name from /models. The default is `toy`.", MAX_NAME_LENGTH)
     table = parsed(
         "A bigram table or ARPA text, in place of `model`. It is validated first.",
         as_given,
@@ -96,7 +98,7 @@ class FilterFields(RequestSchema):
     temperature = number(
         "Below 1 sharpens the distribution, above flattens it; 0 is greedy.", load_default=1
     )
-    top_k = whole("Keep the k likeliest tokens; 0 or -1 keeps all.", -1, load_default=0)
+    top_k = integer("Keep the k likeliest tokens; 0 or -1 keeps all.", -1, load_default=0)
     min_p = number(
         "Keep the tokens with this share of the likeliest's chance.", high=1, load_default=0
     )
@@ -104,11 +106,9 @@ class FilterFields(RequestSchema):
 
 
 class SamplingFields(FilterFields):
-    seed = whole(
-        "Fixes the draws. A negative one is taken modulo 2**64.", SMALLEST_SEED, LARGEST_SEED
-    )
+    seed = integer("Fixes the draws. A negative one is taken modulo 2**64.", MIN_SEED, MAX_SEED)
     stop = parsed("Cut the text before any of these.", parse_stop, [{"type": "string"}, STRINGS])
-    min_tokens = whole("The reply cannot end until this many are out.", load_default=0)
+    min_tokens = integer("The reply cannot end until this many are out.", load_default=0)
     ignore_eos = flag("Go on after a stop token, to the token limit.", load_default=False)
     frequency_penalty = number("Off a token's logit, for each use.", *PENALTY_RANGE, load_default=0)
     presence_penalty = number(
@@ -137,12 +137,14 @@ def sampling_params(body: dict[str, Any], **settled: Any) -> SamplingParams:
 
 
 class Finding(Schema):
-    code = sent(fields.String)
-    row = sent(fields.String, allow_none=True)
-    message = sent(fields.String, "What is wrong, and what to change.")
+    code = response_field(fields.String)
+    row = response_field(fields.String, allow_none=True)
+    message = response_field(fields.String, "What is wrong, and what to change.")
 
 
 class UsageReply(Schema):
-    prompt_tokens = sent(fields.Integer)
-    completion_tokens = sent(fields.Integer, "Steps of the loop, so a drawn `</s>` counts.")
-    total_tokens = sent(fields.Integer)
+    prompt_tokens = response_field(fields.Integer)
+    completion_tokens = response_field(
+        fields.Integer, "Steps of the loop, so a drawn `</s>` counts."
+    )
+    total_tokens = response_field(fields.Integer)

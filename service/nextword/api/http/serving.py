@@ -23,12 +23,12 @@ from nextword.simulation.faults import Fault
 from nextword.simulation.playback import FaultError, Plan
 
 STREAM_HEADERS = [("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
-LONGEST_HELD = 2**16  # bytes
+MAX_BUFFERED_BYTES = 2**16  # bytes
 MALFORMED_JSON = b'{"id": "malformed-on-purpose", "choices": [{"text": "'
 
 
 class Formatter(ABC):
-    """How one route words the events. Unstreamed, it gets `record` and then `whole`."""
+    """How one route words the events. Unstreamed, it gets `record` and then `full_response`."""
 
     stream_type = "text/event-stream; charset=utf-8"
     filler = b": cut\n\n"  # bytes that a client skips: in server-sent events, a comment
@@ -38,10 +38,10 @@ class Formatter(ABC):
         self.generation = generation
 
     def record(self, delta: Delta) -> None:  # noqa: B027
-        """Keep whatever `whole` will need that `Finish` does not hold."""
+        """Keep whatever `full_response` will need that `Finish` does not hold."""
 
     @abstractmethod
-    def whole(self, finish: Finish) -> object: ...
+    def full_response(self, finish: Finish) -> object: ...
 
     @abstractmethod
     def events(self, delta: Delta) -> bytes: ...
@@ -110,7 +110,7 @@ def _whole(events: Iterator[Event], formatter: Formatter) -> Response:
     except FaultError as struck:
         return broken_reply(struck.fault)
     assert isinstance(each, Finish)
-    return json_reply(formatter.whole(each))
+    return json_reply(formatter.full_response(each))
 
 
 def _stream(
@@ -121,7 +121,7 @@ def _stream(
         for each in events:
             if isinstance(each, Finish):
                 for closing in formatter.closing_events(each):
-                    if len(held) > LONGEST_HELD:
+                    if len(held) > MAX_BUFFERED_BYTES:
                         yield held
                         held = b""
                         current_task.get().yield_control()

@@ -41,11 +41,11 @@ class WorkerLock:
 
 
 class Store:
-    def __init__(self, most_records: int = 10_000, most_bytes: int = 64 * 2**20) -> None:
-        self.most_records, self.most_bytes = most_records, most_bytes
+    def __init__(self, max_records: int = 10_000, max_bytes: int = 64 * 2**20) -> None:
+        self.max_records, self.max_bytes = max_records, max_bytes
         self._head = mmap.mmap(-1, HEAD.size)
-        self._slots = mmap.mmap(-1, SLOT.size * most_records)
-        self._bytes = mmap.mmap(-1, most_bytes)
+        self._slots = mmap.mmap(-1, SLOT.size * max_records)
+        self._bytes = mmap.mmap(-1, max_bytes)
         self._lock = WorkerLock()
 
     def put(self, key: bytes, first: bytes, second: bytes, third: bytes) -> None:
@@ -53,12 +53,12 @@ class Store:
         record = b"".join((first, second, third))
         with self._lock:
             count, start = HEAD.unpack(self._head)
-            if start % self.most_bytes + len(record) > self.most_bytes:
-                start += -start % self.most_bytes  # a record is never split at the ring's end
+            if start % self.max_bytes + len(record) > self.max_bytes:
+                start += -start % self.max_bytes  # a record is never split at the ring's end
             # In this order, a worker that dies part-way leaves no slot that points at wrong bytes.
             HEAD.pack_into(self._head, 0, count + 1, start + len(record))
             self._bytes[self._span(start, len(record))] = record
-            place = count % self.most_records * SLOT.size
+            place = count % self.max_records * SLOT.size
             SLOT.pack_into(self._slots, place, key, start, len(first), len(second), len(third))
 
     def get(self, key: bytes, field: int) -> bytes | None:
@@ -80,14 +80,14 @@ class Store:
     def _find(self, key: bytes) -> int | None:
         """The place of a record's slot, unless later records have been written over its bytes."""
         count, end = HEAD.unpack(self._head)
-        newest = count % self.most_records * SLOT.size
+        newest = count % self.max_records * SLOT.size
         found = self._slots.rfind(key, 0, newest)  # what is asked for is most often recent
         if found < 0:
             found = self._slots.rfind(key, newest)
         if found < 0 or found % SLOT.size:
             return None
         _, start, *lengths = SLOT.unpack_from(self._slots, found)
-        return found if any(lengths) and start >= end - self.most_bytes else None
+        return found if any(lengths) and start >= end - self.max_bytes else None
 
     def _span(self, start: int, length: int) -> slice:
-        return slice(start % self.most_bytes, start % self.most_bytes + length)
+        return slice(start % self.max_bytes, start % self.max_bytes + length)

@@ -11,9 +11,12 @@ from nextword.errors import NextwordError
 from nextword.files import decode_text
 from nextword.json_text import parse_json
 
-MOST_REQUESTS = 1000
-MOST_BYTES = 32 * 2**20
-LONGEST_BODY, LONGEST_REPLY = 8 * 2**20, 2**20  # so that no one request pushes out all the others
+MAX_REQUESTS = 1000
+MAX_BYTES = 32 * 2**20
+MAX_BODY_BYTES, MAX_REPLY_BYTES = (
+    8 * 2**20,
+    2**20,
+)  # so that no one request pushes out all the others
 SECRET_NAME = re.compile(
     r"(auth|authorization|cookie|credentials?|jwt|(?<!idempotency.)key|passw(or)?d|secret|sig"
     r"|signature|token)(?![a-z])",
@@ -84,7 +87,7 @@ class Journal:
         self._lock = threading.Lock()  # waitress answers on many threads
 
     def add(self, entry: Received) -> None:
-        if len(entry.content) > LONGEST_BODY:
+        if len(entry.content) > MAX_BODY_BYTES:
             entry.content, entry.body_truncated = b"", True
         with self._lock:
             self.entries.append(entry)
@@ -93,7 +96,7 @@ class Journal:
     def add_to_reply(self, entry: Received, piece: bytes) -> None:
         with self._lock:
             if entry.size:
-                kept = piece[: LONGEST_REPLY - len(entry.reply)]
+                kept = piece[: MAX_REPLY_BYTES - len(entry.reply)]
                 entry.reply += kept
                 entry.reply_truncated |= len(kept) < len(piece)
                 self._grow(entry, len(kept))
@@ -101,7 +104,7 @@ class Journal:
     def _grow(self, entry: Received, size: int) -> None:
         entry.size += size
         self._size += size
-        while len(self.entries) > MOST_REQUESTS or self._size > MOST_BYTES:
+        while len(self.entries) > MAX_REQUESTS or self._size > MAX_BYTES:
             oldest = self.entries.popleft()
             self._size -= oldest.size
             oldest.size = 0

@@ -75,7 +75,7 @@ class Meter:
             (series.DECODE, decoding),
             (series.PER_TOKEN, decoding / max(longest - 1, 1)),
             (series.GENERATION_LENGTH, usage.completion_tokens),
-            (series.LONGEST_CHOICE, longest),
+            (series.MAX_GENERATION_LENGTH, longest),
         )
 
     def note_embedded(self, inputs: int, prompt_tokens: int) -> None:

@@ -60,7 +60,7 @@ PER_TOKEN = _add(
 )
 PROMPT_LENGTH = _add("request_prompt_tokens", "Tokens that a request read.", LENGTH_BUCKETS)
 GENERATION_LENGTH = _add("request_generation_tokens", "Tokens that it wrote.", LENGTH_BUCKETS)
-LONGEST_CHOICE = _add(
+MAX_GENERATION_LENGTH = _add(
     "request_max_num_generation_tokens", "Tokens in its longest choice.", LENGTH_BUCKETS
 )
 NUMBERS = max(each.end for each in HISTOGRAMS)

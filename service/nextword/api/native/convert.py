@@ -7,7 +7,7 @@ from marshmallow import fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import EXAMPLE_TABLE, ModelFields, sent
+from nextword.api.http.schemas import EXAMPLE_TABLE, ModelFields, response_field
 from nextword.api.native.models import ValidateReply
 from nextword.background import in_thread
 from nextword.errors import NextwordError
@@ -15,7 +15,7 @@ from nextword.fields import flag, text
 from nextword.models.formats import read_table_file
 from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
-from nextword.models.report import refusal_report, report_on
+from nextword.models.report import error_report, report_on
 from nextword.models.table.analysis.chain import require_table
 from nextword.models.table.counts import normalized, table_from_sheet
 from nextword.models.table.validation import TOKENIZER_KEY, InvalidModelError, pairs_of
@@ -23,8 +23,8 @@ from nextword.models.vocabulary import START
 
 routes = Routes("Models")
 
-MOST_LINES = 200_000
-MOST_CHARACTERS = 4_000_000  # of the words in the first column, which repeats them
+MAX_LINES = 200_000
+MAX_CHARACTERS = 4_000_000  # of the words in the first column, which repeats them
 
 
 class ConvertRequest(ModelFields):
@@ -38,13 +38,15 @@ ENTRIES = {"type": "array", "items": {"type": "array", "minItems": 2, "maxItems"
 
 
 class ConvertReply(ValidateReply):
-    table = sent(
+    table = response_field(
         fields.Raw,
         "Rows as [token, probability] pairs, faults and all. Null if a file has none to show.",
         shape={"type": "object", "additionalProperties": {"anyOf": [ENTRIES, {"type": "string"}]}},
         allow_none=True,
     )
-    csv = sent(fields.String, "With a byte-order mark. Save it as UTF-8.", allow_none=True)
+    csv = response_field(
+        fields.String, "With a byte-order mark. Save it as UTF-8.", allow_none=True
+    )
 
 
 EXAMPLES = {
@@ -71,14 +73,14 @@ def convert(context: RequestContext) -> dict[str, object]:
     except InvalidModelError as error:
         if "table" in body:
             raise
-        rowless = {"table": None, "csv": None, **refusal_report(error)}
+        rowless = {"table": None, "csv": None, **error_report(error)}
         return in_thread(lambda: _convert_invalid_file(context)) or rowless
     table = require_table(context.model_name, model)
     return in_thread(lambda: _convert(table.to_document(), body), table.size)
 
 
 def _read(csv: str) -> dict[str, Any]:
-    if max(csv.count("\n"), csv.count("\r")) > MOST_LINES:
+    if max(csv.count("\n"), csv.count("\r")) > MAX_LINES:
         raise _too_large("csv")
     return read_csv(csv)
 
@@ -98,13 +100,13 @@ def _convert(document: dict[str, Any], options: dict[str, Any]) -> dict[str, obj
     if options["normalize"]:
         document = normalized(document)
     rows = _as_pairs(document)
-    if sum(len(word) * len(row) for word, row in rows.items()) > MOST_CHARACTERS:
+    if sum(len(word) * len(row) for word, row in rows.items()) > MAX_CHARACTERS:
         raise _too_large("table")
     csv = format_csv(rows, matrix=options["matrix"], decimal_comma=options["decimal_comma"])
     try:
         report = report_on(table_from_sheet(document))
     except InvalidModelError as error:
-        report = refusal_report(error)
+        report = error_report(error)
     return {"table": rows, "csv": csv, **report}
 
 

@@ -17,16 +17,16 @@ from nextword.api.http.schemas import (
     SamplingFields,
     UsageReply,
     decoding_field,
+    response_field,
+    response_list,
     sampling_params,
-    sent,
-    sent_list,
 )
 from nextword.api.http.serving import Formatter, respond
 from nextword.engine.events import Delta, Finish, describe
 from nextword.engine.generation import Generation
 from nextword.engine.request import Message, Request
 from nextword.errors import NextwordError
-from nextword.fields import flag, parsed, text, whole
+from nextword.fields import flag, integer, parsed, text
 from nextword.loop.model import Model
 from nextword.loop.sampling import DEFAULT_MAX_TOKENS
 from nextword.loop.trace import TRACE_WIDTH, TraceEntry
@@ -75,7 +75,7 @@ def messages_of(body: dict[str, Any]) -> list[Message] | None:
 
 
 class GenerateRequest(SamplingFields, PromptFields):
-    max_tokens = whole(
+    max_tokens = integer(
         "The most steps to take. A transformer that answers `messages` takes up to 512.",
         load_default=DEFAULT_MAX_TOKENS,
     )
@@ -84,39 +84,45 @@ class GenerateRequest(SamplingFields, PromptFields):
 
 
 class Step(Schema):
-    step = sent(fields.Integer, "Counted from 0.")
-    context = sent_list(fields.String, "What the model looked at.")
-    distribution = sent(
+    step = response_field(fields.Integer, "Counted from 0.")
+    context = response_list(fields.String, "What the model looked at.")
+    distribution = response_field(
         fields.Raw,
         f"In ruler order, the model's {TRACE_WIDTH} likeliest tokens and the chosen one.",
         shape=PAIRS,
     )
-    logits = sent(fields.Raw, "Of the same tokens, from a network.", shape=PAIRS, required=False)
-    slices = sent(
+    logits = response_field(
+        fields.Raw, "Of the same tokens, from a network.", shape=PAIRS, required=False
+    )
+    slices = response_field(
         fields.Raw,
         "[token, start, end] for each of those that could be drawn, after every filter. `u` lies "
         "in the chosen token's.",
         shape=SLICES,
     )
-    candidates = sent(fields.Integer, "How many tokens the model could have drawn.")
-    kept = sent(fields.Integer, "How many of those the filters kept.")
-    u = sent(fields.Float, "The draw; null for scripted text.", allow_none=True)
-    token = sent(fields.String)
-    rank = sent(fields.Integer, "1 if it is the model's likeliest, and so on.", allow_none=True)
-    logprob = sent(fields.Float, allow_none=True)
+    candidates = response_field(fields.Integer, "How many tokens the model could have drawn.")
+    kept = response_field(fields.Integer, "How many of those the filters kept.")
+    u = response_field(fields.Float, "The draw; null for scripted text.", allow_none=True)
+    token = response_field(fields.String)
+    rank = response_field(
+        fields.Integer, "1 if it is the model's likeliest, and so on.", allow_none=True
+    )
+    logprob = response_field(fields.Float, allow_none=True)
 
 
 class GenerateReply(Schema):
-    model = sent(fields.String)
-    text = sent(fields.String, "The continuation, with the space that joins it to the prompt.")
-    tokens = sent_list(fields.String, "One for each step, a drawn `</s>` included.")
-    token_ids = sent_list(fields.Integer)
-    logprobs = sent_list(fields.Float(allow_none=True), "The model's own, before any filter.")
-    logprob = sent(fields.Float, "Their sum.", allow_none=True)
-    finish_reason = sent(fields.String, shape={"enum": ["stop", "length"]})
-    seed = sent(fields.Integer, "Send it again to get the same text.")
-    usage = sent(fields.Nested, "", UsageReply)
-    trace = sent_list(fields.Nested(Step), required=False)
+    model = response_field(fields.String)
+    text = response_field(
+        fields.String, "The continuation, with the space that joins it to the prompt."
+    )
+    tokens = response_list(fields.String, "One for each step, a drawn `</s>` included.")
+    token_ids = response_list(fields.Integer)
+    logprobs = response_list(fields.Float(allow_none=True), "The model's own, before any filter.")
+    logprob = response_field(fields.Float, "Their sum.", allow_none=True)
+    finish_reason = response_field(fields.String, shape={"enum": ["stop", "length"]})
+    seed = response_field(fields.Integer, "Send it again to get the same text.")
+    usage = response_field(fields.Nested, "", UsageReply)
+    trace = response_list(fields.Nested(Step), required=False)
 
 
 EXAMPLES = {
@@ -164,7 +170,7 @@ class NativeFormatter(Formatter):
     def record(self, delta: Delta) -> None:
         self._trace += delta.trace
 
-    def whole(self, finish: Finish) -> object:
+    def full_response(self, finish: Finish) -> object:
         request = self.generation.request
         trace = self._trace if request.trace_cost else None
         return describe(finish, self.context.model_name, request.params.seed, trace)
@@ -181,4 +187,4 @@ class NativeFormatter(Formatter):
         return b"".join(map(event, payloads))
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
-        yield event(self.whole(finish))
+        yield event(self.full_response(finish))

@@ -8,24 +8,31 @@ from marshmallow import Schema, fields
 from nextword.api.http.body import RequestSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Routes
-from nextword.api.http.schemas import EXAMPLE_TABLE, TABLE, Finding, ModelFields, sent, sent_list
+from nextword.api.http.schemas import (
+    EXAMPLE_TABLE,
+    TABLE,
+    Finding,
+    ModelFields,
+    response_field,
+    response_list,
+)
 from nextword.background import compute
 from nextword.errors import NextwordError
-from nextword.fields import choice, number, text, whole
+from nextword.fields import choice, integer, number, text
 from nextword.models.catalog import Entry
 from nextword.models.corpus import read_corpus
 from nextword.models.facts import facts
 from nextword.models.formats.arpa_writer import format_arpa
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.training import (
-    LARGEST_K,
+    MAX_K,
     MAX_ORDER,
-    SMALLEST_K,
+    MIN_K,
     SMOOTHINGS,
     fit_ngrams,
     fit_table,
 )
-from nextword.models.report import refusal_report, report_on
+from nextword.models.report import error_report, report_on
 from nextword.models.table.model import Table
 from nextword.models.table.validation import InvalidModelError
 from nextword.models.tokenizers import TOKENIZERS
@@ -36,33 +43,39 @@ LISTING_PATIENCE_SECONDS = 0.25  # a small file is listed as ready, not as loadi
 
 
 class ModelFacts(Schema):
-    name = sent(fields.String)
-    status = sent(fields.String, shape={"enum": ["ready", "loading", "invalid"]})
-    revision = sent(fields.String, "In the list: it changes when the file does.", required=False)
-    kind = sent(
+    name = response_field(fields.String)
+    status = response_field(fields.String, shape={"enum": ["ready", "loading", "invalid"]})
+    revision = response_field(
+        fields.String, "In the list: it changes when the file does.", required=False
+    )
+    kind = response_field(
         fields.String, shape={"enum": ["table", "ngram", "neural", "transformer"]}, required=False
     )
-    order = sent(fields.Integer, required=False)
-    tokenizer = sent(fields.String, required=False)
-    smoothing = sent(fields.String, required=False)
-    vocabulary_size = sent(fields.Integer, "Words, not counting the markers.", required=False)
-    ngrams = sent_list(fields.Integer, "How many are listed of each order.", required=False)
-    parameters = sent(fields.Integer, "How many numbers a network has learned.", required=False)
-    dim = sent(fields.Integer, "The numbers in a word's vector.", required=False)
-    hidden = sent(fields.Integer, "The units in the hidden layer.", required=False)
-    layers = sent(fields.Integer, required=False)
-    max_model_len = sent(
+    order = response_field(fields.Integer, required=False)
+    tokenizer = response_field(fields.String, required=False)
+    smoothing = response_field(fields.String, required=False)
+    vocabulary_size = response_field(
+        fields.Integer, "Words, not counting the markers.", required=False
+    )
+    ngrams = response_list(fields.Integer, "How many are listed of each order.", required=False)
+    parameters = response_field(
+        fields.Integer, "How many numbers a network has learned.", required=False
+    )
+    dim = response_field(fields.Integer, "The numbers in a word's vector.", required=False)
+    hidden = response_field(fields.Integer, "The units in the hidden layer.", required=False)
+    layers = response_field(fields.Integer, required=False)
+    max_model_len = response_field(
         fields.Integer, "The most tokens in a prompt and its reply.", required=False
     )
-    errors = sent_list(fields.Nested(Finding), "Why it is invalid.", required=False)
+    errors = response_list(fields.Nested(Finding), "Why it is invalid.", required=False)
 
 
 class ModelsReply(Schema):
-    models = sent_list(fields.Nested(ModelFacts))
+    models = response_list(fields.Nested(ModelFacts))
 
 
 class ModelReply(ModelFacts):
-    table = sent(fields.Raw, "Its rows, if it is a table.", shape=TABLE, required=False)
+    table = response_field(fields.Raw, "Its rows, if it is a table.", shape=TABLE, required=False)
 
 
 @routes.add("GET", "/models", reply=ModelsReply)
@@ -77,7 +90,7 @@ def list_models(context: RequestContext) -> dict[str, object]:
 
 def _describe(entry: Entry) -> dict[str, object]:
     identity = {"name": entry.name, "revision": entry.revision}
-    if entry.is_refused:
+    if entry.is_invalid:
         return {**identity, "status": "invalid", "errors": entry.findings}
     if entry.model is not None:
         return {**identity, "status": "ready", **facts(entry.model)}
@@ -102,9 +115,11 @@ class ValidateRequest(ModelFields):
 
 
 class ValidateReply(Schema):
-    valid = sent(fields.Boolean)
-    errors = sent_list(fields.Nested(Finding), "Any of these stops the table from being sampled.")
-    warnings = sent_list(fields.Nested(Finding), "Looked for once there are no errors.")
+    valid = response_field(fields.Boolean)
+    errors = response_list(
+        fields.Nested(Finding), "Any of these stops the table from being sampled."
+    )
+    warnings = response_list(fields.Nested(Finding), "Looked for once there are no errors.")
 
 
 TABLES = {"sound": {"table": EXAMPLE_TABLE}, "short": {"table": {"<s>": {"</s>": 0.9}}}}
@@ -116,7 +131,7 @@ def validate(context: RequestContext) -> Mapping[str, object]:
     try:
         model = context.model()
     except InvalidModelError as error:
-        return refusal_report(error)
+        return error_report(error)
     return compute(lambda: report_on(model), model.size if isinstance(model, Table) else 0)
 
 
@@ -124,15 +139,19 @@ class TrainRequest(RequestSchema):
     tokenizer = choice(
         "How to cut the text. The default is `words`, or `lines` for a list.", list(TOKENIZERS)
     )
-    order = whole("The model looks back one token fewer than this.", 1, MAX_ORDER, load_default=2)
+    order = integer("The model looks back one token fewer than this.", 1, MAX_ORDER, load_default=2)
     smoothing = choice("How to give unseen n-grams a chance.", SMOOTHINGS, load_default="none")
-    k = number("What `add-k` adds to each count. The default is 1.", SMALLEST_K, LARGEST_K)
+    k = number("What `add-k` adds to each count. The default is 1.", MIN_K, MAX_K)
     text = text("A paragraph or more.", required=True)
 
 
 class TrainReply(Schema):
-    table = sent(fields.Raw, "Unsmoothed bigrams, to send as `table`.", shape=TABLE, required=False)
-    arpa = sent(fields.String, "Any other model. It is sent as `table` too.", required=False)
+    table = response_field(
+        fields.Raw, "Unsmoothed bigrams, to send as `table`.", shape=TABLE, required=False
+    )
+    arpa = response_field(
+        fields.String, "Any other model. It is sent as `table` too.", required=False
+    )
 
 
 PARAGRAPH = {
@@ -164,13 +183,13 @@ def train(context: RequestContext) -> dict[str, object]:
     return context.compute(build)
 
 
-def _arpa_text(model: NgramModel, most_bytes: int) -> str:
+def _arpa_text(model: NgramModel, max_bytes: int) -> str:
     content = bytearray()
     for block in format_arpa(model):
         content += block
-        if len(content) > most_bytes:
+        if len(content) > max_bytes:
             message = (
-                f"The model is over {most_bytes:,} bytes, too large to send back in a request. "
+                f"The model is over {max_bytes:,} bytes, too large to send back in a request. "
                 "Use less text or a lower order, or make a file with `nextword train`."
             )
             raise NextwordError(message, code="limit_exceeded", param="text")

@@ -7,7 +7,7 @@ from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import ModelFields, sent, sent_list, tokens_field
+from nextword.api.http.schemas import ModelFields, response_field, response_list, tokens_field
 from nextword.engine.limits import check
 from nextword.engine.prompts import limits_for
 from nextword.engine.scheduler import in_turn
@@ -28,32 +28,32 @@ class ScoreRequest(ModelFields):
 
 
 class Impossible(Schema):
-    step = sent(fields.Integer)
-    context = sent_list(fields.String)
-    token = sent(fields.String)
-    message = sent(fields.String, "Why, and what would help.")
+    step = response_field(fields.Integer)
+    context = response_list(fields.String)
+    token = response_field(fields.String)
+    message = response_field(fields.String, "Why, and what would help.")
 
 
 class Summary(Schema):
-    logprob = sent(fields.Float, "Null is the log of zero.", allow_none=True)
-    perplexity = sent(fields.Float, "Over all tokens, `</s>` included.", allow_none=True)
-    perplexity_without_unknown = sent(fields.Float, allow_none=True)
-    bits_per_token = sent(fields.Float, allow_none=True)
-    bits_per_byte = sent(
+    logprob = response_field(fields.Float, "Null is the log of zero.", allow_none=True)
+    perplexity = response_field(fields.Float, "Over all tokens, `</s>` included.", allow_none=True)
+    perplexity_without_unknown = response_field(fields.Float, allow_none=True)
+    bits_per_token = response_field(fields.Float, allow_none=True)
+    bits_per_byte = response_field(
         fields.Float,
         "Over the text's UTF-8, with the spelling of unknown words. It compares any two models.",
         allow_none=True,
     )
-    token_count = sent(fields.Integer)
-    unknown_count = sent(fields.Integer)
+    token_count = response_field(fields.Integer)
+    unknown_count = response_field(fields.Integer)
 
 
 class Score(Summary):
-    tokens = sent_list(fields.String, required=False)
-    logprobs = sent_list(fields.Float(allow_none=True), required=False)
-    probability = sent(fields.Float, "Rounds to 0 for a long text.", required=False)
-    unknown = sent_list(fields.String, "The words outside the vocabulary.", required=False)
-    impossible = sent(
+    tokens = response_list(fields.String, required=False)
+    logprobs = response_list(fields.Float(allow_none=True), required=False)
+    probability = response_field(fields.Float, "Rounds to 0 for a long text.", required=False)
+    unknown = response_list(fields.String, "The words outside the vocabulary.", required=False)
+    impossible = response_field(
         fields.Nested,
         "The first step of probability 0.",
         Impossible,
@@ -63,8 +63,10 @@ class Score(Summary):
 
 
 class ScoreReply(Score):
-    model = sent(fields.String)
-    results = sent_list(fields.Nested(Score), "For `texts`; the rest is pooled.", required=False)
+    model = response_field(fields.String)
+    results = response_list(
+        fields.Nested(Score), "For `texts`; the rest is pooled.", required=False
+    )
 
 
 EXAMPLES = {"one": {"text": "the cat"}, "several": {"texts": ["the cat", "a dog"]}}

@@ -15,9 +15,9 @@ from nextword.api.http.schemas import (
     ModelFields,
     as_given,
     decoding_field,
+    response_field,
+    response_list,
     sampling_params,
-    sent,
-    sent_list,
     tokens_field,
 )
 from nextword.api.native.generate import PromptFields, messages_of
@@ -27,19 +27,19 @@ from nextword.engine.prompts import limits_for
 from nextword.engine.request import Request
 from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError
-from nextword.fields import parsed, text, whole
+from nextword.fields import integer, parsed, text
 from nextword.loop.distribution import Distribution, Logits
 from nextword.loop.generate import decode, distribution, reshape
 from nextword.loop.logprobs import describe_distribution
 from nextword.loop.model import Encoding
 from nextword.loop.sampling import Sampler, SamplingParams
 from nextword.models.table.model import ListedDistribution
-from nextword.models.table.validation import MOST_FINDINGS, row_faults
+from nextword.models.table.validation import MAX_FINDINGS, row_faults
 from nextword.models.vocabulary import START
 
 routes = Routes("The four stages")
 
-LARGEST_LOGIT = 1e300  # so that the gap between two is still a float
+MAX_LOGIT = 1e300  # so that the gap between two is still a float
 PAIR_BYTES = 8  # a pair takes about as long to write as this many bytes take to read
 
 
@@ -48,7 +48,7 @@ class TokenizeStageRequest(PromptFields):
 
 
 class ContextReply(Schema):
-    context = sent_list(fields.String, "Tokens. A sentence model's start with `<s>`.")
+    context = response_list(fields.String, "Tokens. A sentence model's start with `<s>`.")
 
 
 @routes.add(
@@ -72,14 +72,18 @@ def tokenize_stage(context: RequestContext) -> dict[str, object]:
 
 class DistributionRequest(ModelFields):
     context = tokens_field("The tokens so far, as stage 1 gives them.", required=True)
-    top = whole("Give only this many, the likeliest first.", 1)
+    top = integer("Give only this many, the likeliest first.", 1)
 
 
 class DistributionReply(Schema):
-    distribution = sent(fields.Raw, "[token, probability] pairs, in ruler order.", shape=PAIRS)
-    context = sent_list(fields.String, "The part of the context that the model looked at.")
-    logits = sent(fields.Raw, "[token, logit] pairs, from a network.", shape=PAIRS, required=False)
-    withheld = sent(
+    distribution = response_field(
+        fields.Raw, "[token, probability] pairs, in ruler order.", shape=PAIRS
+    )
+    context = response_list(fields.String, "The part of the context that the model looked at.")
+    logits = response_field(
+        fields.Raw, "[token, logit] pairs, from a network.", shape=PAIRS, required=False
+    )
+    withheld = response_field(
         fields.Float,
         "The model's probability of what is never drawn, such as `<unk>`. The rest is rescaled to "
         "sum to 1.",
@@ -118,7 +122,7 @@ def parse_logits(value: Any) -> dict[str, float]:
     for pair in pairs:
         match pair:
             case [str(token), logit] if type(logit) in (int, float) and token not in logits:
-                logits[token] = max(min(logit, LARGEST_LOGIT), -LARGEST_LOGIT)
+                logits[token] = max(min(logit, MAX_LOGIT), -MAX_LOGIT)
             case _:
                 raise ValidationError(wanted)
     return logits
@@ -142,9 +146,11 @@ class DecodeRequest(FilterFields):
 
 
 class DecodeReply(Schema):
-    token = sent(fields.String)
-    logprob = sent(fields.Float, "In the distribution as it was sent.")
-    ruler = sent(fields.Raw, "The tokens that the filters kept, and their shares.", shape=PAIRS)
+    token = response_field(fields.String)
+    logprob = response_field(fields.Float, "In the distribution as it was sent.")
+    ruler = response_field(
+        fields.Raw, "The tokens that the filters kept, and their shares.", shape=PAIRS
+    )
 
 
 ROW_OF_THE = [["cat", 0.5], ["dog", 0.3], ["mat", 0.1], ["rug", 0.1]]
@@ -182,7 +188,7 @@ def _read_distribution(body: dict[str, Any]) -> tuple[list[str], Distribution]:
     if "logits" in body:
         return list(body["logits"]), Logits(np.array([*body["logits"].values()], np.float64), ())
     entries: dict[str, float] = {}
-    faults = list(islice(row_faults("distribution", body["distribution"], entries), MOST_FINDINGS))
+    faults = list(islice(row_faults("distribution", body["distribution"], entries), MAX_FINDINGS))
     if faults:
         raise NextwordError(
             faults[0]["message"], code=faults[0]["code"], param="distribution", details=faults
@@ -196,7 +202,9 @@ class AppendRequest(ModelFields):
 
 
 class AppendReply(ContextReply):
-    done = sent(fields.Boolean, "Whether it was one of the model's stop tokens, such as `</s>`.")
+    done = response_field(
+        fields.Boolean, "Whether it was one of the model's stop tokens, such as `</s>`."
+    )
 
 
 DOG = {"dog": {"context": [START, "the"], "token": "dog"}}

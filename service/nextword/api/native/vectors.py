@@ -5,12 +5,12 @@ from marshmallow import Schema, fields
 from nextword.api.http.body import RequestSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Routes
-from nextword.api.http.schemas import PAIR, sent
+from nextword.api.http.schemas import PAIR, response_field
 from nextword.background import compute
-from nextword.fields import LONGEST_NAME, text, whole
+from nextword.fields import MAX_NAME_LENGTH, integer, text
 from nextword.models.catalog import DEFAULT_NEURAL_MODEL
-from nextword.models.table.validation import LONGEST_TOKEN
-from nextword.models.vectors import DEFAULT_TOP, MOST_SIMILAR, MOST_VECTORS, require_vectors
+from nextword.models.table.validation import MAX_TOKEN_LENGTH
+from nextword.models.vectors import DEFAULT_TOP, MAX_SIMILAR, MAX_VECTORS, require_vectors
 
 routes = Routes("Models")
 
@@ -19,14 +19,14 @@ VECTOR = PAIR | {"description": "A word and its vector.", "items": {"type": ["st
 
 
 class SimilarRequest(RequestSchema):
-    model = text(f"A neural model. The default is `{DEFAULT_NEURAL_MODEL}`.", LONGEST_NAME)
-    word = text("One of the model's words.", LONGEST_TOKEN, required=True)
-    top = whole("How many words to give.", 1, MOST_SIMILAR, load_default=DEFAULT_TOP)
+    model = text(f"A neural model. The default is `{DEFAULT_NEURAL_MODEL}`.", MAX_NAME_LENGTH)
+    word = text("One of the model's words.", MAX_TOKEN_LENGTH, required=True)
+    top = integer("How many words to give.", 1, MAX_SIMILAR, load_default=DEFAULT_TOP)
 
 
 class SimilarReply(Schema):
-    model = sent(fields.String)
-    similar = sent(fields.Raw, "[word, cosine] pairs, the nearest first.", shape=COSINES)
+    model = response_field(fields.String)
+    similar = response_field(fields.Raw, "[word, cosine] pairs, the nearest first.", shape=COSINES)
 
 
 @routes.add("POST", "/similar", SimilarRequest, SimilarReply, {"cat": {"word": "cat", "top": 3}})
@@ -39,10 +39,10 @@ def similar_words(context: RequestContext) -> dict[str, object]:
 
 
 class VectorsReply(Schema):
-    model = sent(fields.String)
-    vectors = sent(
+    model = response_field(fields.String)
+    vectors = response_field(
         fields.Raw,
-        f"Up to {MOST_VECTORS} [word, vector] pairs, the commonest word first.",
+        f"Up to {MAX_VECTORS} [word, vector] pairs, the commonest word first.",
         shape={"type": "array", "items": VECTOR},
     )
 

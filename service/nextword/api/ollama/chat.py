@@ -9,11 +9,11 @@ from marshmallow import fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import json_object
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import OBJECTS, sent
+from nextword.api.http.schemas import OBJECTS, response_field
 from nextword.api.http.serving import respond
 from nextword.api.ollama.lines import LastLine, LinesFormatter, line, load_reply
 from nextword.api.ollama.messages import parse_messages, parse_tools
-from nextword.api.ollama.protocol import OLLAMA, json_line, load_model
+from nextword.api.ollama.provider import OLLAMA, json_line, load_model
 from nextword.api.ollama.request import GeneratingFields, engine_request
 from nextword.engine.events import Finish, Output
 from nextword.errors import NextwordError
@@ -43,7 +43,9 @@ class OllamaChatRequest(GeneratingFields):
 
 
 class OllamaChatReply(LastLine):
-    message = sent(fields.Dict, "`role` and `content`, and any `thinking` and `tool_calls`.")
+    message = response_field(
+        fields.Dict, "`role` and `content`, and any `thinking` and `tool_calls`."
+    )
 
 
 HELLO = {"model": "assistant", "messages": [{"role": "user", "content": "Hello!"}]}
@@ -72,8 +74,8 @@ class ChatFormatter(LinesFormatter):
         message = {"role": "assistant", "content": text}
         return {"message": message | {"thinking": thinking} if thinking else message}
 
-    def whole(self, finish: Finish) -> Json:
-        last = super().whole(finish)
+    def full_response(self, finish: Finish) -> Json:
+        last = super().full_response(finish)
         if calls := _tool_calls(finish.outputs[0]):
             last["message"]["tool_calls"] = calls
         return last

@@ -8,11 +8,11 @@ from marshmallow import Schema, fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.embeddings import as_json, respond_with_embeddings
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import STRINGS, sent_list
+from nextword.api.http.schemas import STRINGS, response_list
 from nextword.api.ollama.lines import Durations
-from nextword.api.ollama.protocol import OLLAMA, OllamaModelField, load_model
-from nextword.engine.embeddings import MOST_DIMENSIONS, EmbeddingRequest, Vectors
-from nextword.fields import flag, list_of, parsed, text, whole
+from nextword.api.ollama.provider import OLLAMA, OllamaModelField, load_model
+from nextword.engine.embeddings import MAX_DIMENSIONS, EmbeddingRequest, Vectors
+from nextword.fields import flag, integer, list_of, parsed, text
 
 routes = Routes("Ollama", OLLAMA)
 
@@ -25,12 +25,12 @@ def parse_input(value: object) -> list[str]:
 
 class EmbedRequest(OllamaModelField):
     input = parsed("A text, or a batch.", parse_input, [{"type": "string"}, STRINGS])
-    dimensions = whole("How wide each vector is; 0 leaves it to the model.", 0, MOST_DIMENSIONS)
+    dimensions = integer("How wide each vector is; 0 leaves it to the model.", 0, MAX_DIMENSIONS)
     truncate = flag("Cut a text that is too long, instead of refusing it.", load_default=True)
 
 
 class EmbedReply(Durations):
-    embeddings = sent_list(fields.List(fields.Float))
+    embeddings = response_list(fields.List(fields.Float))
 
 
 EXAMPLES = {"short": {"model": "assistant", "input": ["the cat sat"], "dimensions": 8}}
@@ -58,7 +58,7 @@ class OneEmbeddingRequest(OllamaModelField):
 
 
 class OneEmbeddingReply(Schema):
-    embedding = sent_list(fields.Float)
+    embedding = response_list(fields.Float)
 
 
 ONE_TEXT = {"one": {"model": "assistant", "prompt": "Tea is hot."}}

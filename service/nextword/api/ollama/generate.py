@@ -9,10 +9,10 @@ from marshmallow import fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.serving import respond
 from nextword.api.ollama.lines import LastLine, LinesFormatter, load_reply
-from nextword.api.ollama.protocol import OLLAMA, load_model
+from nextword.api.ollama.provider import OLLAMA, load_model
 from nextword.api.ollama.request import GeneratingFields, engine_request
 from nextword.engine.events import Output
 from nextword.engine.limits import Limits
@@ -40,9 +40,11 @@ class OllamaGenerateRequest(GeneratingFields):
 
 
 class OllamaGenerateReply(LastLine):
-    response = sent(fields.String)
-    thinking = sent(fields.String, required=False)
-    context = sent_list(fields.Integer, "The conversation so far, unless `raw`.", required=False)
+    response = response_field(fields.String)
+    thinking = response_field(fields.String, required=False)
+    context = response_list(
+        fields.Integer, "The conversation so far, unless `raw`.", required=False
+    )
 
 
 HELLO = {"model": "assistant", "prompt": "Hello!"}

@@ -11,9 +11,9 @@ from marshmallow import Schema, fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry
 from nextword.api.http.replies import HOLE, JSON_LINES, event_stamp, json_reply
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.serving import MALFORMED_JSON, Formatter
-from nextword.api.ollama.protocol import (
+from nextword.api.ollama.provider import (
     Loaded,
     error_body,
     escape_line_breaks,
@@ -30,20 +30,22 @@ UNLOADS = (0, "0", "0s", "0m", "0h")  # as `keep_alive`
 
 
 class Durations(Schema):
-    model = sent(fields.String)
-    total_duration = sent(fields.Integer, "In nanoseconds, like each duration.", required=False)
-    load_duration = sent(fields.Integer, required=False)
-    prompt_eval_count = sent(fields.Integer, required=False)
+    model = response_field(fields.String)
+    total_duration = response_field(
+        fields.Integer, "In nanoseconds, like each duration.", required=False
+    )
+    load_duration = response_field(fields.Integer, required=False)
+    prompt_eval_count = response_field(fields.Integer, required=False)
 
 
 class LastLine(Durations):
-    created_at = sent(fields.String)
-    done = sent(fields.Boolean)
-    done_reason = sent(fields.String)
-    logprobs = sent_list(fields.Dict, "An entry for each token.", required=False)
-    prompt_eval_duration = sent(fields.Integer, required=False)
-    eval_count = sent(fields.Integer, required=False)
-    eval_duration = sent(fields.Integer, required=False)
+    created_at = response_field(fields.String)
+    done = response_field(fields.Boolean)
+    done_reason = response_field(fields.String)
+    logprobs = response_list(fields.Dict, "An entry for each token.", required=False)
+    prompt_eval_duration = response_field(fields.Integer, required=False)
+    eval_count = response_field(fields.Integer, required=False)
+    eval_duration = response_field(fields.Integer, required=False)
 
 
 def line(context: RequestContext, content: Json, done: bool) -> Json:
@@ -81,7 +83,7 @@ class LinesFormatter(Formatter):
         self._note_first_token()
         self._logprobs += map(logprob_entry, delta.logprobs)
 
-    def whole(self, finish: Finish) -> Json:
+    def full_response(self, finish: Finish) -> Json:
         (output,) = finish.outputs
         text = output.text("text") + output.text("refusal")
         return self._last_line(self.text_fields(text, output.text("reasoning")), finish)

@@ -10,13 +10,13 @@ from marshmallow import ValidationError
 
 from nextword.engine.checks import subschemas
 from nextword.engine.request import TOOL_CALL, Message, Tool
-from nextword.fields import LONGEST_NAME, list_of
+from nextword.fields import MAX_NAME_LENGTH, list_of
 from nextword.json_text import Json
 
 T = TypeVar("T")
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
-MOST_SEARCHED = 64  # calls, for each result, which keeps the time linear
+MAX_SEARCHED = 64  # calls, for each result, which keeps the time linear
 
 
 def parse_messages(value: Any) -> list[Message]:
@@ -76,7 +76,7 @@ def _read_message(item: Json) -> Iterator[Message]:
 def _function(holder: Json, key: str) -> Json:
     """That of a tool, whose `key` is "parameters", or of a call, whose `key` is "arguments"."""
     function = holder.get("function")
-    if not isinstance(function, dict) or not 0 < len(_string(function, "name")) <= LONGEST_NAME:
+    if not isinstance(function, dict) or not 0 < len(_string(function, "name")) <= MAX_NAME_LENGTH:
         raise ValidationError("needs a function with a name")
     if not isinstance(function.get(key), dict | None):
         raise ValidationError(f"needs a JSON object as the function's {key}")
@@ -105,7 +105,7 @@ def _pair_results(messages: list[Message]) -> list[Message]:
             waiting[call_id] = name
         elif role == "tool":
             if call_id not in waiting:
-                calls = islice(waiting.items(), MOST_SEARCHED)
+                calls = islice(waiting.items(), MAX_SEARCHED)
                 call_id = next((key for key, tool in calls if name in ("", tool)), call_id)
             waiting.pop(call_id, None)
             name = ""

@@ -9,13 +9,13 @@ from marshmallow import Schema, fields
 
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, longest_prompt
+from nextword.api.http.listing import listed_models, max_prompt_tokens
 from nextword.api.http.replies import JSON
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import sent, sent_list
-from nextword.api.ollama.protocol import LATEST, OLLAMA, json_line, load_model
+from nextword.api.http.schemas import response_field, response_list
+from nextword.api.ollama.provider import LATEST, OLLAMA, json_line, load_model
 from nextword.errors import NextwordError
-from nextword.fields import LONGEST_NAME, text
+from nextword.fields import MAX_NAME_LENGTH, text
 from nextword.models.catalog import Entry
 from nextword.models.facts import Facts, facts
 from nextword.models.formats import MODEL_FILE
@@ -30,7 +30,7 @@ NEVER = datetime(2300, 1, 1, tzinfo=UTC)
 
 
 class VersionReply(Schema):
-    version = sent(fields.String, "Of the Ollama whose API this follows.")
+    version = response_field(fields.String, "Of the Ollama whose API this follows.")
 
 
 @routes.add("GET", "/api/version", reply=VersionReply)
@@ -40,16 +40,16 @@ def ollama_version(context: RequestContext) -> dict[str, object]:
 
 
 class Tag(Schema):
-    name = sent(fields.String)
-    model = sent(fields.String)
-    modified_at = sent(fields.String)
-    size = sent(fields.Integer, "Of its files, in bytes.")
-    digest = sent(fields.String, "It changes when the model's file does.")
-    details = sent(fields.Dict)
+    name = response_field(fields.String)
+    model = response_field(fields.String)
+    modified_at = response_field(fields.String)
+    size = response_field(fields.Integer, "Of its files, in bytes.")
+    digest = response_field(fields.String, "It changes when the model's file does.")
+    details = response_field(fields.Dict)
 
 
 class TagsReply(Schema):
-    models = sent_list(fields.Nested(Tag))
+    models = response_list(fields.Nested(Tag))
 
 
 @routes.add("GET", "/api/tags", reply=TagsReply)
@@ -63,7 +63,7 @@ def ollama_ps(context: RequestContext) -> dict[str, object]:
     """List the models that are loaded, which they stay."""
     running = [
         _tag(name, entry)
-        | {"expires_at": NEVER, "size_vram": 0, "context_length": longest_prompt(context, entry)}
+        | {"expires_at": NEVER, "size_vram": 0, "context_length": max_prompt_tokens(context, entry)}
         for name, entry in listed_models(context).items()
         if entry.model
     ]
@@ -71,16 +71,16 @@ def ollama_ps(context: RequestContext) -> dict[str, object]:
 
 
 class ShowRequest(LenientSchema):
-    model = text("With or without `:latest`.", LONGEST_NAME)
-    name = text("The older word for `model`.", LONGEST_NAME)
+    model = text("With or without `:latest`.", MAX_NAME_LENGTH)
+    name = text("The older word for `model`.", MAX_NAME_LENGTH)
 
 
 class ShowReply(Schema):
-    modified_at = sent(fields.String)
-    details = sent(fields.Dict)
-    model_info = sent(fields.Dict, "Under GGUF's keys, such as `KIND.context_length`.")
-    capabilities = sent_list(fields.String)
-    template = sent(fields.String)
+    modified_at = response_field(fields.String)
+    details = response_field(fields.Dict)
+    model_info = response_field(fields.Dict, "Under GGUF's keys, such as `KIND.context_length`.")
+    capabilities = response_list(fields.String)
+    template = response_field(fields.String)
 
 
 @routes.add("POST", "/api/show", ShowRequest, ShowReply, {"assistant": {"model": "assistant"}})
@@ -96,7 +96,7 @@ def ollama_show(context: RequestContext) -> dict[str, object]:
             "general.architecture": kind,
             "general.basename": context.requested_name,
             "general.parameter_count": _parameter_count(about),
-            f"{kind}.context_length": longest_prompt(context, entry),
+            f"{kind}.context_length": max_prompt_tokens(context, entry),
             f"{kind}.vocab_size": about["vocabulary_size"],
         },
         "capabilities": CAPABILITIES,
@@ -105,7 +105,7 @@ def ollama_show(context: RequestContext) -> dict[str, object]:
 
 
 class PullReply(Schema):
-    status = sent(fields.String)
+    status = response_field(fields.String)
 
 
 @routes.add("POST", "/api/pull", ShowRequest, PullReply, {"toy": {"model": "toy"}})

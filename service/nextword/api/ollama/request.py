@@ -8,19 +8,19 @@ from nextword.api.http.body import LenientSchema, load_body
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprobs_fields
 from nextword.api.http.schemas import OBJECT, sampling_fields, sampling_params
-from nextword.api.ollama.protocol import OllamaModelField
+from nextword.api.ollama.provider import OllamaModelField
 from nextword.engine.checks import check_schemas
 from nextword.engine.request import ANY_OBJECT, NO_CAP, Request
 from nextword.errors import NextwordError
-from nextword.fields import declared_fields, flag, parsed, whole
+from nextword.fields import declared_fields, flag, integer, parsed
 from nextword.loop.model import Model
 
 
 class Options(LenientSchema):
     unsupported = {"typical_p": (1,)}  # noqa: RUF012
 
-    num_predict = whole("The most tokens in the reply. Below 0 there is no cap.", -2)
-    repeat_last_n = whole("0 turns the repeat penalty off.", -1)
+    num_predict = integer("The most tokens in the reply. Below 0 there is no cap.", -2)
+    repeat_last_n = integer("0 turns the repeat penalty off.", -1)
     seed, stop, temperature = sampling_fields("seed", "stop", "temperature")
     top_k, top_p, min_p = sampling_fields("top_k", "top_p", "min_p")
     presence_penalty, frequency_penalty = sampling_fields("presence_penalty", "frequency_penalty")

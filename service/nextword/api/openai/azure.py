@@ -11,7 +11,7 @@ from flask import Response
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Handler, Route
 from nextword.api.openai.errors import too_long
-from nextword.fields import LONGEST_NAME
+from nextword.fields import MAX_NAME_LENGTH
 from nextword.models.catalog import DEFAULT_CHAT_MODEL
 
 # What stands in place of "/v1". Each has a name, to tell the copies apart in the OpenAPI document.
@@ -33,7 +33,7 @@ def azure_routes(routes: Iterable[Route]) -> Iterator[Route]:
                 path=route.path.replace("/v1", PREFIXES[form], 1),
                 handler=_on_azure(route.handler, path, form),
                 tag="Azure OpenAI",
-                protocol=route.protocol._replace(key_header="api-key", prefixes=("/openai/",)),
+                provider=route.provider._replace(key_header="api-key", prefixes=("/openai/",)),
             )
 
 
@@ -44,8 +44,8 @@ def _on_azure(handler: Handler, path: str, form: str) -> Handler:
         context.deployment = deployment
         context.route = path  # so that a scenario's rule for the route matches here too
         if deployment:
-            if len(deployment) > LONGEST_NAME:
-                raise too_long("deployment", deployment, LONGEST_NAME)
+            if len(deployment) > MAX_NAME_LENGTH:
+                raise too_long("deployment", deployment, MAX_NAME_LENGTH)
             context.body.setdefault("model", deployment)
             if context.url_model is None:
                 is_ours = context.service.catalog.find(deployment) is not None

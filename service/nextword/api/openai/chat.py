@@ -6,7 +6,7 @@ from marshmallow import Schema, fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry, logprobs_fields
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import OBJECT, sent, sent_list
+from nextword.api.http.schemas import OBJECT, response_field, response_list
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
 from nextword.api.openai.formats import PLAIN_TEXT, parse_response_format
@@ -54,24 +54,26 @@ class ChatRequest(CommonFields):
 
 
 class ChatMessage(Schema):
-    role = sent(fields.String)
-    content = sent(fields.String, allow_none=True)
-    refusal = sent(fields.String, allow_none=True)
-    tool_calls = sent_list(fields.Dict, required=False)
-    reasoning_content = sent(fields.String, "Only from a scenario.", required=False)
+    role = response_field(fields.String)
+    content = response_field(fields.String, allow_none=True)
+    refusal = response_field(fields.String, allow_none=True)
+    tool_calls = response_list(fields.Dict, required=False)
+    reasoning_content = response_field(fields.String, "Only from a scenario.", required=False)
 
 
 class ChatChoice(Schema):
-    index = sent(fields.Integer)
-    message = sent(fields.Nested, "", ChatMessage)
-    logprobs = sent(fields.Dict, "`content` has an entry for each token.", allow_none=True)
-    finish_reason = sent(
+    index = response_field(fields.Integer)
+    message = response_field(fields.Nested, "", ChatMessage)
+    logprobs = response_field(
+        fields.Dict, "`content` has an entry for each token.", allow_none=True
+    )
+    finish_reason = response_field(
         fields.String, shape={"enum": ["stop", "length", "tool_calls", "content_filter"]}
     )
 
 
 class ChatReply(Envelope):
-    choices = sent_list(fields.Nested(ChatChoice))
+    choices = response_list(fields.Nested(ChatChoice))
 
 
 EXAMPLES = {"hello": {"messages": [{"role": "user", "content": "Hello!"}], "seed": 0}}
@@ -115,7 +117,7 @@ class ChatFormatter(ChoicesFormatter):
                 recorded[key] = recorded[key] or []
                 recorded[key] += map(logprob_entry, delta.logprobs)
 
-    def whole_choice(self, index: int, output: Output) -> Json:
+    def full_choice(self, index: int, output: Output) -> Json:
         message: Json = {"role": "assistant", "content": None, "refusal": None}
         for part, completion in output.parts:
             if part.kind == "tool_call":

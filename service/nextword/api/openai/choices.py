@@ -9,7 +9,7 @@ from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import HOLE, Stamp, event, event_stamp, new_id
-from nextword.api.http.schemas import UsageReply, sent
+from nextword.api.http.schemas import UsageReply, response_field
 from nextword.api.http.serving import Formatter
 from nextword.engine.events import Delta, Finish, Output, Usage
 from nextword.engine.generation import Generation
@@ -19,12 +19,12 @@ DONE = b"data: [DONE]\n\n"
 
 
 class Envelope(Schema):
-    id = sent(fields.String)
-    object = sent(fields.String)
-    created = sent(fields.Integer)
-    model = sent(fields.String)
-    seed = sent(fields.Integer, "Send it again to get the same choices.")
-    usage = sent(fields.Nested, "", UsageReply)
+    id = response_field(fields.String)
+    object = response_field(fields.String)
+    created = response_field(fields.Integer)
+    model = response_field(fields.String)
+    seed = response_field(fields.Integer, "Send it again to get the same choices.")
+    usage = response_field(fields.Nested, "", UsageReply)
 
 
 class ChoicesFormatter(Formatter):
@@ -51,7 +51,7 @@ class ChoicesFormatter(Formatter):
         }
 
     @abstractmethod
-    def whole_choice(self, index: int, output: Output) -> Json: ...
+    def full_choice(self, index: int, output: Output) -> Json: ...
 
     @abstractmethod
     def chunk_choice(self, delta: Delta, text: object, logprobs: Json | None) -> Json: ...
@@ -67,8 +67,8 @@ class ChoicesFormatter(Formatter):
     @abstractmethod
     def finishing_choice(self, index: int, output: Output) -> Json: ...
 
-    def whole(self, finish: Finish) -> object:
-        choices = [self.whole_choice(*each) for each in enumerate(finish.outputs)]
+    def full_response(self, finish: Finish) -> object:
+        choices = [self.full_choice(*each) for each in enumerate(finish.outputs)]
         seed, usage = self.generation.request.params.seed, _usage(finish.usage)
         return {**self._envelope, "choices": choices, "usage": usage, "seed": seed}
 

@@ -8,9 +8,9 @@ from flask import Response
 from marshmallow import Schema, ValidationError, fields
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.logprobs import LOG_ZERO, MOST_ALTERNATIVES
+from nextword.api.http.logprobs import LOG_ZERO, MAX_ALTERNATIVES
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import STRINGS, sent, sent_list
+from nextword.api.http.schemas import STRINGS, response_field, response_list
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
 from nextword.api.openai.request import (
@@ -22,7 +22,7 @@ from nextword.api.openai.request import (
 from nextword.api.openai.tokens import IDS
 from nextword.engine.events import Delta, Output
 from nextword.engine.generation import Echo, Generation
-from nextword.fields import flag, list_of, parsed, whole
+from nextword.fields import flag, integer, list_of, parsed
 from nextword.json_text import Json
 from nextword.loop.logprobs import Logprob
 
@@ -51,20 +51,22 @@ class CompletionRequest(CommonFields):
     )
     n = choices_field()
     echo = flag("Put the prompt, and its log-probabilities, in front.", load_default=False)
-    logprobs = whole("Give log-probabilities, with this many alternatives.", 0, MOST_ALTERNATIVES)
+    logprobs = integer("Give log-probabilities, with this many alternatives.", 0, MAX_ALTERNATIVES)
 
 
 class TextChoice(Schema):
-    index = sent(fields.Integer)
-    text = sent(fields.String)
-    logprobs = sent(
+    index = response_field(fields.Integer)
+    text = response_field(fields.String)
+    logprobs = response_field(
         fields.Dict, "`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`.", allow_none=True
     )
-    finish_reason = sent(fields.String, shape={"enum": ["stop", "length", "content_filter"]})
+    finish_reason = response_field(
+        fields.String, shape={"enum": ["stop", "length", "content_filter"]}
+    )
 
 
 class CompletionReply(Envelope):
-    choices = sent_list(fields.Nested(TextChoice))
+    choices = response_list(fields.Nested(TextChoice))
 
 
 EXAMPLES = {"scored": {"model": "toy", "prompt": "the cat", "echo": True, "logprobs": 2, "seed": 0}}
@@ -133,7 +135,7 @@ class TextFormatter(ChoicesFormatter):
         if self._logprobs:
             self._logprobs[delta.choice].extend(delta.logprobs)
 
-    def whole_choice(self, index: int, output: Output) -> Json:
+    def full_choice(self, index: int, output: Output) -> Json:
         text = self._echoes[index].text + output.text()
         logprobs = self._logprobs[index].between(0) if self._logprobs else None
         return self.finishing_choice(index, output) | {"text": text, "logprobs": logprobs}

@@ -9,23 +9,23 @@ from marshmallow import Schema, ValidationError, fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.embeddings import as_json, respond_with_embeddings
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.api.openai.completions import PROMPT_SHAPES, parse_prompts
 from nextword.api.openai.request import OPENAI, ModelField
 from nextword.engine.embeddings import (
     DEFAULT_DIMENSIONS,
-    MOST_DIMENSIONS,
+    MAX_DIMENSIONS,
     EmbeddingRequest,
     Vectors,
 )
 from nextword.errors import NextwordError
-from nextword.fields import choice, parsed, whole
+from nextword.fields import choice, integer, parsed
 
 routes = Routes("OpenAI", OPENAI)
 
 ADA = "text-embedding-ada-002"
 WIDTHS = {ADA: 1536, "text-embedding-3-small": 1536, "text-embedding-3-large": 3072}
-LONGEST_INPUT = 8192  # tokens, for each of those models
+MAX_INPUT_TOKENS = 8192  # tokens, for each of those models
 
 
 def parse_inputs(value: Any) -> list[str] | list[list[int]]:
@@ -46,23 +46,25 @@ class EmbeddingsRequest(ModelField):
         PROMPT_SHAPES,
         required=True,
     )
-    dimensions = whole("By default 1536, or the named OpenAI model's.", 1, MOST_DIMENSIONS)
+    dimensions = integer("By default 1536, or the named OpenAI model's.", 1, MAX_DIMENSIONS)
     encoding_format = choice(
         "`base64` packs little-endian 32-bit floats.", ("float", "base64"), load_default="float"
     )
 
 
 class Embedding(Schema):
-    object = sent(fields.String)
-    index = sent(fields.Integer)
-    embedding = sent(fields.Raw, shape={"type": ["array", "string"], "items": {"type": "number"}})
+    object = response_field(fields.String)
+    index = response_field(fields.Integer)
+    embedding = response_field(
+        fields.Raw, shape={"type": ["array", "string"], "items": {"type": "number"}}
+    )
 
 
 class EmbeddingsReply(Schema):
-    object = sent(fields.String)
-    model = sent(fields.String)
-    data = sent_list(fields.Nested(Embedding))
-    usage = sent(fields.Dict, "`prompt_tokens` and `total_tokens`.")
+    object = response_field(fields.String)
+    model = response_field(fields.String)
+    data = response_list(fields.Nested(Embedding))
+    usage = response_field(fields.Dict, "`prompt_tokens` and `total_tokens`.")
 
 
 EXAMPLES = {"short": {"input": ["the cat sat", "a cat ran"], "dimensions": 8}}
@@ -75,7 +77,7 @@ def create_embeddings(context: RequestContext) -> Response:
     name, dimensions = context.requested_name, body.get("dimensions")
     if dimensions and name == ADA:
         raise NextwordError("This model does not support specifying dimensions.")
-    if dimensions and dimensions > WIDTHS.get(name, MOST_DIMENSIONS):
+    if dimensions and dimensions > WIDTHS.get(name, MAX_DIMENSIONS):
         message = f"Invalid value for 'dimensions' = {dimensions}."
         raise NextwordError(f"{message} Must be less than or equal to {WIDTHS[name]}.")
     request = EmbeddingRequest(
@@ -83,7 +85,7 @@ def create_embeddings(context: RequestContext) -> Response:
         body["input"],
         dimensions,
         usual_dimensions=WIDTHS.get(name, DEFAULT_DIMENSIONS),
-        max_input_tokens=LONGEST_INPUT if name in WIDTHS else None,
+        max_input_tokens=MAX_INPUT_TOKENS if name in WIDTHS else None,
     )
     write = packed if body["encoding_format"] == "base64" else as_json
 

@@ -16,7 +16,7 @@ from nextword.errors import NextwordError, quote
 from nextword.json_text import Json
 from nextword.simulation.rate_limit import RateLimitError
 
-LONGEST_TOOL_NAME = 64  # or a format's
+MAX_TOOL_NAME_LENGTH = 64  # or a format's
 KINDS = {
     str: "a string",
     int: "an integer",
@@ -56,8 +56,8 @@ def objects(value: object, path: str) -> Iterator[tuple[Json, str]]:
 
 def name_of(holder: Json, path: str) -> str:
     name: str = field(holder, "name", str, path)
-    if len(name) > LONGEST_TOOL_NAME:
-        raise too_long(f"{path}.name", name, LONGEST_TOOL_NAME)
+    if len(name) > MAX_TOOL_NAME_LENGTH:
+        raise too_long(f"{path}.name", name, MAX_TOOL_NAME_LENGTH)
     if not NAME.fullmatch(name):
         message = (
             f"Invalid '{path}.name': string does not match pattern. "
@@ -124,7 +124,7 @@ def openai_error_reply(error: NextwordError) -> Response:
 
 
 def _context_overflow(error: ContextLengthError) -> str:
-    limit = f"This model's maximum context length is {error.most} tokens."
+    limit = f"This model's maximum context length is {error.limit} tokens."
     if request.path.endswith("/responses"):
         return (
             "Your input exceeds the context window of this model. "

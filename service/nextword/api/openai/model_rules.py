@@ -19,7 +19,7 @@ OPENAI_MODEL = re.compile(
     r"(ft:)?(gpt-(?!oss|neo|j\b|2\b)|chatgpt-|o\d(-|$)|codex-|computer-use-|(davinci|babbage)-002)"
 )
 O_SERIES = re.compile(r"(ft:)?o\d(-|$)")
-MOST_STOPS = 4
+MAX_STOPS = 4
 
 
 def rules_apply(context: RequestContext) -> bool:
@@ -33,8 +33,8 @@ def _is_openai_model(name: str) -> bool:
 
 def check_parameters(context: RequestContext) -> None:
     stop = context.as_sent.get("stop")
-    if isinstance(stop, list) and len(stop) > MOST_STOPS:
-        raise too_long("stop", stop, MOST_STOPS)
+    if isinstance(stop, list) and len(stop) > MAX_STOPS:
+        raise too_long("stop", stop, MAX_STOPS)
     body = context.body
     if "max_tokens" in body and "messages" in body and O_SERIES.match(body.get("model", "")):
         message = (

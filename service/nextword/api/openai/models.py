@@ -3,9 +3,9 @@
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, longest_prompt, model_in_path
+from nextword.api.http.listing import listed_models, max_prompt_tokens, model_in_path
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.api.openai.request import OPENAI
 from nextword.models.catalog import Entry
 
@@ -13,17 +13,17 @@ routes = Routes("OpenAI", OPENAI)
 
 
 class ModelCard(Schema):
-    id = sent(fields.String)
-    object = sent(fields.String)
-    created = sent(fields.Integer, "When its file was last changed.")
-    owned_by = sent(fields.String)
-    root = sent(fields.String, "The model behind this name.")
-    max_model_len = sent(fields.Integer, "The most tokens in a prompt.")
+    id = response_field(fields.String)
+    object = response_field(fields.String)
+    created = response_field(fields.Integer, "When its file was last changed.")
+    owned_by = response_field(fields.String)
+    root = response_field(fields.String, "The model behind this name.")
+    max_model_len = response_field(fields.Integer, "The most tokens in a prompt.")
 
 
 class ModelListReply(Schema):
-    object = sent(fields.String)
-    data = sent_list(fields.Nested(ModelCard))
+    object = response_field(fields.String)
+    data = response_list(fields.Nested(ModelCard))
 
 
 @routes.add("GET", "/v1/models", reply=ModelListReply)
@@ -46,5 +46,5 @@ def _card(context: RequestContext, name: str, entry: Entry) -> dict[str, object]
         "created": entry.modified_at,
         "owned_by": "nextword",
         "root": entry.name,
-        "max_model_len": longest_prompt(context, entry),
+        "max_model_len": max_prompt_tokens(context, entry),
     }

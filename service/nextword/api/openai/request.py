@@ -7,15 +7,15 @@ from marshmallow import ValidationError
 
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
-from nextword.api.http.routing import Protocol
+from nextword.api.http.routing import Provider
 from nextword.api.http.schemas import OBJECT, SamplingFields, sampling_params
 from nextword.api.openai.errors import openai_error_reply
 from nextword.api.openai.model_rules import check_parameters, rules_apply
 from nextword.engine.request import NO_CAP, Request
 from nextword.errors import NextwordError
-from nextword.fields import LONGEST_NAME, parsed, text, whole
+from nextword.fields import MAX_NAME_LENGTH, integer, parsed, text
 
-OPENAI = Protocol(openai_error_reply, is_provider=True)
+OPENAI = Provider(openai_error_reply, is_provider=True)
 
 HOTTEST = 2
 LIMIT_NAMES = ("max_completion_tokens", "max_output_tokens", "max_tokens")
@@ -45,7 +45,9 @@ UNSUPPORTED: dict[str, tuple[object, ...]] = {
 
 
 class ModelField(LenientSchema):
-    model = text("The default is `assistant`. Under a model's URL it is only echoed.", LONGEST_NAME)
+    model = text(
+        "The default is `assistant`. Under a model's URL it is only echoed.", MAX_NAME_LENGTH
+    )
 
 
 def parse_bias(value: object) -> dict[int, float]:
@@ -67,9 +69,9 @@ def parse_stream_options(value: object) -> dict[str, bool]:
 class CommonFields(SamplingFields, ModelField):
     unsupported = UNSUPPORTED
 
-    max_tokens = whole("The most tokens for each choice.")
-    max_completion_tokens = whole("Another name for `max_tokens`, which it overrides.")
-    max_output_tokens = whole("Another name for `max_tokens`, which it overrides.")
+    max_tokens = integer("The most tokens for each choice.")
+    max_completion_tokens = integer("Another name for `max_tokens`, which it overrides.")
+    max_output_tokens = integer("Another name for `max_tokens`, which it overrides.")
     logit_bias = parsed("Added to the logits of these token ids.", parse_bias, [OBJECT])
     stream_options = parsed(
         "`include_usage`, and vLLM's `continuous_usage_stats`.", parse_stream_options, [OBJECT]
@@ -77,7 +79,7 @@ class CommonFields(SamplingFields, ModelField):
 
 
 def choices_field() -> Any:
-    return whole("How many choices; choice i uses the seed plus i.", 1, load_default=1)
+    return integer("How many choices; choice i uses the seed plus i.", 1, load_default=1)
 
 
 def limit_name(body: Mapping[str, object]) -> str:

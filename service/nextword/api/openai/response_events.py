@@ -86,7 +86,7 @@ class ResponseFormatter(Formatter):
             self._items.append(self._new_item(delta.part))
         self._add(delta)
 
-    def whole(self, finish: Finish) -> orjson.Fragment:
+    def full_response(self, finish: Finish) -> orjson.Fragment:
         reason = CUT_SHORT.get(finish.outputs[0].finish_reason)
         status = "incomplete" if reason else "completed"
         usage, envelope = finish.usage, self._envelope
@@ -121,7 +121,9 @@ class ResponseFormatter(Formatter):
         return b"".join(events)
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
-        response = self.whole(finish)  # it is stored before the caller hears that it is done
+        response = self.full_response(
+            finish
+        )  # it is stored before the caller hears that it is done
         status = self._envelope["status"]
         yield from self._close(status)
         yield self._event(f"response.{status}", {"response": response})

@@ -7,7 +7,7 @@ import orjson
 from flask import Response
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.logprobs import MOST_ALTERNATIVES
+from nextword.api.http.logprobs import MAX_ALTERNATIVES
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT, OBJECTS, tokens_field
 from nextword.api.http.serving import respond
@@ -22,7 +22,7 @@ from nextword.api.openai.turn import with_tools_and_format
 from nextword.background import in_thread
 from nextword.engine.limits import ContextLengthError
 from nextword.engine.request import Message
-from nextword.fields import choice, flag, parsed, text, whole
+from nextword.fields import choice, flag, integer, parsed, text
 from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
@@ -43,7 +43,7 @@ class ResponseRequest(CommonFields):
     store = flag("Keep the response in the server's memory.", load_default=True)
     truncation = choice("`auto` drops the oldest turns of a long input.", ("auto", "disabled"))
     include = tokens_field(f"`{LOGPROBS}` gives log-probabilities.")
-    top_logprobs = whole("Give them, with this many alternatives.", 0, MOST_ALTERNATIVES)
+    top_logprobs = integer("Give them, with this many alternatives.", 0, MAX_ALTERNATIVES)
     tools = tools_field(nested=False)
     tool_choice = tool_choice_field(nested=False)
     text = parsed("`format`: `text`, `json_object` or `json_schema`.", parse_text_options, [OBJECT])

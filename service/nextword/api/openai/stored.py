@@ -15,7 +15,7 @@ from marshmallow import Schema, fields
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.store import KEY_BYTES
 from nextword.api.openai.errors import bare, not_found, unsupported, wrong_value
 from nextword.api.openai.items import CALLS, RESULTS
@@ -30,8 +30,8 @@ INPUT, OUTPUT, ENVELOPE = range(3)  # a record's fields; the envelope is the res
 KEY = f"([0-9a-f]{{{2 * KEY_BYTES}}})"
 RESPONSE_ID, ITEM_ID = re.compile(f"resp_{KEY}"), re.compile(f"[a-z]+_{KEY}[0-9a-f]+")
 PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc", "custom_tool_call": "ctc"}
-LARGEST_CONVERSATION = 32 * 2**20  # bytes
-DEFAULT_PAGE, LARGEST_PAGE = 20, 100
+MAX_CONVERSATION_BYTES = 32 * 2**20  # bytes
+DEFAULT_PAGE, MAX_PAGE_SIZE = 20, 100
 
 
 def new_key() -> str:
@@ -44,7 +44,7 @@ def item_id(kind: str, key: str, place: int) -> str:
 
 def keep(context: RequestContext, key: str, items: bytes, output: bytes, envelope: bytes) -> None:
     store = context.service.store
-    check_size(len(items) + len(output) + len(envelope), store.most_bytes)
+    check_size(len(items) + len(output) + len(envelope), store.max_bytes)
     store.put(bytes.fromhex(key), items, output, envelope)
 
 
@@ -53,7 +53,7 @@ def with_output(envelope: bytes, output: bytes) -> orjson.Fragment:
     return orjson.Fragment(b'%b,"output":%b}' % (envelope[:-1], output))
 
 
-def check_size(size: int, most: int = LARGEST_CONVERSATION) -> None:
+def check_size(size: int, most: int = MAX_CONVERSATION_BYTES) -> None:
     if size > most:
         message = f"The conversation is {size} bytes, and a stored one may be {most} at most."
         advice = "Send its items yourself, with store set to false."
@@ -125,14 +125,14 @@ def resolve_references(context: RequestContext, items: list[Json]) -> list[Json]
 
 
 class ResponseReply(Schema):
-    id = sent(fields.String)
-    object = sent(fields.String)
-    created_at = sent(fields.Integer)
-    model = sent(fields.String)
-    status = sent(fields.String, shape={"enum": ["completed", "incomplete"]})
-    output = sent_list(fields.Dict, "Messages, tool calls and reasoning, in order.")
-    usage = sent(fields.Dict, "`input_tokens`, `output_tokens` and `total_tokens`.")
-    seed = sent(fields.Integer, "Send it again to get the same output.")
+    id = response_field(fields.String)
+    object = response_field(fields.String)
+    created_at = response_field(fields.Integer)
+    model = response_field(fields.String)
+    status = response_field(fields.String, shape={"enum": ["completed", "incomplete"]})
+    output = response_list(fields.Dict, "Messages, tool calls and reasoning, in order.")
+    usage = response_field(fields.Dict, "`input_tokens`, `output_tokens` and `total_tokens`.")
+    seed = response_field(fields.Integer, "Send it again to get the same output.")
 
 
 @routes.add("GET", "/v1/responses/<id>", reply=ResponseReply)
@@ -148,9 +148,9 @@ def retrieve_response(context: RequestContext) -> Response:
 
 
 class DeletedReply(Schema):
-    id = sent(fields.String)
-    object = sent(fields.String)
-    deleted = sent(fields.Boolean)
+    id = response_field(fields.String)
+    object = response_field(fields.String)
+    deleted = response_field(fields.Boolean)
 
 
 @routes.add("DELETE", "/v1/responses/<id>", reply=DeletedReply)
@@ -163,11 +163,11 @@ def delete_response(context: RequestContext) -> Json:
 
 
 class ItemListReply(Schema):
-    object = sent(fields.String)
-    data = sent_list(fields.Dict)
-    first_id = sent(fields.String, allow_none=True)
-    last_id = sent(fields.String, allow_none=True)
-    has_more = sent(fields.Boolean)
+    object = response_field(fields.String)
+    data = response_list(fields.Dict)
+    first_id = response_field(fields.String, allow_none=True)
+    last_id = response_field(fields.String, allow_none=True)
+    has_more = response_field(fields.Boolean)
 
 
 @routes.add("GET", "/v1/responses/<id>/input_items", reply=ItemListReply)
@@ -181,8 +181,8 @@ def list_input_items(context: RequestContext) -> Json:
     order, limit = query.get("order", "desc"), query.get("limit", str(DEFAULT_PAGE))
     if order not in ("asc", "desc"):
         raise wrong_value("order", order, ("asc", "desc"))
-    if limit not in map(str, range(1, LARGEST_PAGE + 1)):
-        message = f"limit must be a whole number from 1 to {LARGEST_PAGE}."
+    if limit not in map(str, range(1, MAX_PAGE_SIZE + 1)):
+        message = f"limit must be a whole number from 1 to {MAX_PAGE_SIZE}."
         raise NextwordError(message, param="limit")
     key = _key(RESPONSE_ID, context.path_part("id"))
     items = in_thread(lambda: _input_items(context, key))

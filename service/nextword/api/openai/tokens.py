@@ -4,7 +4,7 @@ from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Routes
-from nextword.api.http.schemas import sent, sent_list
+from nextword.api.http.schemas import response_field, response_list
 from nextword.api.openai.messages import MESSAGE, parse_messages
 from nextword.api.openai.request import OPENAI, ModelField
 from nextword.engine.chat import read_messages
@@ -32,10 +32,12 @@ class TokenizeRequest(ModelField):
 
 
 class TokenizeReply(Schema):
-    tokens = sent_list(fields.Integer, "A sentence model gives 0, `<unk>`, for an unknown word.")
-    count = sent(fields.Integer)
-    max_model_len = sent(fields.Integer)
-    token_strs = sent_list(fields.String, allow_none=True)
+    tokens = response_list(
+        fields.Integer, "A sentence model gives 0, `<unk>`, for an unknown word."
+    )
+    count = response_field(fields.Integer)
+    max_model_len = response_field(fields.Integer)
+    token_strs = response_list(fields.String, allow_none=True)
 
 
 TEXT = {"toy": {"model": "toy", "prompt": "the cat"}}
@@ -79,7 +81,7 @@ class DetokenizeRequest(ModelField):
 
 
 class DetokenizeReply(Schema):
-    prompt = sent(fields.String)
+    prompt = response_field(fields.String)
 
 
 TOY_IDS = {"toy": {"model": "toy", "tokens": [3, 5]}}
@@ -96,11 +98,11 @@ def detokenize(context: RequestContext) -> dict[str, object]:
 
 
 class TokenizerInfoReply(Schema):
-    tokenizer_class = sent(fields.String)
-    bos_token = sent(fields.String, allow_none=True)
-    eos_token = sent(fields.String)
-    unk_token = sent(fields.String, allow_none=True)
-    vocab_size = sent(fields.Integer)
+    tokenizer_class = response_field(fields.String)
+    bos_token = response_field(fields.String, allow_none=True)
+    eos_token = response_field(fields.String)
+    unk_token = response_field(fields.String, allow_none=True)
+    vocab_size = response_field(fields.Integer)
 
 
 @routes.add("GET", MODEL_PREFIX + "/tokenizer_info", reply=TokenizerInfoReply, per_model=False)

@@ -11,7 +11,7 @@ import gevent
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers.ggevent import GeventWorker
 
-MOST_CONNECTIONS = 10_000
+MAX_CONNECTIONS = 10_000
 # Longer than clients and nginx keep an idle connection, so they never reuse one as it closes.
 KEEP_ALIVE_SECONDS = 75
 IDLE_GRACE_SECONDS = 1.2  # gunicorn goes on accepting for up to a second
@@ -127,7 +127,7 @@ def serve(
         "bind": f"fd://{listener.detach()}",
         "workers": options["workers"],
         "worker_class": Worker,
-        "worker_connections": MOST_CONNECTIONS,
+        "worker_connections": MAX_CONNECTIONS,
         "keepalive": KEEP_ALIVE_SECONDS,
         "graceful_timeout": options["graceful_timeout"],
         "child_exit": lambda _, worker: forget_worker(worker.pid),
@@ -145,7 +145,7 @@ def serve(
 def _allow_many_connections() -> None:
     """Each connection is an open file, and a shell often allows only 256 or 1,024."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = MOST_CONNECTIONS + 200
+    wanted = MAX_CONNECTIONS + 200
     with suppress(ValueError, OSError):
         most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))

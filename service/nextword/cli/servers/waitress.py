@@ -14,7 +14,7 @@ from waitress.server import create_server
 from nextword.errors import HangUpError
 
 THREADS = 64
-MOST_CONNECTIONS = 500  # select() on Windows takes 512
+MAX_CONNECTIONS = 500  # select() on Windows takes 512
 
 
 def serve(app: WSGIApplication, listener: socket.socket, options: dict[str, Any]) -> None:
@@ -26,7 +26,7 @@ def serve(app: WSGIApplication, listener: socket.socket, options: dict[str, Any]
         map=channels,
         sockets=[listener],
         threads=THREADS,
-        connection_limit=MOST_CONNECTIONS,
+        connection_limit=MAX_CONNECTIONS,
         channel_timeout=max(round(options["client_timeout"]), 1),
         cleanup_interval=1,
         channel_request_lookahead=1,  # keeps it reading, so that it notices a client leave

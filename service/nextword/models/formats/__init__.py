@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nextword.errors import NextwordError
-from nextword.files import blaming, read_blocks, read_bytes, read_text, write_whole
+from nextword.files import naming_file, read_blocks, read_bytes, read_text, write_atomically
 from nextword.models.formats.arpa_reader import parse_arpa
 from nextword.models.formats.arpa_writer import format_arpa
 from nextword.models.formats.csv_reader import read_csv
@@ -31,7 +31,7 @@ WRITABLE = (*TABLES, "safetensors", "arpa", "lm")
 
 def load_model(path: Path, encoding: str = "utf-8") -> AnyModel:
     kind = format_of(path, (*WRITABLE, "corpus.txt"))
-    with blaming(path):
+    with naming_file(path):
         if kind == "safetensors":
             return parse_safetensors(read_bytes(path))
         if kind in ("arpa", "lm"):
@@ -45,14 +45,14 @@ def load_model(path: Path, encoding: str = "utf-8") -> AnyModel:
 def read_table_file(path: Path, encoding: str = "utf-8") -> object:
     """What a table's file says, before it is validated."""
     read = read_json if format_of(path, TABLES) == "json" else read_csv
-    with blaming(path):
+    with naming_file(path):
         return read(read_text(path, encoding))
 
 
 def load_counts(path: Path, encoding: str = "utf-8") -> Table:
     """A table's file, with each row divided by its sum."""
     document = read_table_file(path, encoding)
-    with blaming(path):
+    with naming_file(path):
         return Table(normalized(document))
 
 
@@ -70,7 +70,7 @@ def save_model(model: AnyModel, path: Path, **layout: bool) -> None:
             blocks = [format_safetensors(model)]
         case _:
             blocks = format_arpa(_listed(model))
-    write_whole(path, blocks)
+    write_atomically(path, blocks)
 
 
 def _listed(model: AnyModel) -> Table | NgramModel:

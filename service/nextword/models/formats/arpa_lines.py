@@ -48,7 +48,7 @@ class Lines:
         heading, _, self._ahead = self._ahead.partition("\n")
         return heading.rstrip()
 
-    def refusal(self, problem: str, lines_back: int = 0) -> NextwordError:
+    def error(self, problem: str, lines_back: int = 0) -> NextwordError:
         return NextwordError(f"Line {self.number - lines_back}: {problem}.", code="bad_arpa")
 
 

@@ -13,7 +13,7 @@ from nextword.models.formats.arpa_lines import Fields, Lines, WordIds
 from nextword.models.formats.versions import check_vocabulary
 from nextword.models.ngram.assembly import Listing, assemble
 from nextword.models.ngram.convert import rows_from_ids
-from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
+from nextword.models.ngram.model import MAX_BACKOFF, MAX_LOADED_ORDER, NgramModel
 from nextword.models.table.model import Table, table_document
 from nextword.models.table.validation import InvalidModelError, Rows, check_token_lengths, finding
 from nextword.models.tokenizers import TOKENIZERS
@@ -27,7 +27,7 @@ def parse_arpa(blocks: Iterable[str]) -> Table | NgramModel:
     ours = _read_preamble(lines)
     kind, tokenizer, smoothing = ours.groups() if ours else ("ngram", "whitespace", "backoff")
     if not TOKENIZERS.knows(tokenizer):
-        raise lines.refusal(f"there is no tokenizer called {quote(tokenizer)}")
+        raise lines.error(f"there is no tokenizer called {quote(tokenizer)}")
     counts = _read_counts(lines)
 
     # The 1-grams give each word its id. After them, a new word is a fault.
@@ -37,20 +37,20 @@ def parse_arpa(blocks: Iterable[str]) -> Table | NgramModel:
     for order, count in enumerate(counts, 1):
         is_present = heading == f"\\{order}-grams:"
         if not is_present and count:
-            raise lines.refusal(f"the {order}-grams are missing; the file may be cut off")
+            raise lines.error(f"the {order}-grams are missing; the file may be cut off")
         listings.append(_read_section(lines, lines.stretch() if is_present else (), order, words))
         if is_present and (heading := lines.heading()) is None:
-            raise lines.refusal(f"the file is cut off inside the {order}-grams")
+            raise lines.error(f"the file is cut off inside the {order}-grams")
         if (found := len(listings[-1].logprobs)) != count:
-            raise lines.refusal(f"the header promises {count} {order}-grams, and {found} are here")
+            raise lines.error(f"the header promises {count} {order}-grams, and {found} are here")
         if order == 1:
             words = WordIds(dict(ids))
     if heading != "\\end\\":
-        raise lines.refusal("expected \\end\\; the file may be cut off")
+        raise lines.error("expected \\end\\; the file may be cut off")
 
     vocabulary = Vocabulary(map(arpa.unescape, ids) if ours else ids)
     if len(vocabulary) != len(ids):
-        raise lines.refusal("two of the 1-grams spell the same word")
+        raise lines.error("two of the 1-grams spell the same word")
     check_vocabulary(tokenizer, vocabulary.ids)
     if kind == "table" and len(listings) == 2:
         return Table(table_document(_rows(listings[1], vocabulary), tokenizer))
@@ -93,10 +93,10 @@ def _read_counts(lines: Lines) -> list[int]:
     for line in filter(str.strip, lines.each()):
         match = COUNT.fullmatch(line)
         if not match or not int(match[1]) == len(counts) + 1 <= MAX_LOADED_ORDER:
-            raise lines.refusal(expected)
+            raise lines.error(expected)
         counts.append(int(match[2]))
     if not counts:
-        raise lines.refusal(expected)
+        raise lines.error(expected)
     return counts
 
 
@@ -112,7 +112,7 @@ def _read_section(lines: Lines, blocks: Iterable[str], order: int, words: WordId
                 try:
                     _parse_block(line + "\n", order, words)
                 except ValueError as error:
-                    raise lines.refusal(str(error), lines_back=len(each) - number) from None
+                    raise lines.error(str(error), lines_back=len(each) - number) from None
     return Listing(*(np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)))
 
 
@@ -135,9 +135,7 @@ def _parse_block(block: str, order: int, words: WordIds) -> Listing:
     except KeyError as error:
         raise ValueError(f"{quote(error.args[0])} is not among the 1-grams") from None
     logprobs, backoffs = _logs(fields, firsts, 0.0, "log-probability"), np.zeros(len(firsts))
-    backoffs[has_backoff] = _logs(
-        fields, firsts[has_backoff] + order + 1, LARGEST_BACKOFF, "backoff"
-    )
+    backoffs[has_backoff] = _logs(fields, firsts[has_backoff] + order + 1, MAX_BACKOFF, "backoff")
     return Listing(ids.reshape(order, len(firsts)), logprobs, backoffs)
 
 

@@ -25,7 +25,7 @@ class Line(NamedTuple):
     def word(self, column: int) -> str:
         if "\n" in self.cell(column):
             message = f"Line {self.number} has a line break inside a word. Is a quote left open?"
-            raise refusal(message)
+            raise csv_error(message)
         return read_word(self.cell(column))
 
 
@@ -42,11 +42,11 @@ def read_lines(text: str, delimiter: str) -> Iterator[Line]:
                 yield Line(number, cells)
             number = reader.line_num + 1
     except csv.Error as error:
-        raise refusal(
+        raise csv_error(
             f"Line {number} is not valid CSV ({error}). A cell that starts with a double quote "
             "must end with one, and any inside it are doubled."
         ) from None
 
 
-def refusal(message: str) -> NextwordError:
+def csv_error(message: str) -> NextwordError:
     return NextwordError(message, code="invalid_csv")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nextword.models.formats.csv_cells import BLANKS, NumberReader, read_word
-from nextword.models.formats.csv_lines import OPENING_LINES, TOTAL, Entries, Line, refusal
+from nextword.models.formats.csv_lines import OPENING_LINES, TOTAL, Entries, Line, csv_error
 from nextword.models.vocabulary import END, START
 
 NO_ENTRY = BLANKS | {"0", "NA", "NaN"}  # R and pandas write the last two
@@ -34,9 +34,9 @@ def read_matrix(lines: list[Line]) -> list[tuple[str, Entries]]:
     rows = []
     for line, values in zip(body, matrix, strict=True):
         if values and not line.cell(0):
-            raise refusal(f"Line {line.number} has numbers, but no word at its left.")
+            raise csv_error(f"Line {line.number} has numbers, but no word at its left.")
         if nameless := [column + 1 for column in values if not header.cell(column)]:
-            raise refusal(
+            raise csv_error(
                 f"Line {line.number} has a number in column {nameless[0]}, "
                 f"for which line {header.number}, the header, has no word."
             )
@@ -50,7 +50,7 @@ def _find_header(lines: list[Line]) -> int:
     names = {read_word(line.cell(0)) for line in lines if line.cell(0)} | {END}
     listed = [len(names & set(map(read_word, line.cells[1:]))) for line in lines[:OPENING_LINES]]
     if not any(listed):
-        raise refusal(
+        raise csv_error(
             "There is no table here. Name three columns from, to and probability, or lay out "
             f"a matrix: a line for each word, and a column for each word that may follow and {END}."
         )

@@ -22,8 +22,8 @@ from nextword.models.formats.csv_lines import (
     TOTAL,
     Entries,
     Line,
+    csv_error,
     read_lines,
-    refusal,
 )
 from nextword.models.formats.csv_matrix import read_matrix
 from nextword.models.table.validation import TOKENIZER_KEY
@@ -112,7 +112,7 @@ def _read_entries(lines: list[Line], columns: tuple[int, ...]) -> dict[str, Any]
             # A blank is the word above it, as merged cells and pivot tables leave it.
             word = line.word(columns[0]) or word
             if not word:
-                raise refusal(f"Line {line.number} has a next word, but none that it follows.")
+                raise csv_error(f"Line {line.number} has a next word, but none that it follows.")
             entries = rows.setdefault(word, [])
             if cell not in BLANKS:
                 entries.append([line.word(columns[1]), numbers.read(cell, line.number)])
@@ -120,7 +120,7 @@ def _read_entries(lines: list[Line], columns: tuple[int, ...]) -> dict[str, Any]
             word = read_word(name) or word
             rows.setdefault(word, [])
         elif name and not TOTAL.fullmatch(name):
-            raise refusal(f"Line {line.number} gives {quote(name)} a number, but no next word.")
+            raise csv_error(f"Line {line.number} gives {quote(name)} a number, but no next word.")
     return _document(list(rows.items()), tokenizer)
 
 

@@ -11,7 +11,7 @@ from nextword.errors import NextwordError
 from nextword.models.formats.csv_cells import write_word
 from nextword.models.table.validation import TOKENIZER_KEY, pairs_of
 
-MOST_MATRIX_WORDS = 1000
+MAX_MATRIX_WORDS = 1000
 
 Entries = list[tuple[str, Any]]
 
@@ -56,9 +56,9 @@ def _entry_lines(rows: list[tuple[str, Entries]]) -> Iterator[list[Any]]:
 
 def _matrix_lines(rows: list[tuple[str, Entries]]) -> Iterator[list[Any]]:
     columns = _columns(rows)
-    if max(len(columns), len(rows)) > MOST_MATRIX_WORDS:
+    if max(len(columns), len(rows)) > MAX_MATRIX_WORDS:
         raise NextwordError(
-            f"A matrix takes up to {MOST_MATRIX_WORDS:,} words, and this table has more. "
+            f"A matrix takes up to {MAX_MATRIX_WORDS:,} words, and this table has more. "
             "Write it as from, to and probability columns.",
             code="limit_exceeded",
             param="matrix",

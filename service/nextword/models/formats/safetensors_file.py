@@ -14,7 +14,7 @@ from nextword.models.formats.versions import NEWEST_VERSION, check_vocabulary, f
 from nextword.models.neural.model import MAX_DIM, MAX_ORDER, NeuralModel
 from nextword.models.neural.network import Network
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes
-from nextword.models.ngram.model import LARGEST_BACKOFF, MAX_LOADED_ORDER, NgramModel
+from nextword.models.ngram.model import MAX_BACKOFF, MAX_LOADED_ORDER, NgramModel
 from nextword.models.table.model import Table
 from nextword.models.table.validation import check_token_lengths
 from nextword.models.tokenizers import TOKENIZERS
@@ -53,26 +53,26 @@ def parse_safetensors(content: bytes) -> Table | NgramModel | NeuralModel:
         problem = f"It is damaged: {error} is missing or unknown."
     except (ValueError, TypeError, AttributeError, safetensors.SafetensorError) as error:
         problem = f"It is damaged: {error}."
-    raise _refusal(problem)
+    raise _file_error(problem)
 
 
 def _read_facts(content: bytes) -> dict[str, Any]:
     """The container starts with the length of a JSON header, in eight bytes, and that header."""
     if len(content) > 8 and content[8:9] != b"{":
-        raise _refusal("It is not a safetensors file.")
+        raise _file_error("It is not a safetensors file.")
     header_end = 8 + int.from_bytes(content[:8], "little")
     if len(content) < header_end:
-        raise _refusal(f"It is cut off at byte {len(content):,}, inside its header.")
+        raise _file_error(f"It is cut off at byte {len(content):,}, inside its header.")
     header = orjson.loads(content[8:header_end])
     metadata = header.pop("__metadata__", None) or {}
     if "nextword" not in metadata:
-        raise _refusal("It is a safetensors file, but not a nextword model.")
+        raise _file_error("It is a safetensors file, but not a nextword model.")
     facts: dict[str, Any] = orjson.loads(metadata["nextword"])
     if facts["version"] not in range(1, NEWEST_VERSION + 1):
-        raise _refusal(f"It has format version {facts['version']}. Upgrade nextword to read it.")
+        raise _file_error(f"It has format version {facts['version']}. Upgrade nextword to read it.")
     for end, name in sorted((entry["data_offsets"][-1], name) for name, entry in header.items()):
         if len(content) < header_end + end:
-            raise _refusal(f"It is cut off at byte {len(content):,}, inside the array {name!r}.")
+            raise _file_error(f"It is cut off at byte {len(content):,}, inside the array {name!r}.")
     return facts
 
 
@@ -139,7 +139,7 @@ def _read_ngram(tensors: Tensors, facts: dict[str, Any]) -> NgramModel:
         logprobs = _read_logs(tensors, f"{order}.logprobs", len(keys), 0.0)
         backoffs = np.zeros(0, np.float32)
         if order < top:
-            backoffs = _read_logs(tensors, f"{order}.backoffs", len(keys), LARGEST_BACKOFF)
+            backoffs = _read_logs(tensors, f"{order}.backoffs", len(keys), MAX_BACKOFF)
         levels.append(Level(keys, starts, logprobs, backoffs))
     return NgramModel(vocabulary, levels, TOKENIZERS[facts["tokenizer"]], str(facts["smoothing"]))
 
@@ -186,5 +186,5 @@ def _require(holds: bool, name: str) -> None:
         raise ValueError(f"{name!r} does not fit the rest of the model")
 
 
-def _refusal(message: str) -> NextwordError:
+def _file_error(message: str) -> NextwordError:
     return NextwordError(message, code="bad_model_file")

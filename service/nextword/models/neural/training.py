@@ -20,9 +20,9 @@ from nextword.models.neural.network import Array, Ids, Network, examples_of, sof
 from nextword.models.vocabulary import END_ID, UNKNOWN_ID
 
 LEARNING_RATE = 0.01  # at the first step; it falls in a straight line to zero
-LARGEST_BATCH = 512
-FEWEST_STEPS = 200  # in an epoch: a short text gets smaller batches
-MOST_HELD_OUT = 2_000  # tokens, or a tenth of a short text
+MAX_BATCH_SIZE = 512
+MIN_STEPS = 200  # in an epoch: a short text gets smaller batches
+MAX_HELD_OUT = 2_000  # tokens, or a tenth of a short text
 # A network with this many numbers for each token could learn the text by heart, so it gets all of
 # the weight decay and dropout. A smaller network gets its share of them.
 NUMBERS_PER_TOKEN = 5
@@ -79,7 +79,7 @@ def _epochs(corpus: Corpus, options: Options, on_step: Callable[[float], None]) 
     size = len(corpus.vocabulary)
     examples = examples_of(corpus.ids[1:], options.order - 1)
     examples = examples[rng.permutation(len(examples))]
-    held_out, examples = np.split(examples, [min(math.ceil(len(examples) / 10), MOST_HELD_OUT)])
+    held_out, examples = np.split(examples, [min(math.ceil(len(examples) / 10), MAX_HELD_OUT)])
     counts = np.bincount(examples[:, -1], minlength=size)
     held_out = _hide(held_out, counts == 0)
 
@@ -107,7 +107,7 @@ def _epochs(corpus: Corpus, options: Options, on_step: Callable[[float], None]) 
 
 
 def plan_for(tokens: int, network: Network) -> Plan:
-    batch_size = min(max(tokens // FEWEST_STEPS, 2), LARGEST_BATCH)
+    batch_size = min(max(tokens // MIN_STEPS, 2), MAX_BATCH_SIZE)
     share = min(network.parameter_count / tokens / NUMBERS_PER_TOKEN, 1)
     return Plan(batch_size, WEIGHT_DECAY * share, DROPOUT * share)
 

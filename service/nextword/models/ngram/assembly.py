@@ -37,7 +37,7 @@ def assemble(listings: list[Listing], vocabulary: Vocabulary) -> list[Level]:
             logprobs = below.backoffs[prefixes(keys)] + below.logprobs[suffixes(keys)]
             np.minimum(logprobs, 0, out=logprobs)
         (places,) = runs[0]
-        _refuse_repeats(places, listing, vocabulary)
+        _check_no_repeats(places, listing, vocabulary)
         logprobs[places] = listing.logprobs
         backoffs = np.zeros(len(keys) if order < len(listings) else 0, np.float32)
         if order < len(listings):
@@ -54,7 +54,7 @@ def _lengthen(runs: list[list[np.ndarray]]) -> tuple[Ints, list[list[np.ndarray]
     return keys, [[next(parts) for _ in listing[1:]] for listing in runs]
 
 
-def _refuse_repeats(places: np.ndarray, listing: Listing, vocabulary: Vocabulary) -> None:
+def _check_no_repeats(places: np.ndarray, listing: Listing, vocabulary: Vocabulary) -> None:
     counts = np.bincount(places)
     if counts.max(initial=0) > 1:
         repeats = np.flatnonzero(counts[places] > 1)

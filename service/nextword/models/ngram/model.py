@@ -20,7 +20,7 @@ from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.vocabulary import END_ID, START_ID, Vocabulary
 
 MAX_LOADED_ORDER = 10
-LARGEST_BACKOFF = 12 * math.log(10)  # rounding at a larger weight would swamp other contexts
+MAX_BACKOFF = 12 * math.log(10)  # rounding at a larger weight would swamp other contexts
 SCORING_BLOCK = 2**20
 
 

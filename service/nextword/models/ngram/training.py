@@ -16,7 +16,7 @@ from nextword.models.vocabulary import START_ID
 SMOOTHINGS = ("kneser-ney", "add-k", "none")
 DEFAULT_ORDER = 3
 MAX_ORDER = 5
-SMALLEST_K, LARGEST_K = 1e-9, 1e9
+MIN_K, MAX_K = 1e-9, 1e9
 
 
 def train(

@@ -13,8 +13,8 @@ from nextword.models.vocabulary import END, START
 Rows = dict[str, dict[str, float]]
 
 SUM_TOLERANCE = 1e-6
-LONGEST_TOKEN = 200  # characters; with max_tokens, this bounds the size of a reply
-MOST_FINDINGS = 1000
+MAX_TOKEN_LENGTH = 200  # characters; with max_tokens, this bounds the size of a reply
+MAX_FINDINGS = 1000
 TOKENIZER_KEY = "<tokenizer>"  # the one key of a table that is not a row
 HOW_TO_NORMALIZE = "`nextword convert IN OUT --normalize` divides each row by its sum."
 
@@ -36,17 +36,17 @@ class InvalidModelError(NextwordError):
 def finding(code: str, row: str | None, message: str) -> Finding:
     if row is None:
         return {"code": code, "row": None, "message": message}
-    return {"code": code, "row": row[:LONGEST_TOKEN], "message": f"Row {quote(row)} {message}"}
+    return {"code": code, "row": row[:MAX_TOKEN_LENGTH], "message": f"Row {quote(row)} {message}"}
 
 
 def long_token(tokens: Iterable[str]) -> str | None:
     """A sentence about the longest token, if it is past the limit."""
     longest = max(tokens, key=len)
-    if len(longest) <= LONGEST_TOKEN:
+    if len(longest) <= MAX_TOKEN_LENGTH:
         return None
     return (
         f"The token {quote(longest)} has {len(longest):,} characters, "
-        f"and the limit is {LONGEST_TOKEN}. Train the model again."
+        f"and the limit is {MAX_TOKEN_LENGTH}. Train the model again."
     )
 
 
@@ -61,9 +61,9 @@ def check_table(document: object) -> tuple[Rows, str | None, list[Finding]]:
         message = 'A table is an object of rows, such as {"<s>": {"hi": 1}, "hi": {"</s>": 1}}.'
         return {}, None, [finding("bad_table", None, message)]
     rows: Rows = {}
-    findings = list(islice(_table_faults(document, rows), MOST_FINDINGS + 1))
-    if len(findings) > MOST_FINDINGS:
-        message = f"There are more faults. Mend these {MOST_FINDINGS:,} to see the rest."
+    findings = list(islice(_table_faults(document, rows), MAX_FINDINGS + 1))
+    if len(findings) > MAX_FINDINGS:
+        message = f"There are more faults. Mend these {MAX_FINDINGS:,} to see the rest."
         findings[-1] = finding("too_many_findings", None, message)
     return rows, document.get(TOKENIZER_KEY), findings
 
@@ -84,8 +84,8 @@ def _table_faults(document: dict[str, Any], rows: Rows) -> Iterator[Finding]:
             continue
         if word == END:
             yield finding("misplaced_marker", word, "cannot be: nothing follows it. Remove it.")
-        elif not 0 < len(word) <= LONGEST_TOKEN:
-            yield finding("bad_token", word, f"needs a name of 1 to {LONGEST_TOKEN} characters.")
+        elif not 0 < len(word) <= MAX_TOKEN_LENGTH:
+            yield finding("bad_token", word, f"needs a name of 1 to {MAX_TOKEN_LENGTH} characters.")
         rows[word] = {}
         yield from row_faults(word, row, rows[word])
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, KeysView, Mapping
 from typing import NamedTuple
 
 from nextword.errors import quote
-from nextword.models.table.validation import MOST_FINDINGS, Finding, Rows, finding
+from nextword.models.table.validation import MAX_FINDINGS, Finding, Rows, finding
 from nextword.models.vocabulary import END, START
 
-LONGEST_CYCLE_SHOWN = 12
+MAX_CYCLE_SHOWN = 12
 
 
 class GreedyPath(NamedTuple):
@@ -57,12 +57,12 @@ def table_warnings(rows: Rows) -> list[Finding]:
     used, stopping = reachable(drawn), able_to_stop(drawn)
     warnings = []
     if cycle := greedy_path(rows).cycle:
-        shown = ", ".join(map(quote, cycle[:LONGEST_CYCLE_SHOWN]))
-        shown += ", ..." if len(cycle) > LONGEST_CYCLE_SHOWN else ""
+        shown = ", ".join(map(quote, cycle[:MAX_CYCLE_SHOWN]))
+        shown += ", ..." if len(cycle) > MAX_CYCLE_SHOWN else ""
         message = f"starts a cycle that greedy decoding never leaves: {shown}. Sample instead."
         warnings.append(finding("greedy_cycle", cycle[0], message))
     for word in rows:
-        if len(warnings) == MOST_FINDINGS:
+        if len(warnings) == MAX_FINDINGS:
             break
         if word not in used:
             message = f"cannot be reached from {START}. Lead a row to it, or remove it."

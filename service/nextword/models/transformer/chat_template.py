@@ -19,8 +19,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from nextword.errors import NextwordError
 from nextword.json_text import Json
 from nextword.loop.model import ChatTemplate, Encoding
-from nextword.models.transformer.checkpoint import reading, refusal
-from nextword.models.transformer.tokenizer import MOST_CHARACTERS, SubwordTokenizer
+from nextword.models.transformer.checkpoint import invalid_model, reading
+from nextword.models.transformer.tokenizer import MAX_CHARACTERS, SubwordTokenizer
 
 TOOLS_PROMPT = (
     "You can call these functions:\n{}\n"
@@ -43,7 +43,7 @@ class JinjaChatTemplate:
         try:
             self._template = sandbox.from_string(source)
         except jinja2.TemplateError as error:
-            raise refusal(f"The chat template cannot be read: {error}") from None
+            raise invalid_model(f"The chat template cannot be read: {error}") from None
         self._knows_tools = "tools" in jinja2.meta.find_undeclared_variables(sandbox.parse(source))
         self._tokenizer = tokenizer
 
@@ -73,7 +73,7 @@ class JinjaChatTemplate:
         """A copy in which a typed special token, wherever it stands, will be read as text."""
         match value:
             case str():  # past this length it is refused anyway
-                return self._tokenizer.special.escape(value[: MOST_CHARACTERS + 1])
+                return self._tokenizer.special.escape(value[: MAX_CHARACTERS + 1])
             case list():
                 return [self._escape(each) for each in value]
             case dict():

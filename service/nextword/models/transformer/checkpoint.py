@@ -39,7 +39,7 @@ FLOATS = ("F32", "F16", "BF16")
 INDEX = "model.safetensors.index.json"
 
 
-def refusal(message: str, code: str = "invalid_model") -> NextwordError:
+def invalid_model(message: str, code: str = "invalid_model") -> NextwordError:
     return NextwordError(message, code=code, param="model")
 
 
@@ -49,7 +49,7 @@ def read_json(path: Path, *, required: bool = True) -> Json:
     with reading(path):
         found = orjson.loads(path.read_bytes())
     if not isinstance(found, dict):
-        raise refusal(f"{path} should hold a JSON object.")
+        raise invalid_model(f"{path} should hold a JSON object.")
     return found
 
 
@@ -58,26 +58,28 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, SafetensorError) as error:
-        raise refusal(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+        raise invalid_model(
+            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
+        ) from None
 
 
 def read_config(path: Path) -> Config:
     given = read_json(path)
     if (kind := given.get("model_type")) != "llama":
         message = f"This model's architecture is {quote(str(kind))}, and only 'llama' is computed."
-        raise refusal(message, "unsupported_model")
+        raise invalid_model(message, "unsupported_model")
     if isinstance(rope := given.get("rope_parameters"), dict):  # as transformers 5 writes them
         given |= rope | {"rope_type": rope.get("rope_type", rope.get("type", "default"))}
     for option, values in COMPUTED.items():
         if given.get(option, values[0]) not in values:
             value = orjson.dumps(given[option]).decode()[:200]
             message = f"config.json sets {option} to {value}, which nextword does not compute."
-            raise refusal(message, "unsupported_model")
+            raise invalid_model(message, "unsupported_model")
 
     def positive(name: str, default: float | None = None, kinds: tuple[type, ...] = (int,)) -> Any:
         value = default if given.get(name) is None else given[name]
         if type(value) not in kinds or not value > 0:  # type: ignore[operator]
-            raise refusal(f"config.json needs a positive number for {name}.")
+            raise invalid_model(f"config.json needs a positive number for {name}.")
         return value
 
     # The defaults are those of transformers' LlamaConfig.
@@ -96,7 +98,7 @@ def read_config(path: Path) -> Config:
         tie_word_embeddings=bool(given.get("tie_word_embeddings")),
     )
     if heads % config.num_key_value_heads or config.head_dim % 2:
-        raise refusal("config.json needs an even head_dim, and heads in groups of one size.")
+        raise invalid_model("config.json needs an even head_dim, and heads in groups of one size.")
     return config
 
 
@@ -107,7 +109,7 @@ def read_token_ids(folder: Path, name: str, config: Config) -> list[int]:
         found = read_json(folder / file, required=False).get(name)
         ids += found if isinstance(found, list) else [] if found is None else [found]
     if not all(type(each) is int and 0 <= each < config.vocab_size for each in ids):
-        raise refusal(f"The model's {name} is not in its vocabulary.")
+        raise invalid_model(f"The model's {name} is not in its vocabulary.")
     return ids
 
 
@@ -121,7 +123,7 @@ def check_memory(config: Config) -> None:
     needed, free = 4 * count_parameters(config), free_memory()
     if needed > free:
         message = f"This model's weights need {needed / 1e9:,.2f} GB of memory as float32, "
-        raise refusal(message + f"and {free / 1e9:,.2f} GB is free.", "model_too_large")
+        raise invalid_model(message + f"and {free / 1e9:,.2f} GB is free.", "model_too_large")
 
 
 def read_llama(folder: Path, config: Config) -> Llama:
@@ -180,15 +182,17 @@ class Tensors:
 
     def _read(self, name: str, shape: tuple[int, ...]) -> Any:
         if name not in self._files:
-            raise refusal(f"The weights lack the tensor {name}.")
+            raise invalid_model(f"The weights lack the tensor {name}.")
         path, file = self._files[name]
         with reading(path):
             header = file.get_slice(name)
             if (dtype := header.get_dtype()) not in FLOATS:
                 message = f"{name} is stored as {dtype}, and only {', '.join(FLOATS)} are read."
-                raise refusal(message, "unsupported_model")
+                raise invalid_model(message, "unsupported_model")
             if (found := tuple(header.get_shape())) != shape:
-                raise refusal(f"{name} has the shape {found}, but config.json implies {shape}.")
+                raise invalid_model(
+                    f"{name} has the shape {found}, but config.json implies {shape}."
+                )
             return file.get_tensor(name)
 
 
@@ -197,7 +201,7 @@ def weight_files(folder: Path) -> list[Path]:
         return [folder / "model.safetensors"]
     if not (folder / INDEX).exists():
         message = f"{folder} has no model.safetensors. Weights in other formats are not read."
-        raise refusal(message, "unsupported_model")
+        raise invalid_model(message, "unsupported_model")
     return [folder / name for name in shard_names(folder / INDEX)]
 
 
@@ -207,5 +211,5 @@ def shard_names(index: Path) -> list[str]:
     if not names or any(
         Path(name).name != name or not name.endswith(".safetensors") for name in names
     ):
-        raise refusal(f"The weight_map in {index} should name safetensors files beside it.")
+        raise invalid_model(f"The weight_map in {index} should name safetensors files beside it.")
     return names

@@ -20,7 +20,7 @@ from nextword.loop.distribution import Floats
 OPTIONS = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
 LIMITS = LLParserLimits(verbose_errors=False)
 BOUNDS = {"objects": 1_000, "values": 5_000, "characters": 250_000, "levels": 64}
-LONGEST_REASON = 300
+MAX_REASON_LENGTH = 300
 
 
 class GrammarMatcher:
@@ -64,7 +64,7 @@ class GuidanceGrammars:
     def _rule(self, schema: Any, subject: str, param: str) -> str:
         """A schema as a rule of a Lark grammar, kept to its named properties if that can be."""
         if problem := _out_of_bounds(schema):
-            raise _refusal(f"compile {subject}", problem, param)
+            raise _unsupported(f"compile {subject}", problem, param)
         whole, closed = (
             f"%json {json.dumps(each | {'x-guidance': OPTIONS})}"
             for each in (schema, _close(schema))
@@ -126,9 +126,9 @@ def _check(matcher: LLMatcher, attempt: str, param: str) -> None:
             r"(?s)^.*?compile JSON schema: |\n +\d+ \| .*|<non-verbose/>", "", matcher.get_error()
         )
         reason = reason.replace("NoExtensionBias", "no token can come next")
-        raise _refusal(attempt, textwrap.shorten(reason, LONGEST_REASON), param)
+        raise _unsupported(attempt, textwrap.shorten(reason, MAX_REASON_LENGTH), param)
 
 
-def _refusal(attempt: str, reason: str, param: str) -> NextwordError:
+def _unsupported(attempt: str, reason: str, param: str) -> NextwordError:
     message = f"llguidance cannot {attempt}: {reason}."
     return NextwordError(message, code="unsupported_schema", param=param)

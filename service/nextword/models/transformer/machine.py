@@ -8,7 +8,7 @@ import psutil
 import threadpoolctl
 
 CGROUP = Path("/sys/fs/cgroup")
-MOST_THREADS = 8  # writing is bound by the speed of memory, which a few cores use up
+MAX_THREADS = 8  # writing is bound by the speed of memory, which a few cores use up
 
 
 def free_memory() -> int:
@@ -36,7 +36,7 @@ def use_cores(workers: int) -> None:
     """
     cores = usable_cores()
     threads = (cores - 1 if cores > 2 else cores) // workers
-    threadpoolctl.threadpool_limits(min(max(threads, 1), MOST_THREADS), "blas")
+    threadpoolctl.threadpool_limits(min(max(threads, 1), MAX_THREADS), "blas")
 
 
 def _container_limit(name: str) -> list[int]:

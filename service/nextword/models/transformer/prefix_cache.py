@@ -15,8 +15,8 @@ import numpy as np
 from nextword.background import native_lock
 from nextword.models.transformer.llama import Array
 
-LONGEST_BLOCK = 128  # longer ones are little quicker, and keep other runs waiting
-SHORTEST_BLOCK = 64  # the weights are gone through once for each block, however short
+MAX_BLOCK_LENGTH = 128  # longer ones are little quicker, and keep other runs waiting
+MIN_BLOCK_LENGTH = 64  # the weights are gone through once for each block, however short
 
 
 class Span(NamedTuple):
@@ -38,7 +38,7 @@ def split(ids: Sequence[int], stop_ids: Container[int]) -> Iterator[Span]:
     """A block ends early with a message, since that is where the next turn's prompt may differ."""
     start, so_far = 0, hashlib.sha256()
     for end, token_id in enumerate(ids, 1):
-        enough = SHORTEST_BLOCK if token_id in stop_ids else LONGEST_BLOCK
+        enough = MIN_BLOCK_LENGTH if token_id in stop_ids else MAX_BLOCK_LENGTH
         if end - start >= enough or end == len(ids):
             so_far.update(np.array(ids[start:end], np.int64).data)
             yield Span(start, end, so_far.digest())

@@ -18,9 +18,9 @@ import tokenizers
 from nextword.errors import NextwordError, quote
 from nextword.json_text import Json
 from nextword.loop.model import Encoding
-from nextword.models.transformer.checkpoint import reading, refusal
+from nextword.models.transformer.checkpoint import invalid_model, reading
 
-MOST_CHARACTERS = 2**20  # the library needs over a hundred bytes of memory for each
+MAX_CHARACTERS = 2**20  # the library needs over a hundred bytes of memory for each
 
 # We encode one text at a time, and the library's threads would not survive the workers' fork.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -35,13 +35,13 @@ class SubwordTokenizer:
             source = path.read_text("utf-8")
             self._library = _parse(source)
         if self._library.get_vocab_size() > vocab_size:
-            raise refusal(f"{path} has more tokens than config.json's vocab_size.")
+            raise invalid_model(f"{path} has more tokens than config.json's vocab_size.")
 
         self.special_tokens = _named_tokens(settings)
         eos_id = self._library.token_to_id(self.special_tokens["eos_token"] or "")
         self.stop_ids = [each for each in dict.fromkeys([eos_id, *stop_ids]) if each is not None]
         if not self.stop_ids:
-            raise refusal("The model names no eos_token, so nothing would end a reply.")
+            raise invalid_model("The model names no eos_token, so nothing would end a reply.")
 
         # llguidance knows each token's bytes, however the file writes them.
         with reading(path):
@@ -88,7 +88,7 @@ class SubwordTokenizer:
         return encode
 
     def encode_document(self, text: str) -> Encoding:
-        return self.encode(text, MOST_CHARACTERS * 4)
+        return self.encode(text, MAX_CHARACTERS * 4)
 
     def encode_reply(self, text: str, limit: int) -> Encoding:
         return self._encoding(text, [*self._find_ids(text, limit), self.stop_ids[0]])
@@ -135,13 +135,13 @@ class SubwordTokenizer:
         """Reads ever longer starts of a long text, to stop soon after `limit` tokens."""
         size = 8 * (limit + 8)
         while True:
-            size = min(size, MOST_CHARACTERS)
+            size = min(size, MAX_CHARACTERS)
             # Only the batch form lets other threads run meanwhile.
             [found] = self._library.encode_batch_fast([marked[:size]], add_special_tokens=False)
             if size >= len(marked) or len(found) > limit + 8:  # the cut may have split a word
                 return self.special.real_ids(found.ids)
-            if size == MOST_CHARACTERS:
-                message = f"This model's tokenizer reads at most {MOST_CHARACTERS:,} characters."
+            if size == MAX_CHARACTERS:
+                message = f"This model's tokenizer reads at most {MAX_CHARACTERS:,} characters."
                 raise NextwordError(message, code="context_length_exceeded")
             size *= 2
 

@@ -11,7 +11,7 @@ from nextword.loop.generate import generate
 from nextword.loop.model import NO_PROMPT, Model
 from nextword.loop.sampling import SamplingParams
 
-MOST_STEPS = 2_000_000  # over all runs
+MAX_STEPS = 2_000_000  # over all runs
 
 
 class Sampled(TypedDict):
@@ -48,9 +48,9 @@ def _finished_lengths(model: Model, runs: int, longest: int) -> list[int]:
         if tokens[-1] in model.stop_ids:
             lengths.append(len(tokens) - 1)
         steps += len(tokens)
-        if steps > MOST_STEPS:
+        if steps > MAX_STEPS:
             message = (
-                f"This table's runs are long: {runs:,} of them take over {MOST_STEPS:,} steps. "
+                f"This table's runs are long: {runs:,} of them take over {MAX_STEPS:,} steps. "
                 f"Lower runs to {seed:,} or fewer."
             )
             raise NextwordError(message, code="limit_exceeded", param="runs")

@@ -12,10 +12,10 @@ from nextword.models.table.analysis.stopping import Stopping, stopping
 from nextword.models.table.model import Table
 from nextword.models.table.walks import greedy_path
 
-MOST_WORDS = 6_000
-MOST_ENTRIES = 250_000
-MOST_ENTRY_STEPS = 250_000_000  # the exact lengths visit every entry once for each step
-DEFAULT_RUNS, MOST_RUNS = 1_000, 10_000
+MAX_WORDS = 6_000
+MAX_ENTRIES = 250_000
+MAX_ENTRY_STEPS = 250_000_000  # the exact lengths visit every entry once for each step
+DEFAULT_RUNS, MAX_RUNS = 1_000, 10_000
 WORDS_FOLLOWED = 500  # or max_tokens, if that is more
 UNLISTED_TAIL = 1e-6
 
@@ -60,15 +60,15 @@ def _worth_listing(lengths: Lengths) -> int:
 
 def _check_size(table: Table, max_tokens: int) -> None:
     words, entries = len(table.rows) - 1, sum(map(len, table.rows.values()))
-    if words > MOST_WORDS or entries > MOST_ENTRIES:
+    if words > MAX_WORDS or entries > MAX_ENTRIES:
         message = (
             f"The table has {words:,} words and {entries:,} entries. Analysis takes up to "
-            f"{MOST_WORDS:,} words and {MOST_ENTRIES:,} entries. Use a smaller table."
+            f"{MAX_WORDS:,} words and {MAX_ENTRIES:,} entries. Use a smaller table."
         )
         raise NextwordError(message, code="limit_exceeded", param="table")
-    if max_tokens * entries > MOST_ENTRY_STEPS:
+    if max_tokens * entries > MAX_ENTRY_STEPS:
         message = (
             f"A table of {entries:,} entries can be followed exactly for "
-            f"{MOST_ENTRY_STEPS // entries:,} steps. Lower max_tokens."
+            f"{MAX_ENTRY_STEPS // entries:,} steps. Lower max_tokens."
         )
         raise NextwordError(message, code="limit_exceeded", param="max_tokens")

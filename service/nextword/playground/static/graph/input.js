@@ -6,11 +6,11 @@ import { chip } from "../lib/tokens.js";
 import { APPEND } from "../write/moment.js";
 import { contextAt } from "../write/run.js";
 
-const MOST_SHOWN = 1000;
+const MAX_SHOWN = 1000;
 
 export function showInput(run, { stage, written }) {
   const tokens = contextAt(run, written);
-  const first = Math.max(0, tokens.length - MOST_SHOWN);
+  const first = Math.max(0, tokens.length - MAX_SHOWN);
   const chips = tokens.slice(first).map((token, index) => [
     chip(token, {
       written: first + index >= run.opening.length,

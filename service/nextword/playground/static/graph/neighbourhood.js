@@ -6,8 +6,8 @@ import { contextAt } from "../write/run.js";
 import { sweep } from "./curves.js";
 import { node, NODE_HEIGHT } from "./nodes.js";
 
-const MOST_CHOICES = 9;
-const MOST_PASSED = 5;
+const MAX_CHOICES = 9;
+const MAX_PASSED = 5;
 const FAINTEST = 0.001; // of the likeliest; smoothing gives every word a sliver, not worth an arrow
 const NUMBER_ROOM = 66;
 
@@ -16,7 +16,7 @@ export function neighbourhood(run, { step, written, row, chosen }, { width, heig
   const first = Math.max(0, step - (isWide ? 1 : 0));
   const entries = run.trace.slice(first, step + 1);
   const widest = isWide ? width / 4 : width / 2.6;
-  const room = Math.max(1, Math.min(MOST_CHOICES, Math.floor(height / (NODE_HEIGHT + 12))));
+  const room = Math.max(1, Math.min(MAX_CHOICES, Math.floor(height / (NODE_HEIGHT + 12))));
 
   let from = { ...node(contextAt(run, first).at(-1), widest), y: height / 2, visited: true };
   from.x = from.width / 2 + 4;
@@ -26,7 +26,7 @@ export function neighbourhood(run, { step, written, row, chosen }, { width, heig
     const isNow = entry.step === step;
     const isWritten = entry.step < written;
     const kept = isNow ? chosen : entry.token;
-    const top = likeliest(isNow ? row : entry.distribution, isNow ? room : MOST_PASSED, kept);
+    const top = likeliest(isNow ? row : entry.distribution, isNow ? room : MAX_PASSED, kept);
     const faintest = FAINTEST * Math.max(...top.map(([, probability]) => probability));
     const choices = top.filter(([token, probability]) => probability >= faintest || token === kept);
     const nodeOf = (token) => node(token, isNow && token === kept ? width / 2.4 : widest);

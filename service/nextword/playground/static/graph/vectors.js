@@ -11,7 +11,7 @@ import { change, settings } from "../shell/settings.js";
 import { project } from "./projection.js";
 
 const NEIGHBOURS = 5;
-const MOST_LABELLED = 70;
+const MAX_LABELLED = 70;
 const [MARGIN, LABEL_HEIGHT, FARTHEST_LABEL] = [36, 20, 110];
 
 const loadPoints = keepingLatest(async ({ name }, _, { signal }) => {
@@ -119,7 +119,7 @@ function layOut(points, { width, height }, wanted) {
   const [toX, toY] = [scale(0, width), scale(1, height)];
   const placed = points.map(({ word, place }) => ({ word, x: toX(place), y: toY(place) }));
 
-  const labelled = placed.filter(({ word }, rank) => rank < MOST_LABELLED || wanted.has(word));
+  const labelled = placed.filter(({ word }, rank) => rank < MAX_LABELLED || wanted.has(word));
   const taken = labelled.map(({ x, y }) => ({ x, y, width: 6, height: 6 }));
   const isFree = (box) =>
     Math.abs(box.x - width / 2) < (width - box.width) / 2 &&

@@ -11,7 +11,7 @@ import { showInput } from "./input.js";
 import { neighbourhood } from "./neighbourhood.js";
 import { paint } from "./paint.js";
 import { loadVectors, showVectors } from "./vectors.js";
-import { MOST_WORDS, wholeGraph } from "./whole.js";
+import { MAX_WORDS, wholeGraph } from "./whole.js";
 
 /** Fetch what no run changes, and give the function that draws the picture at any moment. */
 export async function loadPicture(model) {
@@ -29,7 +29,7 @@ function framed(kind, show, loaded) {
 
 const loadGraph = keepingLatest(async (model, _, { signal }) => {
   if (model.kind !== "table") return { table: null, cycle: [] };
-  const table = model.vocabulary_size > MOST_WORDS ? null : await tableOf(model);
+  const table = model.vocabulary_size > MAX_WORDS ? null : await tableOf(model);
   const analysis = await post("/analyze", { ...model.source, runs: 0 }, signal).catch(keepRefusal);
   return { table, cycle: analysis.greedy?.cycle ?? [] };
 });

@@ -7,7 +7,7 @@ import { node } from "./nodes.js";
 import { place } from "./placing.js";
 import { routed } from "./routing.js";
 
-export const MOST_WORDS = 30;
+export const MAX_WORDS = 30;
 const WIDEST_NODE = 130;
 
 let latest = null;
@@ -40,7 +40,7 @@ export function wholeGraph(table, run, moment, size) {
 }
 
 function layOut(rows, size) {
-  if (rows.size > MOST_WORDS + 1) return null;
+  if (rows.size > MAX_WORDS + 1) return null;
   const groups = layers(rows).map((layer, depth) =>
     layer.map((word) => ({ ...node(word, WIDEST_NODE), depth })),
   );

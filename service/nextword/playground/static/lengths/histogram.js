@@ -6,7 +6,7 @@ import { counted, decimal } from "../lib/format.js";
 import { sum } from "../lib/tokens.js";
 
 const [LEFT, TOP, BOTTOM, TAIL_ROOM] = [42, 26, 42, 56];
-const [FEWEST_BARS, MOST_BARS] = [12, 80];
+const [MIN_BARS, MAX_BARS] = [12, 80];
 
 export function showHistogram({ sampled, length_distribution: exact, stop_probability }, cap) {
   const count = barsNeeded(exact, stop_probability, cap);
@@ -83,9 +83,9 @@ function barsNeeded(exact, stopProbability, cap) {
   let share = 0;
   const bulk = exact.findIndex((probability) => (share += probability) >= 0.99 * stopProbability);
   const wanted = Math.max(
-    FEWEST_BARS,
+    MIN_BARS,
     bulk < 0 ? exact.length : bulk + 1,
-    cap < MOST_BARS / 2 ? cap + 2 : 0,
+    cap < MAX_BARS / 2 ? cap + 2 : 0,
   );
-  return Math.min(wanted, MOST_BARS);
+  return Math.min(wanted, MAX_BARS);
 }

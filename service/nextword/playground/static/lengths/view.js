@@ -10,7 +10,7 @@ import { runBothWays, showComparison } from "./comparison.js";
 import { showHistogram } from "./histogram.js";
 
 const RUNS = 1000;
-const MOST_TRAPS_NAMED = 8;
+const MAX_TRAPS_NAMED = 8;
 const KINDS = { ngram: "an n-gram model", neural: "a neural model", transformer: "a transformer" };
 
 const load = keepingLatest(async (model, fields, { signal }) => {
@@ -42,13 +42,13 @@ export async function showLengths(model, signal) {
 
 function whyEndless({ stops, expected_length_if_stops: ifStops }, traps) {
   if (stops === "always") return null;
-  const more = traps.length - MOST_TRAPS_NAMED;
+  const more = traps.length - MAX_TRAPS_NAMED;
   return [
     stops === "never" ? "No run can stop" : "Some runs never stop",
     ": no path leads to ",
     chip(END),
     " from ",
-    traps.length ? traps.slice(0, MOST_TRAPS_NAMED).map((word) => chip(word)) : "some words",
+    traps.length ? traps.slice(0, MAX_TRAPS_NAMED).map((word) => chip(word)) : "some words",
     more > 0 && ` or ${more} more`,
     ". Any chance of an endless text makes the mean infinite.",
     ifStops !== null && ` Those that do stop have a mean of ${decimal(ifStops, 2)} words.`,

@@ -5,11 +5,11 @@ import { chance } from "../lib/format.js";
 import { chip, likeliest } from "../lib/tokens.js";
 import { keepRefusal, post } from "../shell/api.js";
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 export async function explain({ source }, { impossible, unknown }, signal) {
   if (!impossible) {
-    const words = unknown.slice(0, MOST_LISTED).map((token) => chip(token));
+    const words = unknown.slice(0, MAX_LISTED).map((token) => chip(token));
     const sentence = [
       "The model has never seen ",
       words,
@@ -45,9 +45,9 @@ export async function explain({ source }, { impossible, unknown }, signal) {
 
 function choices(row) {
   return [
-    likeliest(row, MOST_LISTED).map(([token, probability]) =>
+    likeliest(row, MAX_LISTED).map(([token, probability]) =>
       html("span", { class: "choice" }, chip(token), ` ${chance(probability)}`),
     ),
-    row.length > MOST_LISTED && `and ${row.length - MOST_LISTED} more`,
+    row.length > MAX_LISTED && `and ${row.length - MAX_LISTED} more`,
   ];
 }

@@ -10,7 +10,7 @@ import { change, changedAmong, settings } from "../shell/settings.js";
 import { explain } from "./explanation.js";
 import { compare, figures } from "./figures.js";
 
-const MOST_SHOWN = 2000;
+const MAX_SHOWN = 2000;
 const SAMPLE_TOKENS = 60;
 const BITS_AT_LEVEL = [1, 2, 4, 8]; // a token is one shade darker for each of these that it passes
 
@@ -44,7 +44,7 @@ async function takeSample({ source }, signal) {
 }
 
 function panel({ model, score, explanation }) {
-  const hidden = score.tokens.length - MOST_SHOWN;
+  const hidden = score.tokens.length - MAX_SHOWN;
   return html(
     "div",
     { class: "card" },
@@ -57,7 +57,7 @@ function panel({ model, score, explanation }) {
     html(
       "ol",
       { class: "scored" },
-      score.tokens.slice(0, MOST_SHOWN).map((token, at) => scoredToken(token, score.logprobs[at])),
+      score.tokens.slice(0, MAX_SHOWN).map((token, at) => scoredToken(token, score.logprobs[at])),
       hidden > 0 && html("li", { class: "note" }, `and ${counted(hidden, "more token")}`),
     ),
     html("div", { class: "explanation" }, explanation),

@@ -9,7 +9,7 @@ import { showNotice } from "./messages.js";
 import { READERS } from "./readers.js";
 import { change, changedAmong, DEFAULTS, onChange, settings } from "./settings.js";
 
-const LONGEST_VALUE = 100_000; // characters; browsers refuse addresses of about a million
+const MAX_VALUE_LENGTH = 100_000; // characters; browsers refuse addresses of about a million
 const REST = 150; // milliseconds between rewrites; browsers refuse 100 in ten seconds
 const TABLE_FIELDS = { model: "table", versus: "versus_table" }; // a link carries these in full
 
@@ -25,10 +25,10 @@ export function link(screen = settings) {
     if (!yours) continue;
     fields[field] = toJson(yours.table);
     // Where the table does not fit, its name still finds it in this browser.
-    if (fields[field].length <= LONGEST_VALUE) delete fields[name];
+    if (fields[field].length <= MAX_VALUE_LENGTH) delete fields[name];
   }
   for (const [name, value] of Object.entries(fields)) {
-    if (value.length > LONGEST_VALUE) {
+    if (value.length > MAX_VALUE_LENGTH) {
       tooLong.push(name);
       delete fields[name];
     }

@@ -6,7 +6,7 @@ import { askForKey, authorization } from "./key.js";
 export const SERVER = new URL(".", location.href).href.replace(/\/$/, "");
 
 /** The server's own answer of no, as opposed to no answer. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;
@@ -29,7 +29,7 @@ export async function* stream(path, body, signal) {
     unfinished = lines.pop();
     for (const line of lines.filter((each) => each.startsWith("data: "))) {
       const event = JSON.parse(line.slice("data: ".length));
-      if (event.error) throw new Refusal(event.error.message);
+      if (event.error) throw new ApiError(event.error.message);
       yield event;
     }
   }
@@ -37,7 +37,7 @@ export async function* stream(path, body, signal) {
 
 /** For `.catch`, where the page can do without a reply that the server declines to give. */
 export function keepRefusal(error) {
-  if (error instanceof Refusal) return error;
+  if (error instanceof ApiError) return error;
   throw error;
 }
 
@@ -63,7 +63,7 @@ async function send(path, options) {
     return send(path, options);
   }
   const reply = await response.json().catch(() => null);
-  throw new Refusal(
+  throw new ApiError(
     reply?.error?.message ?? `The server answered with status ${response.status}.`,
     response.status,
   );

@@ -4,7 +4,7 @@ import { all, byId } from "../lib/dom.js";
 import { link } from "./address.js";
 import { curlLines, pythonLines } from "./snippets.js";
 
-const MOST_SHOWN = 20_000; // characters; laying out a whole large table would slow every keystroke
+const MAX_SHOWN = 20_000; // characters; laying out a whole large table would slow every keystroke
 
 let whole = {};
 
@@ -14,8 +14,8 @@ export function showCode(request) {
   const { url, tooLong } = link();
   whole = { curl: curlLines(request), python: pythonLines(request), link: url };
   for (const [id, text] of Object.entries(whole)) {
-    const isLong = text.length > MOST_SHOWN;
-    byId(id).textContent = isLong ? `${text.slice(0, MOST_SHOWN)}… (Copy gives all of it.)` : text;
+    const isLong = text.length > MAX_SHOWN;
+    byId(id).textContent = isLong ? `${text.slice(0, MAX_SHOWN)}… (Copy gives all of it.)` : text;
   }
   byId("link-title").textContent = tooLong.length
     ? `Link, without what is too long for one: your ${tooLong.join(" and ").replace("_", " ")}`

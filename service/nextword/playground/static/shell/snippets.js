@@ -4,7 +4,7 @@ import { toJson, toPython } from "../lib/literal.js";
 import { SERVER } from "./api.js";
 import { usesKey } from "./key.js";
 
-const LONGEST_ARGUMENT = 2000; // a system limits an argument's size, but not that of piped text
+const MAX_ARGUMENT_LENGTH = 2000; // a system limits an argument's size, but not that of piped text
 
 /** Inside single quotes a shell leaves everything alone, except a single quote. */
 const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
@@ -16,7 +16,7 @@ export function curlLines({ path, body }) {
     "-H 'Content-Type: application/json'",
     ...(usesKey() ? ['-H "Authorization: Bearer $NEXTWORD_API_KEY"'] : []),
     // The JSON is one line that starts with a brace, so it cannot end the here-document early.
-    json.length > LONGEST_ARGUMENT ? `-d @- <<'END'\n${json}\nEND` : `-d ${shellQuoted(json)}`,
+    json.length > MAX_ARGUMENT_LENGTH ? `-d @- <<'END'\n${json}\nEND` : `-d ${shellQuoted(json)}`,
   ].join(" \\\n  ");
 }
 

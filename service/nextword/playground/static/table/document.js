@@ -5,10 +5,10 @@ import { toJson } from "../lib/literal.js";
 import { END, START } from "../lib/tokens.js";
 
 export const TOKENIZER_KEY = "<tokenizer>"; // the one key that is not a row
-export const LONGEST_TOKEN = 200; // characters
+export const MAX_TOKEN_LENGTH = 200; // characters
 
 export function canHaveRow(word) {
-  return word !== "" && [...word].length <= LONGEST_TOKEN && ![END, TOKENIZER_KEY].includes(word);
+  return word !== "" && [...word].length <= MAX_TOKEN_LENGTH && ![END, TOKENIZER_KEY].includes(word);
 }
 
 export function readTable(document) {

@@ -5,11 +5,11 @@ import { counted } from "../lib/format.js";
 import { END, visible } from "../lib/tokens.js";
 import { showNotice } from "../shell/messages.js";
 import { onChange, redraw, settings } from "../shell/settings.js";
-import { canHaveRow, LONGEST_TOKEN, rowsOf, withRow } from "./document.js";
+import { canHaveRow, MAX_TOKEN_LENGTH, rowsOf, withRow } from "./document.js";
 import { edit } from "./edits.js";
 import { rowEditor } from "./row.js";
 
-const MOST_ROWS = 100;
+const MAX_ROWS = 100;
 const search = byId("row-name");
 
 // The rows always go with the name that they were loaded under.
@@ -24,7 +24,7 @@ export function firstEntries() {
   for (const [word, row] of rowsOf(shown.table ?? [])) {
     row.forEach(([token, probability], index) => {
       const key =
-        token.length > LONGEST_TOKEN ? [...token].slice(0, LONGEST_TOKEN).join("") : token;
+        token.length > MAX_TOKEN_LENGTH ? [...token].slice(0, MAX_TOKEN_LENGTH).join("") : token;
       if (probability !== 0 && !found.has(key)) found.set(key, { word, index, token });
     });
   }
@@ -47,7 +47,7 @@ function listRows() {
   const listed = rows
     .filter(([word]) => word.toLowerCase().includes(wanted.toLowerCase()))
     .toSorted(([a], [b]) => (b === wanted) - (a === wanted))
-    .slice(0, MOST_ROWS);
+    .slice(0, MAX_ROWS);
   editors = new Map(
     listed.map(([word, row]) => [
       word,
@@ -94,7 +94,7 @@ export function addRow(word) {
 }
 
 export function goToRow(word, entry = 0) {
-  search.value = shown.table.size > MOST_ROWS ? word : "";
+  search.value = shown.table.size > MAX_ROWS ? word : "";
   listRows();
   editorOf(word)?.focus(entry);
   redraw(); // the new elements need their findings

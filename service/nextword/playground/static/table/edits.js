@@ -5,7 +5,7 @@ import { showNotice } from "../shell/messages.js";
 import { change, DEFAULTS, settings } from "../shell/settings.js";
 import { isGone, keep, unused, yourTable } from "./yours.js";
 
-const MOST_UNDONE = 200;
+const MAX_UNDONE = 200;
 
 // A step is a `table` to put in a `place`, or null to empty it and choose `otherwise` instead.
 const [past, future] = [[], []];
@@ -19,7 +19,7 @@ export function edit(name, table, what, field = null) {
   const place = yourTable(name) ?? unused();
   const undoing = take({ place, table, what, otherwise: table ? settings.model : DEFAULTS.model });
   if (!field || field !== typingIn) past.push(undoing);
-  if (past.length > MOST_UNDONE) past.shift();
+  if (past.length > MAX_UNDONE) past.shift();
   future.length = 0;
   typingIn = field;
   showButtons();

@@ -6,7 +6,7 @@ import { total } from "../lib/tokens.js";
 import { canHaveRow } from "./document.js";
 import { addRow, editorOf, firstEntries, goToRow, shown } from "./editor.js";
 
-const MOST_ELSEWHERE = 8;
+const MAX_ELSEWHERE = 8;
 const ABOUT_SCALE = ["row_sum", "bad_probability"];
 
 /** Without a report, the page says that it does not know. */
@@ -26,10 +26,10 @@ export function showFindings(report) {
       else elsewhere.push(item);
     }
   }
-  const unlisted = elsewhere.length - MOST_ELSEWHERE;
+  const unlisted = elsewhere.length - MAX_ELSEWHERE;
   fill(
     byId("other-findings"),
-    elsewhere.slice(0, MOST_ELSEWHERE),
+    elsewhere.slice(0, MAX_ELSEWHERE),
     unlisted > 0 && html("li", {}, `And ${unlisted} more.`),
   );
 }

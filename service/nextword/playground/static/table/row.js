@@ -3,12 +3,12 @@
 import { fill, html } from "../lib/dom.js";
 import { chip, total, visible } from "../lib/tokens.js";
 
-const MOST_ENTRIES_AT_FIRST = 40;
+const MAX_ENTRIES_AT_FIRST = 40;
 
 /** Each edit calls `save` with the new row or null, a name for the edit, and any field typed in. */
 export function rowEditor(word, initial, save) {
   let row = initial;
-  let limit = MOST_ENTRIES_AT_FIRST;
+  let limit = MAX_ENTRIES_AT_FIRST;
   const name = visible(word);
   const entries = html("div", { class: "entries" });
   const button = (text, description, onclick) =>

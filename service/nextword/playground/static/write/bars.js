@@ -6,7 +6,7 @@ import { chance, counted, decimal } from "../lib/format.js";
 import { likeliest, sum, total, visible } from "../lib/tokens.js";
 
 const NARROWEST = 64;
-const MOST_SLACK = 56;
+const MAX_SLACK = 56;
 const LABEL_ROOM = 22;
 const LINE = 18;
 const LOGIT_MARGIN = 8;
@@ -52,7 +52,7 @@ function columns(moment, { width, height }) {
   const bars = barsOf(moment, room);
 
   const spare = width - sum(bars.map(needs));
-  const slack = Math.min(MOST_SLACK, spare / bars.length);
+  const slack = Math.min(MAX_SLACK, spare / bars.length);
   const wide = (NARROWEST + slack) * 0.66;
   const floor = height - LABEL_ROOM;
   const scale = (floor - LABEL_ROOM) / Math.max(...bars.map(({ probability }) => probability));

@@ -7,7 +7,7 @@ import { APPEND, positionOf } from "./moment.js";
 import { goTo } from "./player.js";
 import { isTransformer } from "./run.js";
 
-const MOST_IN_LARGE_TYPE = 12;
+const MAX_IN_LARGE_TYPE = 12;
 
 export function showSentence(run, { at, stage, written, isLast, isWaiting }) {
   // A transformer's tokens are pieces of words, which bring their own spaces.
@@ -32,6 +32,6 @@ export function showSentence(run, { at, stage, written, isLast, isWaiting }) {
     isOpening && note("A language model writes one token at a time. Press Play."),
   );
   sentence.setAttribute("aria-busy", isWaiting);
-  sentence.classList.toggle("long", given.length + written > MOST_IN_LARGE_TYPE);
+  sentence.classList.toggle("long", given.length + written > MAX_IN_LARGE_TYPE);
   sentence.scrollTop = sentence.scrollHeight;
 }

@@ -9,7 +9,7 @@ import { narrate } from "./narration.js";
 import { showRuler } from "./ruler.js";
 import { contextAt, isTransformer } from "./run.js";
 
-const MOST_CONTEXT_SHOWN = 24;
+const MAX_CONTEXT_SHOWN = 24;
 
 export function showStages(run, moment) {
   const sentences = narrate(run, moment);
@@ -30,7 +30,7 @@ export function showStages(run, moment) {
 }
 
 function showContext(run, { step, entry }) {
-  const tokens = contextAt(run, step).slice(-MOST_CONTEXT_SHOWN);
+  const tokens = contextAt(run, step).slice(-MAX_CONTEXT_SHOWN);
   const firstSeen = isTransformer(run.model) ? 0 : tokens.length - entry.context.length;
   const chips = tokens.map((token, index) => chip(token, { seen: index >= firstSeen }));
   fill(byId("context"), html("div", {}, chips));

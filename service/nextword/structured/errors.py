@@ -3,7 +3,7 @@
 from nextword.errors import quote
 
 
-class RefusalError(Exception):
+class BuildError(Exception):
     """With no keyword, the schema as a whole is at fault."""
 
     code: str
@@ -15,25 +15,25 @@ class RefusalError(Exception):
         super().__init__(f"{subject} {reason}.")
 
 
-class InvalidError(RefusalError):
+class InvalidError(BuildError):
     """This is not a JSON Schema."""
 
     code = "invalid_schema"
 
 
-class UnsupportedError(RefusalError):
+class UnsupportedError(BuildError):
     """The schema may be sound, but it uses something that we do not follow."""
 
     code = "unsupported_schema"
 
 
-class TooComplexError(RefusalError):
+class TooComplexError(BuildError):
     """A limit on size or work is used up, so nothing more is tried."""
 
     code = "schema_too_complex"
 
 
-class UnmetError(RefusalError):
+class UnsatisfiableError(BuildError):
     """No value was found this way. The builder catches this and tries another way if it can."""
 
     code = "unsatisfiable_schema"

@@ -5,18 +5,18 @@ from random import Random
 from typing import Any, Protocol
 
 from nextword.structured.budget import Budget
+from nextword.structured.errors import TooComplexError, UnsatisfiableError
 from nextword.structured.node import Node
 from nextword.structured.prose import Prose
-from nextword.structured.refusals import TooComplexError, UnmetError
 
-# Past any of these a value turns lean: it holds only what its schema requires.
-LEAN_RECURSIONS = 2
-LEAN_DEPTH = 10
-LEAN_CHARACTERS = 8_000
-LEAN_STEPS = 5_000
+# Past any of these a value is kept minimal: it holds only what its schema requires.
+MINIMAL_RECURSIONS = 2
+MINIMAL_DEPTH = 10
+MINIMAL_CHARACTERS = 8_000
+MINIMAL_STEPS = 5_000
 
 
-class Demands:
+class Constraints:
     """Subschemas that must all hold at once, such as a `$ref`'s target and its siblings."""
 
     def __init__(self, nodes: list[Node]) -> None:
@@ -35,8 +35,8 @@ class Demands:
     def location(self, keyword: str) -> str:
         return next((node for node in self.nodes if keyword in node), self.nodes[0]).location
 
-    def unmet(self, keyword: str, reason: str) -> UnmetError:
-        return UnmetError(keyword, self.location(keyword), f"cannot be met: {reason}")
+    def unsatisfiable(self, keyword: str, reason: str) -> UnsatisfiableError:
+        return UnsatisfiableError(keyword, self.location(keyword), f"cannot be met: {reason}")
 
     def size_range(self, counted: str, limit: int) -> tuple[int, int]:
         """The tightest of `minItems` and `maxItems`, say, when `counted` is "Items"."""
@@ -46,7 +46,7 @@ class Demands:
         if least > limit:
             raise TooComplexError(lower, self.location(lower), f"is over the limit of {limit:,}")
         if least > most:
-            raise self.unmet(lower, f"it is above {upper!r}")
+            raise self.unsatisfiable(lower, f"it is above {upper!r}")
         return least, most
 
 
@@ -64,12 +64,12 @@ class Place:
     def retried(self, times: int) -> "Place":
         return Place(self.path, self.attempt + times) if times else self
 
-    def is_lean(self, budget: Budget) -> bool:
+    def is_minimal(self, budget: Budget) -> bool:
         return (
-            len(self.path) - len(set(self.path)) >= LEAN_RECURSIONS
-            or len(self.path) > LEAN_DEPTH
-            or budget.characters > LEAN_CHARACTERS
-            or budget.steps > LEAN_STEPS
+            len(self.path) - len(set(self.path)) >= MINIMAL_RECURSIONS
+            or len(self.path) > MINIMAL_DEPTH
+            or budget.characters > MINIMAL_CHARACTERS
+            or budget.steps > MINIMAL_STEPS
         )
 
 

@@ -10,11 +10,11 @@ from marshmallow import Schema, fields
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import JSON_LINES, json_reply
-from nextword.api.http.routing import Protocol
-from nextword.api.http.schemas import sent
+from nextword.api.http.routing import Provider
+from nextword.api.http.schemas import response_field
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError
-from nextword.fields import LONGEST_NAME, text
+from nextword.fields import MAX_NAME_LENGTH, text
 from nextword.loop.model import Model
 
 LATEST = ":latest"
@@ -23,7 +23,7 @@ LINE_BREAKS = {each.encode(): b"\\u%04x" % ord(each) for each in "\x85\u2028\u20
 
 
 class OllamaErrorReply(Schema):
-    error = sent(fields.String, "What to change.")
+    error = response_field(fields.String, "What to change.")
 
 
 def json_line(payload: object) -> bytes:
@@ -44,7 +44,7 @@ def error_body(error: NextwordError) -> dict[str, str]:
     if error.param == "input":
         return {"error": "the input length exceeds the context length"}
     # These are llama.cpp's words, which Ollama passes on.
-    sizes = f"({error.count} tokens) exceeds the available context size ({error.most} tokens)"
+    sizes = f"({error.count} tokens) exceeds the available context size ({error.limit} tokens)"
     return {"error": f"request {sizes}"}
 
 
@@ -52,7 +52,7 @@ def error_reply(error: NextwordError) -> Response:
     return json_reply(error_body(error), error.status, error.headers)
 
 
-OLLAMA = Protocol(
+OLLAMA = Provider(
     error_reply,
     is_provider=True,
     prefixes=("/api/",),
@@ -64,7 +64,7 @@ OLLAMA = Protocol(
 class OllamaModelField(LenientSchema):
     model = text(
         "With or without `:latest`. Under a model's URL it is only echoed.",
-        LONGEST_NAME,
+        MAX_NAME_LENGTH,
         required=True,
     )
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from nextword.api.anthropic.errors import AnthropicErrorReply, error_reply
-from nextword.api.http.routing import Protocol
+from nextword.api.http.routing import Provider
 from nextword.simulation.rate_limit import Allowances
 
 
@@ -18,7 +18,7 @@ def rate_limit_headers(allowances: Allowances) -> dict[str, str]:
     return headers
 
 
-ANTHROPIC = Protocol(
+ANTHROPIC = Provider(
     error_reply,
     key_header="x-api-key",
     is_provider=True,
