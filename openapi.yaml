@@ -1,7 +1,7 @@
 info:
   description: A real inference server around a model small enough to read. A body is read as JSON whatever its Content-Type, an empty one is `{}`, and `null` means unset. Logs are natural. The log of zero is `null` in the native API and -9999 in the providers'.
   title: nextword
-  version: 0.2.0
+  version: 0.3.0
 security:
 - {}
 - apiKey: []
@@ -3744,6 +3744,12 @@ components:
           minimum: 0.01
           maximum: 100.0
           description: Scales a used token's logit.
+        cache_salt:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: Only requests with the same salt share a prefix cache.
         stream:
           type:
           - boolean
@@ -4506,6 +4512,7 @@ components:
           - ngram
           - neural
           - transformer
+          - function
         order:
           type: integer
         tokenizer:
@@ -4574,6 +4581,7 @@ components:
           - ngram
           - neural
           - transformer
+          - function
         order:
           type: integer
         tokenizer:
@@ -5263,6 +5271,12 @@ components:
           minimum: 0.01
           maximum: 100.0
           description: Scales a used token's logit.
+        cache_salt:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: Only requests with the same salt share a prefix cache.
         stream:
           type:
           - boolean
@@ -5481,6 +5495,12 @@ components:
           minimum: 0.01
           maximum: 100.0
           description: Scales a used token's logit.
+        cache_salt:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: Only requests with the same salt share a prefix cache.
         stream:
           type:
           - boolean
@@ -5758,6 +5778,12 @@ components:
           minimum: 0.01
           maximum: 100.0
           description: Scales a used token's logit.
+        cache_salt:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: Only requests with the same salt share a prefix cache.
         stream:
           type:
           - boolean

@@ -6,8 +6,9 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
-from nextword.models.catalog import BUNDLED, scan
+from nextword.models.catalog import scan
 from nextword.models.formats import load_model
+from nextword.models.specs import BUNDLED
 from nextword_client import Client
 from tests.helpers import Server
 

@@ -13,9 +13,10 @@ import requests
 from prometheus_client.parser import text_string_to_metric_families
 
 from nextword.engine.request import NO_CAP
-from nextword.loop.model import NO_PROMPT
+from nextword.loop.generate import decode
 from nextword.loop.output import Completion
-from nextword.loop.sampling import SamplingParams
+from nextword.loop.sampling import Sampler, SamplingParams
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.testing.server import NextwordServer
 
 ROOT = Path(__file__).parent.parent
@@ -97,11 +98,15 @@ def run_loop(model, prompt="", chunk=7, **params):
 
 
 def logprobs_of(model, tokens):
-    return model.logprobs(NO_PROMPT, [model.tokenizer.from_tokens(tokens).ids])[0]
+    return model.logprobs(NO_PROMPT, [model.tokenizer.from_tokens(tokens)])[0]
 
 
 def distribution_after(model, *tokens):
-    return model.context(model.tokenizer.from_tokens(list(tokens))).distribution()
+    return model.distribution(model.context(model.tokenizer.from_tokens(list(tokens))))
+
+
+def draw(dist, u):
+    return decode(dist, u, Sampler(SamplingParams()))
 
 
 def nextword(*arguments, **options):

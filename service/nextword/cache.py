@@ -1,4 +1,4 @@
-"""A memory for work that the loop would otherwise repeat at every step."""
+"""A cache for work that the loop would otherwise repeat at every step."""
 
 from typing import TypeVar
 
@@ -18,8 +18,8 @@ class Cache(dict[K, V]):
         self._capacity = megabytes * 2**20
         self._used = 0
 
-    def keep(self, key: K, value: V, size: int) -> V:
-        """Remember a value that holds `size` bytes, and hand it back."""
+    def put(self, key: K, value: V, size: int) -> V:
+        """Store a value that holds `size` bytes, and return it."""
         if self._used > self._capacity:
             self.clear()
             self._used = 0

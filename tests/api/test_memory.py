@@ -6,12 +6,9 @@ import pytest
 
 from nextword.api.app import create_app
 from nextword.api.http.context import RequestContext, Service
-from nextword.api.monitoring.metrics import Metrics
-from nextword.engine.limits import Limits
-from nextword.models.catalog import BUNDLED, Catalog
-from nextword.simulation.ledger import Ledger
+from nextword.models.catalog import Catalog
+from nextword.models.specs import BUNDLED
 from nextword.simulation.scenario import read_scenario
-from nextword.simulation.simulator import Simulator
 from tests.helpers import HELLO
 
 NO_NUMBER = {"type": "integer", "minimum": 3, "maximum": 2}
@@ -19,13 +16,11 @@ RULE = {"match": {"contains": "Fail"}, "reply": {"error": {"status": 418, "body"
 
 
 @pytest.fixture(scope="module")
-def in_process(tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("scratch")
-    simulator = Simulator(read_scenario({"rules": [RULE]}), Ledger(scratch / "ledger"))
-    service = Service(Catalog([BUNDLED], []), Limits(), Metrics(scratch / "metrics"), simulator)
-    client = create_app(service, access_log=False).test_client()
-    client.environ_base["waitress.client_disconnected"] = lambda: False
-    return client
+def in_process():
+    scenario = read_scenario({"rules": [RULE]})
+    return create_app(
+        Service(Catalog([BUNDLED])), scenario=scenario, access_log=False
+    ).test_client()
 
 
 @pytest.mark.parametrize(

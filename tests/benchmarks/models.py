@@ -8,9 +8,9 @@ import markovify
 
 from nextword.engine.request import NO_CAP
 from nextword.loop.generate import generate
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.sampling import SamplingParams
 from nextword.loop.scoring import score
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models.formats import load_model
 from nextword.models.vocabulary import END_ID
 from tests.benchmarks.features import corpus_text

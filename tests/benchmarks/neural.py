@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from nextword.files import read_text
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.scoring import score
-from nextword.models.catalog import BUNDLED
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models.corpus import read_corpus
 from nextword.models.formats import load_model
 from nextword.models.neural.model import NeuralModel
@@ -23,6 +22,7 @@ from nextword.models.neural.training import (
     plan_for,
     train_network,
 )
+from nextword.models.specs import BUNDLED
 from tests.benchmarks.tools import (
     ALL_CORES,
     NEXTWORD,

@@ -13,7 +13,8 @@ from nextword.api.http.context import Service
 from nextword.api.monitoring.metrics import Metrics
 from nextword.engine.limits import Limits
 from nextword.engine.request import Message
-from nextword.models.catalog import BUNDLED, Catalog
+from nextword.models.catalog import Catalog
+from nextword.models.specs import BUNDLED
 from tests.benchmarks.tools import heading, row
 from tests.helpers import HELLO
 

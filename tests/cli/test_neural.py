@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from nextword.cli import main, train_neural
-from nextword.models.catalog import BUNDLED
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import train as train_ngrams
+from nextword.models.specs import BUNDLED
 
 CORPUS = BUNDLED / "animals.txt"
 
@@ -24,7 +24,7 @@ def test_the_command_beside_animals_makes_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "training loss  held-out loss" in run("train", CORPUS, *options.split()).stdout
     made, bundled = (load_model(folder / "animals.safetensors") for folder in (tmp_path, BUNDLED))
-    assert made.vocabulary.tokens == bundled.vocabulary.tokens
+    assert made.vocab.tokens == bundled.vocab.tokens
     # Another processor rounds its sums differently.
     np.testing.assert_allclose(made.network.embeddings, bundled.network.embeddings, atol=0.01)
 

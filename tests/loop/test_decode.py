@@ -8,14 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nextword.cache import Cache
-from nextword.loop.distribution import CDF, BlockCDF, Distribution, Logits
-from nextword.loop.generate import reshape
-from nextword.loop.model import NO_PROMPT
+from nextword.loop.cdf import CDF, BlockCDF
+from nextword.loop.distribution import ListedDistribution, Logits
 from nextword.loop.output import Completion
 from nextword.loop.sampling import Penalties, Sampler, SamplingParams, draws
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models.ngram.training import train
-from nextword.models.table.model import ListedDistribution
-from tests.helpers import distribution_after, run_loop
+from tests.helpers import distribution_after, draw, run_loop
 
 ALMOST_ONE = math.nextafter(1, 0)
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -26,14 +25,14 @@ def row_of(*probabilities):
 
 
 def shares(row, **filters):
-    cdf = reshape(row, Sampler(SamplingParams(**filters)))
+    cdf = Sampler(SamplingParams(**filters)).reshape(row)
     kept = range(len(cdf.ends)) if cdf.kept is None else cdf.kept
     widths = np.diff(cdf.ends, prepend=0)
     return {LETTERS[at]: share for at, share in zip(kept, widths, strict=True) if share}
 
 
 def drawn_after(model, word, u):
-    return model.tokenizer.tokens[distribution_after(model, word).sample(u)[0]]
+    return model.tokenizer.tokens[draw(distribution_after(model, word), u)[0]]
 
 
 @pytest.mark.parametrize(("u", "token"), [(0, "cat"), (0.62, "dog"), (0.5, "dog"), (0.95, "rug")])
@@ -44,12 +43,12 @@ def test_the_first_running_sum_above_the_draw_wins(toy, u, token):
 def test_a_sum_just_short_of_one_is_clamped_to_the_last_possible_token(toy):
     assert ALMOST_ONE >= 0.7 + 0.2 + 0.1
     assert drawn_after(toy, "sat", ALMOST_ONE) == "and"
-    assert row_of(0.7, 0.2, 0.1, 0, 0).sample(ALMOST_ONE)[0] == 2
+    assert draw(row_of(0.7, 0.2, 0.1, 0, 0), ALMOST_ONE)[0] == 2
 
 
 def test_a_token_of_probability_zero_is_never_drawn():
-    assert row_of(0, 0.5, 0, 0.5).sample(0)[0] == 1
-    assert row_of(0, 0.5, 0, 0.5).sample(0.5)[0] == 3
+    assert draw(row_of(0, 0.5, 0, 0.5), 0)[0] == 1
+    assert draw(row_of(0, 0.5, 0, 0.5), 0.5)[0] == 3
 
 
 def test_ten_thousand_draws(toy):
@@ -108,7 +107,7 @@ def test_neutral_settings_change_no_text(toy):
 
 
 def test_penalties_follow_their_formulas(toy):
-    ids, row = toy.vocabulary.ids, distribution_after(toy, "the")
+    ids, row = toy.vocab.ids, distribution_after(toy, "the")
     params = SamplingParams(
         frequency_penalty=0.5,
         presence_penalty=0.25,
@@ -118,7 +117,7 @@ def test_penalties_follow_their_formulas(toy):
     penalties, logits = Penalties(params, {ids["dog"], ids["rug"], ids["on"]}), row.logits()
     penalties.accept(ids["cat"])
     penalties.accept(ids["cat"])
-    penalties.apply(row, logits)
+    penalties.process(row, logits)
     cat, dog, mat, rug = np.log([0.5, 0.3, 0.1, 0.1])
     assert logits == pytest.approx([2 * cat - 1.25, 2 * dog, mat, (rug + 3) / 2])
 
@@ -126,15 +125,15 @@ def test_penalties_follow_their_formulas(toy):
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=26).filter(any), st.integers(0, 2**32))
 def test_a_tables_quick_draw_is_the_plain_one(counts, seed):
     row = row_of(*(n / sum(counts) for n in counts))
-    plain = reshape(row, Sampler(SamplingParams()))
+    plain = Sampler(SamplingParams()).reshape(row)
     for u in draws(seed, 20):
-        assert row.sample(u) == row.entry(plain.position(u)) == Distribution.sample(row, u)
+        assert draw(row, u) == row.entry(plain.position(u))
 
 
 def test_logits_become_probabilities_by_softmax():
     dist = Logits(np.log(np.array([1, 3, 4], np.float32)) + 500, ())
     assert dist.probabilities() == pytest.approx([0.125, 0.375, 0.5], rel=1e-4)
-    assert dist.sample(0.2) == (1, pytest.approx(math.log(0.375), abs=1e-4))
+    assert draw(dist, 0.2) == (1, pytest.approx(math.log(0.375), abs=1e-4))
 
 
 def test_a_penalty_breaks_the_greedy_cycle(toy):
@@ -145,7 +144,7 @@ def test_a_penalty_breaks_the_greedy_cycle(toy):
 def test_a_cache_stays_within_its_size():
     cache = Cache(megabytes=1)
     for key in range(100):
-        assert cache.keep(key, "value", 100_000) == cache[key]
+        assert cache.put(key, "value", 100_000) == cache[key]
         assert len(cache) <= 11
 
 

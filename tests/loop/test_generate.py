@@ -5,12 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.engine.request import NO_CAP
+from nextword.engine.generation import Generation
+from nextword.engine.limits import NO_LIMITS
+from nextword.engine.request import NO_CAP, Request
 from nextword.errors import NextwordError
 from nextword.loop.generate import generate
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.sampling import SamplingParams, draws
 from nextword.loop.scoring import score
+from nextword.loop.tokenizer import NO_PROMPT
+from nextword.models.function import FunctionModel
 from nextword.models.table.model import Table
 from tests.helpers import SEED_0, TOY, run_loop
 
@@ -143,27 +146,13 @@ def test_scoring_a_reply_gives_the_numbers_that_generating_it_gave(
     assert all(map(math.isfinite, run.logprobs))
 
 
-class CostlyTable(Table):
-    is_costly = True
-    steps = 0
-
-    def context(self, prompt):
-        self.inner = super().context(prompt)
-        return self
-
-    def append(self, token):
-        self.inner.append(token)
-
-    def distribution(self, *window):
-        if window:
-            return super().distribution(*window)
-        self.steps += 1
-        return self.inner.distribution()
-
-
 @pytest.mark.parametrize(
     ("params", "steps"), [({"stop": ("a",)}, 1), ({"max_tokens": 3}, 3), ({"max_tokens": 99}, 10)]
 )
-def test_a_costly_model_takes_no_step_past_the_last_token(params, steps):
-    model = CostlyTable(TOY)
-    assert len(run_loop(model, chunk=32, **params).tokens) == model.steps == steps
+def test_a_model_on_a_thread_takes_no_step_past_the_last_token(params, steps):
+    asked = []
+    model = FunctionModel(lambda words: asked.append(words) or TOY[words[-1]], [*TOY, "</s>"])
+    generation = Generation(Request(model, SamplingParams(**params), [""]), NO_LIMITS)
+    generation.start()
+    *_, finish = generation.events()
+    assert finish.usage.completion_tokens == len(asked) == steps

@@ -4,8 +4,8 @@ from unittest.mock import ANY
 import pytest
 
 from nextword.engine.request import NO_CAP
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.scoring import pool, score
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models.ngram.training import train
 from nextword.models.table.model import Table
 

@@ -9,11 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nextword.errors import NextwordError
+from nextword.loop.distribution import ListedDistribution
 from nextword.models.table.analysis.chain import build_chain
 from nextword.models.table.analysis.solving import Elimination
 from nextword.models.table.analysis.summary import analyze
-from nextword.models.table.model import ListedDistribution, Table
+from nextword.models.table.model import Table
 from nextword.models.table.walks import as_drawn, table_warnings
+from tests.helpers import draw
 
 START, END, TRAP = "<s>", "</s>", "trap"
 
@@ -198,8 +200,8 @@ def test_each_share_is_the_stretch_that_the_sampler_gives_the_token(weights, err
     sampler, start = ListedDistribution(list(row), list(row.values()), ()), 0
     for token, share in as_drawn({"x": row})["x"].items():
         if share > 1e-12:
-            assert sampler.sample(start + share * 0.001)[0] == token
-            assert sampler.sample(start + share * 0.999)[0] == token
+            assert draw(sampler, start + share * 0.001)[0] == token
+            assert draw(sampler, start + share * 0.999)[0] == token
         start += share
     assert start == close(1, rel=1e-14)
 

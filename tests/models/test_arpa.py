@@ -86,7 +86,7 @@ def test_an_ngram_whose_parts_are_not_listed():
     tokens = ["milk", "tea", "tea", "tea"]
     assert log10(model, tokens) == pytest.approx([-1.1, -0.3, -0.05, -0.65], abs=1e-6)
     row = distribution_after(model, "milk", "tea")
-    assert row.entry(model.vocabulary.ids["tea"])[1] == pytest.approx(-0.05 * math.log(10))
+    assert row.entry(model.vocab.ids["tea"])[1] == pytest.approx(-0.05 * math.log(10))
 
 
 def test_unigrams_alone_and_no_unk():

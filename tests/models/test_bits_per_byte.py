@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.scoring import score
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models import transformer
-from nextword.models.catalog import BUNDLED
 from nextword.models.ngram.training import train
+from nextword.models.specs import BUNDLED
 from tests.tiny_llama import make_tiny_llama
 
 PROSE = (BUNDLED / "assistant.corpus.txt").read_text()
@@ -16,7 +16,7 @@ PROSE = (BUNDLED / "assistant.corpus.txt").read_text()
 
 def dropped(text, tokenizer="words"):
     model = train([text], tokenizer, 1)
-    return model.dropped_bits(model.tokenizer.encode_document(text))
+    return model.tokenizer.dropped_bits(model.tokenizer.encode_document(text))
 
 
 def test_a_text_that_comes_back_unchanged_costs_its_log_probability(client):

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from nextword.models import catalog
+from nextword.models import catalog, specs
 from nextword.models.catalog import Catalog
 from nextword.models.formats import save_model
 from nextword.models.ngram.training import train
@@ -87,9 +87,9 @@ def test_a_stream_outlives_its_file(start_server, tmp_path):
 
 def test_a_slow_load_holds_up_only_its_own_model(tmp_path, monkeypatch):
     models, may_finish, load = (
-        catalog.Catalog([catalog.BUNDLED, tmp_path]),
+        catalog.Catalog([specs.BUNDLED, tmp_path]),
         threading.Event(),
-        catalog.load_model,
+        specs.load,
     )
     monkeypatch.setattr(catalog, "load", lambda path: may_finish.wait(20) and load(path))
     (tmp_path / "slow.json").write_text(saying("late"))
@@ -125,6 +125,6 @@ def test_a_named_model_that_cannot_be_served_stops_the_start(tmp_path, specs, me
 
 
 def test_a_model_from_the_hub_also_answers_to_its_full_id():
-    models = Catalog([], [catalog.Located("name", catalog.BUNDLED / "toy.json", "Owner/Name")])
+    models = Catalog([], [specs.Located("name", specs.BUNDLED / "toy.json", "Owner/Name")])
     models.set_aliases({"gpt-4o": "Owner/Name"})
     assert [models.entry(each).name for each in ("Owner/Name", "gpt-4o")] == ["name", "name"]

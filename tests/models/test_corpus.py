@@ -85,17 +85,8 @@ def test_a_bad_tokenizer_name_is_a_finding(name):
 
 
 @pytest.mark.parametrize("make", [train, train_table])
-@pytest.mark.parametrize(
-    ("tokenizer", "version"),
-    [("words", 1), ("characters", 1), ("lines", 2), ("words+lowercase", 2)],
-)
-def test_a_file_gets_the_lowest_version_that_holds_it(tmp_path, make, tokenizer, version):
-    save_model(make([SAM], tokenizer), tmp_path / "m.safetensors")
-    assert version_of(tmp_path / "m.safetensors") == version
-
-
-def test_a_quote_with_a_joiner_needs_version_2(tmp_path):
-    save_model(train(["„Guten Tag“, sagte er."]), tmp_path / "m.safetensors")
+def test_a_file_gets_the_newest_version(tmp_path, make):
+    save_model(make([SAM], "words"), tmp_path / "m.safetensors")
     assert version_of(tmp_path / "m.safetensors") == 2
 
 
@@ -103,21 +94,17 @@ def test_a_version_2_file_opens():
     """Never write this file again: it stands for what users have on disk."""
     model = load_model(FILES / "lines-v2.safetensors")
     assert model.tokenizer.name == "lines+lowercase+min_count=2"
-    assert model.vocabulary.tokens[3:] == ["i", "am", "sam"]
+    assert model.vocab.tokens[3:] == ["i", "am", "sam"]
 
 
-def test_only_a_version_1_model_may_have_a_long_token(tmp_path):
+def test_an_older_model_with_a_long_token_opens_and_saves(tmp_path):
     long, arpa = "z" * 5000, tmp_path / "m.arpa"
     save_model(train([SAM], "words"), arpa)
     arpa.write_text(arpa.read_text().replace("eggs", long))
     save_model(load_model(arpa), tmp_path / "m.safetensors")
     model = load_model(tmp_path / "m.safetensors")
-    assert long in model.vocabulary.tokens
+    assert long in model.vocab.tokens
     assert [warning["code"] for warning in report_on(model)["warnings"]] == ["long_token"]
-
-    arpa.write_text(arpa.read_text().replace("tokenizer=words", "tokenizer=lines"))
-    with pytest.raises(NextwordError, match="5,000 characters, and the limit is 200"):
-        load_model(arpa)
 
 
 def test_a_table_names_the_word_that_it_cannot_hold():

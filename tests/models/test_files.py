@@ -106,7 +106,7 @@ def test_an_ngram_model_survives_saving(tmp_path, ending, smoothing, tokenizer, 
     model = train([made_up_text(500) + "\t<U+0020>"], tokenizer, order, smoothing)
     back = through(model, tmp_path / f"m.{ending}")
     assert (back.tokenizer.name, back.smoothing) == (model.tokenizer.name, smoothing)
-    assert back.vocabulary.tokens == model.vocabulary.tokens
+    assert back.vocab.tokens == model.vocab.tokens
     tokens = model.tokenizer.splitter.split(made_up_text(200, seed=1))
     assert logprobs_of(back, tokens) == pytest.approx(logprobs_of(model, tokens), abs=1e-5)
     assert run_loop(back, ignore_eos=True).text == run_loop(model, ignore_eos=True).text

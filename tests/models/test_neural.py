@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nextword.errors import NextwordError
-from nextword.models.catalog import BUNDLED
 from nextword.models.corpus import read_corpus
 from nextword.models.formats import load_model, save_model
 from nextword.models.neural import training
 from nextword.models.neural.network import Network, examples_of
 from nextword.models.neural.training import AdamW, Options, gradients, train_network
+from nextword.models.specs import BUNDLED
 from nextword.models.vocabulary import END_ID, START_ID, UNKNOWN_ID
 from tests.corpora import made_up_text, train_table
 from tests.helpers import ROOT, distribution_after, logprobs_of, run_loop
@@ -131,7 +131,7 @@ def test_animals_generalises_where_its_table_cannot(animals):
 def test_scoring_gives_what_generating_gave(animals, seed, prompt):
     run = run_loop(animals, prompt, seed=seed, ignore_eos=True, max_tokens=25, temperature=3)
     encoded = animals.tokenizer.encode(prompt, 99)
-    [scored] = animals.logprobs(encoded, [animals.vocabulary.encode(run.tokens)])
+    [scored] = animals.logprobs(encoded, [animals.tokenizer.from_tokens(run.tokens)])
     np.testing.assert_allclose(scored, run.logprobs, atol=1e-12)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from nextword.errors import NextwordError
-from nextword.loop.generate import reshape
 from nextword.loop.sampling import Sampler, SamplingParams, draws
 from nextword.models.ngram import cdfs
 from nextword.models.ngram import model as ngram_model
@@ -14,7 +13,7 @@ from nextword.models.ngram.level import number_keys, pack
 from nextword.models.ngram.smoothing import discounts
 from nextword.models.ngram.training import SMOOTHINGS, train
 from tests.corpora import SAM, made_up_text, train_table
-from tests.helpers import logprobs_of, run_loop
+from tests.helpers import draw, logprobs_of, run_loop
 
 CORPUS = made_up_text(6000)
 HELD_OUT = made_up_text(400, vocabulary=330, seed=1)
@@ -95,7 +94,7 @@ def test_add_k_is_its_formula():
 @pytest.mark.parametrize("smoothing", ["kneser-ney", "add-k"])
 def test_any_context_sums_to_one(order, smoothing):
     model = trained(order, smoothing)
-    words = [word for word in model.vocabulary.tokens if word != "<s>"]
+    words = [word for word in model.vocab.tokens if word != "<s>"]
     for context in CONTEXTS:
         width = len(context) + 2
         logprobs = logprobs_of(
@@ -109,12 +108,12 @@ def test_any_context_sums_to_one(order, smoothing):
 def test_the_quick_draw_is_the_plain_one(order, smoothing):
     model = trained(order, smoothing)
     contexts = [model.context(model.tokenizer.from_tokens(each)) for each in CONTEXTS]
-    for dist in filter(None, map(model.look_up, contexts)):
-        drawn, plain = [0.0, *draws(order, 300)], reshape(dist, Sampler(SamplingParams()))
+    for dist in filter(None, map(model._look_up, contexts)):
+        drawn, plain = [0.0, *draws(order, 300)], Sampler(SamplingParams()).reshape(dist)
         expected = [dist.entry(plain.position(u)) for u in drawn]
-        assert dist.sample(0.0)[0] == expected[0][0]
-        assert list(map(dist.sample, drawn[1:])) == expected[1:]
-        assert model.vocabulary.tokens[dist.sample(math.nextafter(1, 0))[0]] not in ("<s>", "<unk>")
+        assert draw(dist, 0.0)[0] == expected[0][0]
+        assert [draw(dist, u) for u in drawn[1:]] == expected[1:]
+        assert model.vocab.tokens[draw(dist, math.nextafter(1, 0))[0]] not in ("<s>", "<unk>")
 
 
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
@@ -130,7 +129,7 @@ def test_samples_follow_the_distribution(temperature):
     model, runs = trained(), 4000
     options = {"max_tokens": 1, "temperature": temperature}
     seen = Counter(run_loop(model, "w0", seed=s, **options).tokens[0] for s in range(runs))
-    words = model.vocabulary.tokens[2:]
+    words = model.vocab.tokens[2:]
     weights = np.array([probability(model, "w0", word) for word in words]) ** (1 / temperature)
     expected, observed = runs * weights / weights.sum(), np.array([seen[word] for word in words])
     bins = np.where(expected >= 5, np.arange(len(words)) + 1, 0)  # the rare words share a bin

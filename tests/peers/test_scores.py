@@ -32,7 +32,7 @@ def test_kenlm_scores_our_arpa_as_we_score_the_model(tmp_path, order, smoothing)
     assert logprobs_of(model, tokens) / math.log(10) == pytest.approx(
         [s[0] for s in theirs], abs=1e-5
     )
-    unknown = [token not in model.vocabulary.ids for token in tokens]
+    unknown = [token not in model.vocab.ids for token in tokens]
     assert unknown == [s[2] for s in theirs]
     assert any(unknown)
 

@@ -11,8 +11,8 @@ import torch
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from nextword.loop.generate import generate
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models import transformer
 from tests.tiny_llama import make_tiny_llama
 
@@ -113,7 +113,7 @@ def test_every_log_probability_of_a_long_prompt_agrees(pair):
     prompt = pair.prompt([message for seed in range(6) for message in conversation(seed)])
     ids = prompt.ids[:600]
     assert len(ids) > 256  # several blocks
-    _, *steps = pair.ours.teacher_force(NO_PROMPT, ids)
+    _, *steps = pair.ours.teacher_force(NO_PROMPT, pair.ours.tokenizer.from_ids(ids.tolist()))
     for (dist, _), theirs in zip(steps, pair.their_logprobs(ids[:-1]), strict=True):
         assert np.abs(np.log(dist.probabilities()) - theirs).max() < 1e-3
 

@@ -21,7 +21,6 @@ def load(tmp_path, text, encoding="utf-8"):
         ("latency: {itl_ms: fast}", "latency.itl_ms must be a number"),
         ("latency: {queue: 3}", "latency.queue needs `slots`"),
         ("rules: [{reply: a}, {match: {regex: '('}, reply: a}]", "rules[1].match.regex is not a"),
-        ("rules: [{match: {route: /chat}, reply: a}]", "rules[0].match.route must be one of"),
         ("rules: [{match: {}}]", "rules[0].reply is required"),
         ("rules: [{reply: {fault: 200}}]", "rules[0].reply[0].fault must be a status"),
         ("rules: [{reply: {text: a, tokens: 3}}]", "takes `tokens` or `text`, not both"),
@@ -38,13 +37,18 @@ def load(tmp_path, text, encoding="utf-8"):
         ("rules: &r [*r]", "over 100,000 values"),
         ("[" * 5000, "Broken YAML"),
     ],
-    ids=range(20),
+    ids=range(19),
 )
 def test_a_fault_names_its_key(tmp_path, text, message):
     with pytest.raises(NextwordError) as refused:
         load(tmp_path, text)
     assert refused.value.message.startswith("s.yaml: ")
     assert message in refused.value.message
+
+
+def test_a_rule_must_name_a_route_that_the_server_has(scripted):
+    with pytest.raises(ValueError, match=r"rules\[0\].match.route must be one of: '/generate'"):
+        scripted.set_rules([{"match": {"route": "/chat"}, "reply": "a"}])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

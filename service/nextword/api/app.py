@@ -1,13 +1,11 @@
 """Putting the Flask application together."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
-from typing import Any
+from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from flask import Flask, Request, Response, request
 from flask.sessions import NullSession, SessionInterface
-from flask.typing import ResponseReturnValue
 from flask_swagger_ui import get_swaggerui_blueprint
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 from werkzeug.routing import MapAdapter
@@ -22,6 +20,7 @@ from nextword.api.native import analysis, convert, generate, models, score, stag
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
 from nextword.simulation.faults import SimulatedError
+from nextword.simulation.scenario import Scenario
 
 PUBLIC_ROUTES = (
     *generate.routes,
@@ -52,7 +51,8 @@ class NoSessions(SessionInterface):
 class App(Flask):
     """Flask, less the work that it does on each request for things that we do not use.
 
-    Together with `JsonReply`, this saves over a tenth of a short request, and changes no reply.
+    Together with `JsonReply`, this saves over a tenth of a short request. tests/api/test_wsgi.py
+    checks that it changes no behaviour.
     """
 
     session_interface = NoSessions()
@@ -60,28 +60,21 @@ class App(Flask):
     def __init__(self) -> None:
         super().__init__(__name__, static_folder=None)
         self.url_map.strict_slashes = self.url_map.merge_slashes = False
-        self._router = lru_cache(maxsize=64)(partial(self.url_map.bind, "", None, None, "http"))
+        self._bind = lru_cache(maxsize=64)(self.url_map.bind)
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
-        # We build no URLs, so the method and the path are all that a router needs to know.
-        return self._router(request.method, request.path) if request else None
-
-    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        return func  # none of ours is async
-
-    def preprocess_request(self) -> ResponseReturnValue | None:
-        return super().preprocess_request() if self.before_request_funcs else None
-
-    def do_teardown_request(self, *_: object, **__: object) -> None:
-        """Nothing is registered to run here or below. A reply frees what it holds by itself."""
-
-    def do_teardown_appcontext(self, *_: object, **__: object) -> None:
-        pass
+        if request is None:
+            return None
+        host = request.environ.get("HTTP_HOST", "")
+        return self._bind(
+            host, request.root_path, None, request.scheme, request.method, request.path
+        )
 
 
 def create_app(
     service: Service,
     *,
+    scenario: Scenario | None = None,
     api_key: str | None = None,
     cors_origins: Sequence[str] = (),
     access_log: bool = True,
@@ -93,12 +86,16 @@ def create_app(
         mount(app, service, route)
     app.register_blueprint(playground)
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.yaml", SWAGGER_CONFIG))
-    app.register_error_handler(NextwordError, partial(_handle_error, app))
+    app.register_error_handler(NextwordError, _handle_error)
     app.register_error_handler(HangUpError, lambda _: Response(status=CLIENT_CLOSED_REQUEST))
     app.register_error_handler(
-        HTTPException, lambda error: provider_error_reply(app, _flask_error(error))
+        HTTPException, lambda error: provider_error_reply(_flask_error(error))
     )
 
+    simulated = (route.name for route in PUBLIC_ROUTES if route.streams)
+    service.simulated_routes = list(dict.fromkeys(simulated))
+    if scenario:
+        service.use_scenario(scenario)
     if for_testing:
         testing.install(app, service)
     if api_key:
@@ -125,15 +122,15 @@ def openapi_document() -> str:
     return openapi_yaml([*PUBLIC_ROUTES, *testing.routes])
 
 
-def _handle_error(app: Flask, error: NextwordError) -> Response:
-    # Code that raises an error by its name, as marshmallow does, makes a cycle with its traceback.
-    # That would hold every frame of the request, and so its body, until the collector next ran.
+def _handle_error(error: NextwordError) -> Response:
+    # marshmallow binds its errors to locals, which creates a reference cycle with the traceback.
+    # Dropping the tracebacks frees the request's body now, not at the next garbage collection.
     link: BaseException | None = error
     while link:
         link = link.with_traceback(None).__context__
     if isinstance(error, SimulatedError) and error.body is not None:
         return json_reply(error.body, error.status, error.headers)
-    return provider_error_reply(app, error)
+    return provider_error_reply(error)
 
 
 def _flask_error(error: HTTPException) -> NextwordError:

@@ -13,8 +13,7 @@ from nextword.api.http.schemas import OBJECT, as_given, response_field, response
 from nextword.api.monitoring.journal import Journal, Received, without_keys
 from nextword.errors import HangUpError
 from nextword.fields import parsed
-from nextword.simulation.scenario import read_scenario
-from nextword.simulation.simulator import Simulator
+from nextword.simulation.scenario import Scenario, read_scenario
 
 UNRECORDED = ("/testing", "/health", "/metrics")
 
@@ -37,17 +36,14 @@ class DoneReply(Schema):
 
 
 class Controls:
-    def __init__(self, service: Service, simulator: Simulator) -> None:
+    def __init__(self, service: Service, base: Scenario) -> None:
         self.journal = Journal()
         self._service = service
-        self._simulator = simulator
-        self._base = simulator.scenario
+        self._base = base
 
     def apply(self, document: object) -> None:
         scenario = read_scenario(document, self._base)
-        self._service.catalog.set_aliases(scenario.aliases)
-        self._simulator.scenario = scenario
-        self._simulator.ledger.reset()
+        self._service.use_scenario(scenario)
 
     def note_arrival(self) -> None:
         """Noted now, so that a test sees a request that its client gave up waiting for."""
@@ -55,7 +51,7 @@ class Controls:
             return
         content = b""
         try:
-            limit = current_provider(current_app).max_bytes(self._service.limits)
+            limit = current_provider().max_bytes(self._service.limits)
             content = read_body(request.environ, limit)
             request.environ["wsgi.input"] = BytesIO(content)  # for the route to read again
         finally:
@@ -101,7 +97,7 @@ routes = Routes("Only with --testing")
 
 def install(app: Flask, service: Service) -> None:
     assert service.simulator
-    controls = app.extensions["nextword.testing"] = Controls(service, service.simulator)
+    controls = app.extensions["nextword.testing"] = Controls(service, service.simulator.scenario)
     app.before_request(controls.note_arrival)
     app.after_request(controls.note_reply)
     for route in routes:

@@ -17,8 +17,6 @@ from nextword import __version__
 from nextword.errors import NextwordError
 
 # NumPy's own threads would fight the server's workers for cores, and take time to start.
-# A transformer starts them after all, unless the user has said how many there should be.
-BLAS_THREADS_ARE_GIVEN = "OPENBLAS_NUM_THREADS" in os.environ
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # We make many short-lived lists and few cycles. The default, 700, spends much time looking.
 gc.set_threshold(20_000)

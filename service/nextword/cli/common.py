@@ -7,12 +7,11 @@ from pathlib import Path
 import click
 import orjson
 
-from nextword.cli import BLAS_THREADS_ARE_GIVEN
 from nextword.engine.request import Message, Request
 from nextword.loop.model import Model
 from nextword.loop.sampling import SamplingParams
-from nextword.models.catalog import DEFAULT_MODEL, load
-from nextword.models.specs import locate
+from nextword.models.catalog import DEFAULT_MODEL
+from nextword.models.specs import load, locate
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -50,7 +49,7 @@ model_option = click.option(
     multiple=True,  # or click would drop all but the last without a word
     callback=_only_model,
     metavar="SPEC",
-    help="A bundled name, a file, a Hugging Face folder, or hf:OWNER/NAME.",
+    help="A bundled name, a file, FILE.py, a Hugging Face folder, or hf:OWNER/NAME.",
 )
 chat_option = click.option("--chat", is_flag=True, help="Take PROMPT as a user's message.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print what the server would.")
@@ -66,17 +65,7 @@ encoding_option = click.option(
 def open_model(spec: str, encoding: str = "utf-8") -> tuple[str, Model]:
     """A model and its name. A bundled name is loaded alone, without the others beside it."""
     name, path, _ = locate(spec)
-    model = load(path, encoding)
-    if model.is_costly:
-        start_blas_threads(workers=1)
-    return name, model
-
-
-def start_blas_threads(workers: int) -> None:
-    if not BLAS_THREADS_ARE_GIVEN:
-        from nextword.models.transformer.machine import use_cores  # it needs the extra
-
-        use_cores(workers)
+    return name, load(path, encoding)
 
 
 def request_for(model: Model, params: SamplingParams, prompt: str, is_chat: bool) -> Request:
@@ -86,8 +75,8 @@ def request_for(model: Model, params: SamplingParams, prompt: str, is_chat: bool
 
 
 def shown(model: Model, token: str) -> str:
-    """A transformer's tokens hold their own spaces and new lines, which quotes make visible."""
-    return orjson.dumps(token).decode() if model.is_costly else token
+    """Subword tokens hold their own spaces and new lines, which quotes make visible."""
+    return orjson.dumps(token).decode() if model.tokenizer.is_subword else token
 
 
 def print_json(payload: object) -> None:

@@ -10,9 +10,8 @@ import click
 from nextword.cli.common import INPUT_FILE, encoding_option, open_model, print_json, print_table
 from nextword.errors import NextwordError
 from nextword.files import naming_file, read_text
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.scoring import score
-from nextword.models.facts import facts
+from nextword.loop.tokenizer import NO_PROMPT
 
 
 class Result(TypedDict):
@@ -67,7 +66,7 @@ def _measure(spec: str, text: str) -> tuple[Result, int]:
     (scored,) = score(model, NO_PROMPT, [encoded])
     result: Result = {
         "model": name,
-        "kind": facts(model)["kind"],
+        "kind": model.facts()["kind"],
         "bits_per_byte": scored["bits_per_byte"],
         "perplexity": scored["perplexity"],
         "token_count": scored["token_count"],

@@ -7,7 +7,7 @@ import click
 from nextword.cli.common import FILE, encoding_option, open_model
 from nextword.cli.output import check_output, report_saved
 from nextword.loop.model import Model
-from nextword.models.formats import MODEL_FILE, SPREADSHEETS, AnyModel, load_counts, save_model
+from nextword.models.formats import MODEL_FILE, SPREADSHEETS, load_counts, save_model
 
 
 @click.command("convert")
@@ -37,9 +37,5 @@ def command(source: str, output: Path, normalize: bool, encoding: str, **layout:
         model: Model = load_counts(Path(source), encoding)
     else:
         _, model = open_model(source, encoding)
-    if not isinstance(model, AnyModel):
-        raise click.ClickException(
-            "A transformer stays in its Hugging Face folder, and is not converted."
-        )
     save_model(model, output, **layout)
     report_saved(model, output)

@@ -98,7 +98,7 @@ def command(
         for delta in (each for each in generation.events() if isinstance(each, Delta)):
             steps += delta.trace
             unwritten += "".join(delta.chunk.texts)
-            if loaded.is_costly and not (traced or as_json):  # slow enough to watch
+            if loaded.runs_in_thread and not (traced or as_json):  # slow enough to watch
                 click.echo(printable(unwritten), nl=False)
                 unwritten = ""
     finish = generation.finish()

@@ -15,7 +15,7 @@ from nextword.cli.common import (
 )
 from nextword.engine.limits import NO_LIMITS
 from nextword.engine.prompts import read_prompts
-from nextword.loop.generate import distribution, tokenize
+from nextword.loop.generate import distribution
 from nextword.loop.logprobs import describe_distribution
 from nextword.loop.sampling import SamplingParams
 
@@ -33,7 +33,8 @@ def command(prompt: str, model: str, top: int, chat: bool, as_json: bool) -> Non
     """List the likeliest tokens after PROMPT. No server is needed."""
     _, loaded = open_model(model)
     [given], _ = read_prompts(request_for(loaded, SamplingParams(), prompt, chat), NO_LIMITS)
-    described = describe_distribution(loaded, distribution(tokenize(loaded, given)), top)
+    loaded.check_prompt(given)
+    described = describe_distribution(loaded, distribution(loaded, loaded.context(given)), top)
     if as_json:
         print_json(described)
         return

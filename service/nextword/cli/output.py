@@ -11,8 +11,8 @@ import click
 
 from nextword.cli.common import printable
 from nextword.files import STANDARD_INPUT, check_destination
-from nextword.models.facts import facts
-from nextword.models.formats import WRITABLE, AnyModel, format_of
+from nextword.loop.model import Model
+from nextword.models.formats import WRITABLE, format_of
 from nextword.models.vocabulary import MARKERS
 
 
@@ -35,8 +35,8 @@ def _is_same_file(path: Path, status: os.stat_result) -> bool:
     return False
 
 
-def report_saved(model: AnyModel, output: Path) -> None:
-    about = facts(model)
+def report_saved(model: Model, output: Path) -> None:
+    about = model.facts()
     words = about["vocabulary_size"]
     if "ngrams" in about:
         sizes = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(about["ngrams"], 1))

@@ -19,8 +19,9 @@ from nextword.cli.common import (
 )
 from nextword.engine.request import NO_CAP
 from nextword.files import naming_file, read_text
-from nextword.loop.model import Encoding, Model
+from nextword.loop.model import Model
 from nextword.loop.scoring import Score, score
+from nextword.loop.tokenizer import Encoding
 
 EOS_ADVICE = "Add --no-eos to score a fragment."
 

@@ -4,12 +4,7 @@ The order here matters: take the port, set up gevent, and only then import the a
 modules make locks as they load.
 """
 
-import errno
-import os
-import shutil
-import socket
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,10 +13,10 @@ import click
 
 from nextword.cli.numbers import Number, Seed
 from nextword.engine.limits import Limits
+from nextword.servers import listen
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
-BACKLOG = 4096
 DEFAULTS = Limits()
 POSITIVE = click.IntRange(1)
 
@@ -60,7 +55,7 @@ def limit(flag: str, name: str, meaning: str) -> Decorator:
     "models",
     multiple=True,
     metavar="SPEC",
-    help="One more model: a file, a Hugging Face folder, or hf:OWNER/NAME. May be repeated.",
+    help="One more model: a file, FILE.py, a Hugging Face folder or hf:OWNER/NAME. Repeatable.",
 )
 @option("--seed", type=Seed(), help="For requests that bring none.")
 @option(
@@ -90,8 +85,9 @@ def limit(flag: str, name: str, meaning: str) -> Decorator:
 @limit("--max-total-tokens", "total_tokens", "Generated in one request.")
 @limit("--max-alternatives", "alternatives", "Listed in one request's traces and top logprobs.")
 @limit("--max-texts", "texts", "In one /score.")
-@limit("--max-running", "running", "Requests that a worker runs on a transformer at once.")
+@limit("--max-running", "running", "Requests that a worker runs on a slow model at once.")
 @limit("--max-waiting", "waiting", "Requests in line for it. The next gets a 429.")
+@limit("--max-kv-cache-bytes", "kv_cache_bytes", "For the running requests of a transformer.")
 def command(**options: Any) -> None:
     """Start the server, with the playground at / and the API reference at /docs."""
     options["provider_body_bytes"] = options["body_bytes"] or DEFAULTS.provider_body_bytes
@@ -105,24 +101,7 @@ def command(**options: Any) -> None:
 
         monkey.patch_all()
 
-    listener = _listen(options["host"], options["port"])
-    scratch, owner = tempfile.mkdtemp(prefix="nextword-"), os.getpid()
-    try:
-        from nextword.cli.startup import start
+    listener = listen(options["host"], options["port"], "--port ")
+    from nextword.cli.startup import start
 
-        start(options, listener, Path(scratch))
-    finally:
-        if os.getpid() == owner:  # a forked worker leaves through here too
-            shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family, backlog=BACKLOG)
-    except (OSError, ValueError, TypeError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            message = f"Port {port} is taken. Stop what is using it, or add --port {port + 1}."
-        else:
-            message = f"Cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}."
-        raise click.ClickException(message) from None
+    start(options, listener)

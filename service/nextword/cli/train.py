@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -13,6 +14,7 @@ from nextword.cli.common import FILE, INPUT_FILE, encoding_option
 from nextword.cli.numbers import Number
 from nextword.cli.output import check_output, report_saved
 from nextword.cli.train_neural import train_neural
+from nextword.errors import NextwordError
 from nextword.files import STANDARD_INPUT, naming_file, read_text
 from nextword.models.corpus import Corpus, read_corpus
 from nextword.models.formats import TABLES, AnyModel, save_model
@@ -21,18 +23,16 @@ from nextword.models.neural.training import Options
 from nextword.models.ngram.training import (
     DEFAULT_ORDER,
     MAX_K,
-    MAX_ORDER,
     MIN_K,
     SMOOTHINGS,
-    fit_ngrams,
     fit_table,
 )
 from nextword.models.table.validation import MAX_TOKEN_LENGTH
 from nextword.models.tokenizers import TOKENIZERS
+from nextword.models.training import OWN_OPTIONS, check_options, fit_counts, network_options
 from nextword.models.vocabulary import END, UNKNOWN_ID
 
 NEURAL = Options()
-OWN_OPTIONS = {"ngram": ("smoothing", "k"), "neural": ("dim", "hidden", "epochs", "seed")}
 
 
 class Progress:
@@ -94,19 +94,7 @@ class Progress:
     "--seed", type=click.IntRange(0), default=NEURAL.seed, help="Fixes a neural model's randomness."
 )
 @encoding_option
-def command(
-    files: tuple[Path, ...],
-    output: Path,
-    kind: str,
-    order: int | None,
-    smoothing: str,
-    k: float,
-    tokenizer: str | None,
-    min_count: int,
-    lowercase: bool,
-    encoding: str,
-    **network: int,
-) -> None:
+def command(files: tuple[Path, ...], output: Path, encoding: str, **options: Any) -> None:
     """Train a model on text files, plain or compressed, or on standard input.
 
     A .json or .csv output is a readable table of unsmoothed bigrams.
@@ -116,7 +104,8 @@ def command(
     nextword train book.txt -o learned.safetensors --kind neural --min-count 2
     """
     ending = check_output(output, files or [STANDARD_INPUT])
-    _check_options(kind, ending, order, smoothing, min_count)
+    kind, given = options["kind"], {name: options[name] for name in options if _given(name)}
+    _check_options(kind, ending, given)
     if not files and os.isatty(0):
         raise click.UsageError("Name a text file, or pipe text in.")
     began, progress = time.monotonic(), Progress()
@@ -128,16 +117,15 @@ def command(
 
     model: AnyModel
     try:
-        corpus = read_corpus(
-            texts(), tokenizer, lowercase=lowercase, min_count=min_count, progress=progress.read
-        )
+        reading = {name: options[name] for name in ("tokenizer", "lowercase", "min_count")}
+        corpus = read_corpus(texts(), **reading, progress=progress.read)
         if kind == "neural":
-            model = train_neural(corpus, Options(order or NEURAL.order, **network), progress.show)
+            model = train_neural(corpus, network_options(given), progress.show)
         elif ending in TABLES:
             model = fit_table(corpus)
         else:
             progress.show(f"Counting the n-grams of {progress.tokens:,} tokens")
-            model = fit_ngrams(corpus, order or DEFAULT_ORDER, smoothing, k)
+            model = fit_counts(corpus, given)
         progress.show("Writing")
         save_model(model, output)
     finally:
@@ -150,27 +138,16 @@ def command(
     report_saved(model, output)
 
 
-def _check_options(
-    kind: str, ending: str, order: int | None, smoothing: str, min_count: int
-) -> None:
-    for other, names in OWN_OPTIONS.items():
-        if other != kind and (name := next(filter(_given, names), None)):
-            raise click.UsageError(f"--{name} goes with --kind {other}.")
-    least, most = (2, neural.MAX_ORDER) if kind == "neural" else (1, MAX_ORDER)
-    if order is not None and not least <= order <= most:
-        raise click.UsageError(f"--order must be from {least} to {most} for --kind {kind}.")
+def _check_options(kind: str, ending: str, given: dict[str, Any]) -> None:
     if kind == "neural" and ending != "safetensors":
         raise click.UsageError("A neural model is saved as .safetensors.")
-    is_smoothed = _given("smoothing") and smoothing != "none"
-    if ending in TABLES and (order not in (None, 2) or is_smoothed):
+    smoothing = given.pop("smoothing", "none") if ending in TABLES else "none"
+    if smoothing != "none" or (ending in TABLES and given.get("order", 2) != 2):
         raise click.UsageError("A table holds unsmoothed bigrams. Use .safetensors or .arpa.")
-    if smoothing == "none" and min_count > 1 and ending not in TABLES:
-        raise click.UsageError(
-            "With --min-count and no smoothing, the model gets stuck wherever only rare words "
-            "followed, since it never writes <unk>. Leave out one of the two options."
-        )
-    if _given("k") and smoothing != "add-k":
-        raise click.UsageError("--k goes with --smoothing add-k.")
+    try:
+        check_options(kind, given, lambda name: "--" + name.replace("_", "-"))
+    except NextwordError as error:
+        raise click.UsageError(error.message) from None
 
 
 def _report_reading(corpus: Corpus) -> None:

@@ -9,7 +9,8 @@ import numpy as np
 from nextword.loop.distribution import Ints
 from nextword.models.corpus import Corpus
 from nextword.models.neural.model import NeuralModel
-from nextword.models.neural.training import Epoch, Options, multiplications, train_network
+from nextword.models.neural.training import Epoch, Options, multiplications
+from nextword.models.training import fit_network
 from nextword.models.vocabulary import MARKERS
 
 MULTIPLICATIONS_A_MINUTE = 3e12  # roughly, on two cores
@@ -20,7 +21,10 @@ MIN_COUNTS = (2, 5, 20, 100)
 def train_neural(corpus: Corpus, options: Options, show: Callable[[str], None]) -> NeuralModel:
     """`show` keeps one line of a terminal up to date."""
 
+    losses: list[tuple[float, int]] = []
+
     def print_epoch(epoch: Epoch) -> None:
+        losses.append((epoch.held_out_loss, epoch.number))
         show("")
         click.echo(f"{epoch.number:5}  {epoch.training_loss:13.3f}  {epoch.held_out_loss:13.3f}")
 
@@ -28,10 +32,10 @@ def train_neural(corpus: Corpus, options: Options, show: Callable[[str], None]) 
     show("")
     _warn_if_slow(counts, options)
     click.echo("epoch  training loss  held-out loss")
-    best = train_network(corpus, options, print_epoch, lambda done: show(f"Training: {done:.0%}"))
-    perplexity = math.exp(best.held_out_loss)
-    click.echo(f"Kept epoch {best.number}, whose held-out perplexity is {perplexity:.1f}.")
-    return NeuralModel(corpus.vocabulary, best.network, corpus.tokenizer, counts)
+    model = fit_network(corpus, options, print_epoch, lambda done: show(f"Training: {done:.0%}"))
+    loss, best = min(losses)
+    click.echo(f"Kept epoch {best}, whose held-out perplexity is {math.exp(loss):.1f}.")
+    return model
 
 
 def _warn_if_slow(counts: Ints, options: Options) -> None:

@@ -1,13 +1,12 @@
 """What every provider refuses in a request with tools.
 
-Each provider has its own words for these errors, so they keep their facts apart from ours.
+Each provider has its own words for these errors, so each error keeps its facts.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from threading import Lock
-from typing import Any
 
 import orjson
 from cachetools import LRUCache, cached
@@ -99,24 +98,3 @@ def _check_schemas(request: Request, written: bytes) -> None:
             check(None, request.schema, request.field("schema"))
 
     in_thread(check_all, len(written))
-
-
-def subschemas(
-    schema: object, place: tuple[str, ...] = ()
-) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:
-    """The schema and each one within it, with its place, for a provider's own rules on them.
-
-    A definition that nothing refers to has not been checked, so its keywords may hold anything.
-    """
-    if not isinstance(schema, dict):
-        return
-    yield place, schema
-    for keyword, value in schema.items():
-        if keyword in ("items", "additionalProperties"):
-            yield from subschemas(value, (*place, keyword))
-        elif keyword in ("properties", "$defs", "definitions") and isinstance(value, dict):
-            for name, inner in value.items():
-                yield from subschemas(inner, (*place, keyword, name))
-        elif keyword in ("anyOf", "oneOf", "allOf") and isinstance(value, list):
-            for index, inner in enumerate(value):
-                yield from subschemas(inner, (*place, keyword, str(index)))

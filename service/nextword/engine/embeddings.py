@@ -20,7 +20,8 @@ from nextword.engine.limits import ContextLengthError, Limits, check
 from nextword.engine.prompts import encode
 from nextword.errors import NextwordError
 from nextword.loop.distribution import Floats
-from nextword.loop.model import Encoding, Model
+from nextword.loop.model import Model
+from nextword.loop.tokenizer import Encoding
 
 Vectors = NDArray[np.float32]  # a row for each input
 
@@ -90,9 +91,8 @@ class Embeddings:
         return vectors
 
     def _encode(self, given: str | list[int]) -> Encoding:
-        text, ids, tokens = encode(self.request.model, given, self._longest, "input")
-        kept = self._count(len(ids))
-        return Encoding(text, ids[:kept], tokens[:kept])
+        encoding = encode(self.request.model, given, self._longest, "input")
+        return encoding.first(self._count(len(encoding.ids)))
 
     def _bag_of_words(self, given: str | list[int], folding: "Folding") -> Counter[str | int]:
         """Token ids may be any tokenizer's, so each is taken as a word whose spelling is hidden."""

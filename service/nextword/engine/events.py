@@ -8,6 +8,8 @@ from nextword.loop.logprobs import Logprob
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.trace import TraceEntry
 
+Parts = list[tuple[Part, Completion]]
+
 
 class Delta(NamedTuple):
     """More of one part of one choice. Parts come in order, and `chunk.start` is 0 as one opens."""
@@ -22,7 +24,7 @@ class Delta(NamedTuple):
 class Output(NamedTuple):
     """One finished choice."""
 
-    parts: Sequence[tuple[Part, Completion]]
+    parts: Parts
     finish_reason: str  # stop, length, tool_calls, or a script's own, such as content_filter
     stop_string: str | None  # the one that ended it
 

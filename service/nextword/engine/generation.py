@@ -1,21 +1,23 @@
-"""One request under way: reading its prompts, starting its choices, and advancing them in turn."""
+"""One request under way: starting its choices, and advancing them in turn."""
 
 import time
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
-from nextword.background import TIME_SLICE_SECONDS, compute, current_task
-from nextword.engine.choices import TEXT, Choice, ChoiceBuilder
-from nextword.engine.events import Delta, Event, Finish, Usage
-from nextword.engine.limits import Limits, check
-from nextword.engine.prompts import check_ids, read_prompts
-from nextword.engine.request import NO_CAP, UNSCRIPTED, Request, Script
-from nextword.engine.scheduler import Turn
-from nextword.loop.logprobs import Logprob
-from nextword.loop.model import NO_PROMPT, Encoding
-from nextword.loop.output import ForcedCompletion
+from nextword.background import TIME_SLICE_SECONDS, compute, current_task, in_own_thread
+from nextword.engine.answers import AnswerBuilder
+from nextword.engine.chat import chat_params
+from nextword.engine.events import Delta, Event, Finish, Output, Parts, Usage
+from nextword.engine.limits import ContextLengthError, Limits, check
+from nextword.engine.prompts import read_prompts
+from nextword.engine.request import AUTO, NO_CAP, TEXT, UNSCRIPTED, Request, Script
+from nextword.engine.scheduler import Need, model_needs
+from nextword.engine.tool_call import ToolCallCompletion
+from nextword.loop.logprobs import Logprob, TopLogprobs
+from nextword.loop.output import Completion, ForcedCompletion
 from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import NO_PROMPT, Encoding
+from nextword.loop.trace import Tracer
 
 FIRST_CHUNK, MAX_CHUNK = 32, 256  # tokens
 
@@ -29,69 +31,70 @@ class Generation:
     """Making one reads and checks the prompts. Then call `start`, `events` and `close`."""
 
     def __init__(self, request: Request, limits: Limits) -> None:
-        self.request = request
-        self.limits = limits
-        self.turn: Turn | None = None  # on a costly model
-        self._cached_tokens = 0
-        self.chunk_size = 1 if request.model.is_costly else FIRST_CHUNK
+        self.request, self.limits = request, limits
+        self.prompts, self.prompt_tokens = read_prompts(request, limits)
+        self.chunk_size = FIRST_CHUNK
         self.choices: list[Choice] = []
         self.echoes: list[Echo] = []  # for each prompt, if they were asked for
-        self._script = UNSCRIPTED
-
-        check(len(request.prompts), limits.choices, "prompt", "prompts in one batch")
-        check(request.choices, limits.choices, "n", "choices in one request")
-        if request.params.logit_bias:
-            check_ids(request.params.logit_bias, request.model, "logit_bias")
-        self.prompts, self.prompt_tokens = read_prompts(request, limits)
+        self.needs: list[Need] = []  # what it must wait for in the queue
+        self._script, self._cached_tokens = UNSCRIPTED, 0
+        if request.model.runs_in_thread:
+            self._plan_batch()
 
     def start(self, script: Script = UNSCRIPTED) -> None:
-        """Whatever can be refused is refused here, before any of the reply has been sent."""
-        request = self.request
-        if not request.may_reason:
-            visible = [(part, text) for part, text in script.parts if part.kind != "reasoning"]
-            script = script._replace(parts=visible)
-        self._script = script
-        builder = ChoiceBuilder(request, self.limits, script)
-        if request.model.is_costly:
-            self.turn = Turn(self.limits)
-            self._cached_tokens = sum(map(request.model.cached_tokens, self.prompts))
+        """Any error in the request is raised here, before the reply has begun."""
+        request, self._script = self.request, script
+        params = request.params if request.messages is None else chat_params(request)
+        if script.tokens is not None:
+            params = params._replace(max_tokens=min(script.tokens, params.max_tokens))
+            params = params._replace(ignore_eos=True)
+        builder = None
+        if (
+            script.parts
+            or request.tools
+            or request.tool_choice != AUTO
+            or request.schema is not None
+        ):
+            builder = AnswerBuilder(request, self.limits, script)
+
         for prompt in self.prompts:
+            self._cached_tokens += request.model.cached_tokens(prompt)
+            max_tokens = self._max_tokens(prompt, params)
             for index in range(request.n):
                 if self.choices:
                     current_task.get().yield_control()
-                self.choices.append(
-                    Choice(len(self.choices), builder.parts(prompt, index), request)
-                )
-        self._unfinished = self.choices
+                own = SamplingParams((params.seed + index) % 2**64, max_tokens, *params[2:])
+                if builder:
+                    parts = builder.parts(prompt, own)
+                else:
+                    parts = [(TEXT, Completion(request.model, prompt, own))]
+                self.choices.append(Choice(len(self.choices), parts, request))
         if request.echo:
-            self.limits.check_totals(request.n * self.prompt_tokens, request.alternatives, "prompt")
-            characters = request.n * sum(len(prompt.text) for prompt in self.prompts)
-            check(characters, self.limits.copied_characters, "n", "echoed characters")
-            self.echoes = [self._echo(prompt) for prompt in self.prompts]
-            if self.turn:
-                self.turn.step_aside()  # a scenario may yet make it wait for a slot
+            self._echo_prompts()
+        self._unfinished = self.choices
 
     def events(self) -> Iterator[Event]:
-        while not self.is_finished:
+        while self._unfinished:
             yield from self.step(self.chunk_size)
         yield self.finish()
 
     def step(self, count: int) -> Iterator[Delta]:
         """Advance each unfinished choice by up to `count` tokens."""
-        task, unfinished = current_task.get(), self._unfinished
-        # A costly model writes one choice after another, so that a request holds one KV cache.
-        choices = unfinished[:1] if self.turn else unfinished
+        if self.request.model.runs_in_thread:
+            yield from in_own_thread(lambda: self._step_batch(count))
+            return
+        task, choices = current_task.get(), self._unfinished
         for choice in choices:
             began = time.monotonic()
-            if self.turn:
-                delta = self.turn.run(partial(choice.advance, count))
-            else:
-                delta = choice.advance(count)
+            delta = choice.advance(count)
             if choice is choices[-1]:
-                self._unfinished = [each for each in unfinished if each.finish_reason is None]
+                self._unfinished = [each for each in choices if each.finish_reason is None]
             yield delta
             if self._unfinished:
-                self._fit_chunk_size(time.monotonic() - max(began, task.woke_at))
+                # A token takes from a microsecond to a millisecond, by the model and the settings.
+                is_slow = time.monotonic() - max(began, task.woke_at) > TIME_SLICE_SECONDS
+                size = self.chunk_size
+                self.chunk_size = max(size // 2, 1) if is_slow else min(size * 2, MAX_CHUNK)
                 task.yield_control()
 
     @property
@@ -101,16 +104,8 @@ class Generation:
     def finish(self) -> Finish:
         return Finish([choice.output(self._script) for choice in self.choices], self.usage())
 
-    def close(self) -> None:
-        """Give up its turn and its memory, finished or not. Closing again does nothing."""
-        if self.turn:
-            self.turn.close()
-            for choice in self.choices:
-                for _, completion in choice.parts:
-                    completion.close()
-
     def usage(self) -> Usage:
-        """So far."""
+        """The tokens used so far."""
         written = reasoning = 0
         for choice in self.choices:
             for part, completion in choice.parts:
@@ -120,22 +115,108 @@ class Generation:
         usage = Usage(self.prompt_tokens, written, self._cached_tokens, reasoning)
         return usage._replace(**self._script.usage) if self._script.usage else usage
 
-    def _echo(self, prompt: Encoding) -> Echo:
-        model = self.request.model
-        logprobs: list[Logprob] = []
-        if self.request.logprobs is not None and prompt.tokens:
-            pieces = compute(lambda: model.tokenizer.pieces(prompt), len(prompt.text))
-            whole = ForcedCompletion(model, NO_PROMPT, SamplingParams(0, NO_CAP), prompt, pieces)
-            self._unfinished = [Choice(0, [(TEXT, whole)], self.request)]
-            while not self.is_finished:
-                for delta in self.step(self.chunk_size):
-                    logprobs += delta.logprobs
-            self._unfinished, self.chunk_size = self.choices, min(self.chunk_size, FIRST_CHUNK)
-        return Echo(prompt.text, logprobs)
+    def close(self) -> None:
+        """Free the memory of any run that did not finish."""
+        for choice in self.choices:
+            if choice.parts and not choice.finish_reason:
+                choice.parts[-1][1].close()
 
-    def _fit_chunk_size(self, seconds: float) -> None:
-        """A token takes from a microsecond to a millisecond, by the model and the settings."""
-        if seconds > TIME_SLICE_SECONDS:
-            self.chunk_size = max(self.chunk_size // 2, 1)
-        elif self.chunk_size < MAX_CHUNK and not self.request.model.is_costly:
-            self.chunk_size *= 2
+    def _max_tokens(self, prompt: Encoding, params: SamplingParams) -> int:
+        """The caller's cap, lowered to what the model and the server's limits allow."""
+        request, cap = self.request, params.max_tokens
+        model = request.model
+        if cap == NO_CAP and model.default_max_tokens:
+            cap = max(model.default_max_tokens, params.min_tokens)
+        if length := model.max_model_len:
+            if cap and len(prompt.tokens) == length:  # no room for a first token
+                raise ContextLengthError(length, length - 1, request.prompt_field)
+            cap = min(cap, length - len(prompt.tokens))
+        limit = self.limits.max_reply_tokens(request)
+        if cap > limit and params.max_tokens != NO_CAP:
+            at_least = cap if params.ignore_eos else min(params.min_tokens, cap)
+            self.limits.check_reply(at_least, request, "max_tokens")
+        return min(cap, limit)
+
+    def _plan_batch(self) -> None:
+        """As many choices run together as there is memory for their KV caches."""
+        request, limits = self.request, self.limits
+        prompt = max(self.prompts, key=lambda each: len(each.tokens))
+        tokens = len(prompt.tokens) + self._max_tokens(prompt, request.params)
+        each_run = request.model.kv_cache_bytes(tokens)
+        fitting = max(limits.kv_cache_bytes // max(each_run, 1), 1)
+        self._batch_size = min(request.choices, limits.running, fitting)
+        self.needs = model_needs(request.model, limits, self._batch_size * each_run)
+
+    def _step_batch(self, count: int) -> list[Delta]:
+        """A token may take long, so go one at a time, and stop when the time slice is over."""
+        deltas, deadline = list[Delta](), time.monotonic() + TIME_SLICE_SECONDS
+        for _ in range(count):
+            deltas += [choice.advance(1) for choice in self._unfinished[: self._batch_size]]
+            self._unfinished = [each for each in self._unfinished if each.finish_reason is None]
+            if not self._unfinished or time.monotonic() > deadline:
+                break
+        return deltas
+
+    def _echo_prompts(self) -> None:
+        request, model = self.request, self.request.model
+        self.limits.check_totals(request.n * self.prompt_tokens, request.alternatives, "prompt")
+        characters = request.n * sum(len(prompt.text) for prompt in self.prompts)
+        check(characters, self.limits.copied_characters, "n", "echoed characters")
+        self.echoes = [Echo(prompt.text, []) for prompt in self.prompts]
+        if request.logprobs is None:
+            return
+        if model.runs_in_thread:
+            in_own_thread(lambda: model.prefill(self.prompts))
+        for prompt, echo in zip(self.prompts, self.echoes, strict=True):
+            self._unfinished = [self._forced(prompt)] if prompt.tokens else []
+            while self._unfinished:
+                for delta in self.step(self.chunk_size):
+                    echo.logprobs.extend(delta.logprobs)
+        self.chunk_size = FIRST_CHUNK
+
+    def _forced(self, prompt: Encoding) -> "Choice":
+        model = self.request.model
+        pieces = compute(lambda: model.tokenizer.pieces(prompt), len(prompt.text))
+        forced = ForcedCompletion(model, NO_PROMPT, SamplingParams(0, NO_CAP), prompt, pieces)
+        return Choice(0, [(TEXT, forced)], self.request)
+
+
+class Choice:
+    """One reply. Its parts are written one after another, until one of them is cut short."""
+
+    def __init__(self, index: int, parts: Parts, request: Request) -> None:
+        self.parts: Parts = []  # those begun
+        self.finish_reason: str | None = None
+        self._index, self._planned, self._request = index, parts, request
+
+    def advance(self, count: int) -> Delta:
+        if not self.parts or self.parts[-1][1].finish_reason:
+            self.parts.append(self._planned[len(self.parts)])
+            request, completion = self._request, self.parts[-1][1]
+            top = request.logprobs
+            self._top_logprobs = None if top is None else TopLogprobs(completion, top)
+            self._tracer = Tracer(completion) if request.trace_cost else None
+        part, completion = self.parts[-1]
+        chunk = completion.advance(count)
+        if isinstance(completion, ToolCallCompletion):  # only now has the model chosen its tool
+            part = completion.part
+            self.parts[-1] = (part, completion)
+        if reason := completion.finish_reason:
+            completion.close()
+            rest = self._planned[len(self.parts) :]
+            if not rest or reason == "length" or (completion.stops and completion.stops.found):
+                self.finish_reason = reason
+            elif not rest[0][1].params.max_tokens:
+                self.finish_reason = "length"
+        logprobs = self._top_logprobs(chunk) if self._top_logprobs else ()
+        trace = self._tracer(chunk) if self._tracer else ()
+        return Delta(self._index, part, chunk, logprobs, trace)
+
+    def output(self, script: Script) -> Output:
+        reason, (part, last) = self.finish_reason, self.parts[-1]
+        if reason == "length" and len(last.ids) == script.tokens and part.kind == "text":
+            reason = "stop"  # the script asked for this length, so nothing was cut
+        if reason == "stop":
+            reason = script.finish_reason or ("tool_calls" if part.kind == "tool_call" else reason)
+        assert reason
+        return Output(self.parts, reason, last.stops.found if last.stops else None)

@@ -1,12 +1,13 @@
-"""The bounds on a request, and the refusals past them."""
+"""The bounds on a request, and the errors past them."""
 
 from typing import NamedTuple
 
+from nextword.engine.request import Request
 from nextword.errors import NextwordError
 
 
 class ContextLengthError(NextwordError):
-    """Each provider has its own words for this, so the figures are kept apart from ours."""
+    """It keeps its figures, so that each provider can put it in its own words."""
 
     def __init__(self, count: int, limit: int, param: str) -> None:
         # LangChain and LiteLLM look for the words "prompt is too long".
@@ -25,8 +26,9 @@ class Limits(NamedTuple):
     total_tokens: int = 131_072  # generated or echoed, over all choices
     alternatives: int = 262_144  # entries of traces and top log-probabilities, over all tokens
     texts: int = 10_000  # in one /score
-    running: int = 2  # requests that a worker runs on a transformer at once
-    waiting: int = 16  # and those that may wait in line for it
+    running: int = 32  # requests that a worker runs at once on a model that needs threads
+    waiting: int = 64  # and those that may wait for it
+    kv_cache_bytes: int = 2**30  # of the running ones together
 
     @property
     def copied_characters(self) -> int:
@@ -37,24 +39,22 @@ class Limits(NamedTuple):
         if count > self.prompt_tokens:
             raise ContextLengthError(count, self.prompt_tokens, param)
 
-    def max_reply_tokens(self, choices: int, alternatives: int) -> int:
-        """The most tokens that each choice of a request with these multipliers may have."""
-        limit = min(self.total_tokens, self.alternatives // max(alternatives, 1))
-        return min(self.tokens, limit // choices)
+    def max_reply_tokens(self, request: Request) -> int:
+        """The most that each of a request's choices may have."""
+        total = min(self.total_tokens, self.alternatives // (request.alternatives or 1))
+        return min(self.tokens, total // request.choices)
 
-    def check_reply(self, tokens: int, choices: int, alternatives: int, param: str) -> None:
-        """Refuse replies that are sure to have this many tokens each, if that is too many."""
-        check(tokens, self.tokens, param, "tokens in one reply")
-        self.check_totals(tokens * choices, alternatives, param)
+    def check_reply(self, tokens: int, request: Request, field: str) -> None:
+        """For a request whose choices are sure to have this many tokens each."""
+        check(tokens, self.tokens, request.field(field), "tokens in one reply")
+        self.check_totals(tokens * request.choices, request.alternatives, request.field(field))
 
     def check_totals(self, tokens: int, alternatives: int, param: str) -> None:
         check(tokens, self.total_tokens, param, "tokens over all choices")
         check(tokens * alternatives, self.alternatives, param, "listed alternatives in all")
 
 
-NO_LIMITS = Limits(
-    *[2**62] * len(Limits._fields)
-)  # the command line spends only its own user's time
+NO_LIMITS = Limits(*[2**62] * len(Limits._fields))  # for the command line
 
 
 def check(asked: int, limit: int, param: str, what: str) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from nextword.background import compute
 from nextword.engine.chat import read_messages
-from nextword.engine.limits import Limits
+from nextword.engine.limits import Limits, check
 from nextword.engine.request import Request
 from nextword.errors import NextwordError
-from nextword.loop.model import Encoding, Model
+from nextword.loop.generate import tokenize
+from nextword.loop.model import Model
+from nextword.loop.tokenizer import Encoding
 
 
 def limits_for(model: Model, limits: Limits) -> Limits:
@@ -19,40 +21,45 @@ def limits_for(model: Model, limits: Limits) -> Limits:
 
 def read_prompts(request: Request, limits: Limits) -> tuple[list[Encoding], int]:
     """The request's prompts, and how many tokens they count for."""
+    if request.choices > limits.choices:
+        check(len(request.prompts), limits.choices, "prompt", "prompts in one batch")
+        check(request.choices, limits.choices, "n", "choices in one request")
+    if request.params.logit_bias:
+        check_ids(request.params.logit_bias, request.model, "logit_bias")
+    if request.messages is None:
+        size = sum(map(len, request.prompts))
+    else:
+        size = sum([len(message.text) + 8 for message in request.messages])
+    if size > limits.body_bytes:  # a provider's body may be larger, but only for images
+        message = f"The prompt is too long: it has over {limits.body_bytes} characters."
+        raise NextwordError(message, code="context_length_exceeded", param=request.prompt_field)
+    prompts, count = compute(lambda: _read(request, limits), size)
+    if request.cache_salt:
+        prompts = [each._replace(cache_salt=request.cache_salt) for each in prompts]
+    return prompts, count
+
+
+def _read(request: Request, limits: Limits) -> tuple[list[Encoding], int]:
     each_prompt = limits_for(request.model, limits)
     if request.messages is not None:
-        size = sum([len(message.text) + 8 for message in request.messages])
-        _check_size(size, limits, request.prompt_field)
-        prompt, tokens = compute(lambda: read_messages(request, each_prompt.prompt_tokens), size)
-        each_prompt.check_prompt(len(tokens), request.field("messages"))
+        prompt, tokens = read_messages(request, each_prompt.prompt_tokens)
+        each_prompt.check_prompt(len(tokens), request.prompt_field)
         return [prompt], len(tokens)
-
-    def read() -> tuple[list[Encoding], int]:
-        prompts, count = [], 0
-        for given in request.prompts:
-            room = min(each_prompt.prompt_tokens, limits.prompt_tokens - count)
-            prompts.append(encode(request.model, given, room, "prompt"))
-            count += len(prompts[-1].tokens)
+    prompts, count = [], 0
+    for given in request.prompts:
+        room = min(each_prompt.prompt_tokens, limits.prompt_tokens - count)
+        prompts.append(prompt := encode(request.model, given, room, "prompt"))
+        count += len(prompt.tokens)
+        if len(prompt.tokens) > room:
             limits.check_prompt(count, "prompt")
-            each_prompt.check_prompt(len(prompts[-1].tokens), "prompt")
-        return prompts, count
-
-    size = sum(map(len, request.prompts))
-    _check_size(size, limits, "prompt")
-    return compute(read, size)
-
-
-def _check_size(characters: int, limits: Limits, field: str) -> None:
-    """A provider's body may be large for the sake of images. Its text has the usual limit."""
-    if characters > limits.body_bytes:
-        message = f"The prompt is too long: it has over {limits.body_bytes} characters."
-        raise NextwordError(message, code="context_length_exceeded", param=field)
+            each_prompt.check_prompt(len(prompt.tokens), "prompt")
+    return prompts, count
 
 
 def encode(model: Model, given: str | list[int], limit: int, field: str) -> Encoding:
     """A prompt that comes as text or as ids."""
     if isinstance(given, str):
-        return model.tokenizer.encode(given, limit)
+        return tokenize(model, given, limit)
     check_ids(given, model, field)
     return model.tokenizer.from_ids(given[: limit + 1])
 

@@ -42,6 +42,9 @@ class ToolChoice(NamedTuple):
     names: list[str] | None = None  # None allows every tool
 
 
+AUTO = ToolChoice()
+
+
 class Request(NamedTuple):
     """Either `prompts` are continued, or `messages` are answered."""
 
@@ -52,12 +55,13 @@ class Request(NamedTuple):
     continue_final_message: bool = False  # the assistant's turn has been begun for it
     n: int = 1  # choices for each prompt; choice i uses the seed plus i
     tools: Sequence[Tool] = ()
-    tool_choice: ToolChoice = ToolChoice()
+    tool_choice: ToolChoice = AUTO
     schema: object = None  # the JSON Schema that an answer must fit
     may_reason: bool = True  # if not, a script's reasoning is left out
     logprobs: int | None = None  # how many alternatives to give with each token's own
     echo: bool = False
-    trace_cost: int = 0  # what each traced token counts for against the limits; 0 is no trace
+    cache_salt: str = ""
+    trace_cost: int = 0  # how many alternatives a traced token counts as; 0 asks for no trace
     field_names: Mapping[str, str] = {}  # the caller's own words for these fields, for errors
 
     @property
@@ -83,6 +87,9 @@ class Part(NamedTuple):
     kind: Literal["text", "reasoning", "refusal", "tool_call"] = "text"
     name: str = ""  # of the tool; the part's text is then the arguments
     call_id: str = ""  # hexadecimal digits, for a protocol to put its own prefix on
+
+
+TEXT = Part()
 
 
 class Script(NamedTuple):

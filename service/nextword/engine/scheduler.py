@@ -1,61 +1,108 @@
-"""Taking turns on a costly model: a few requests run, more wait in line, and the rest get a 429.
+"""The admission queue: a request runs when there is room, waits if not, or else gets a 429.
 
-A running request holds one KV cache, so this also bounds the memory. Each worker has its own line.
+Room is counted in resources, such as a scenario's slots or the memory for KV caches. Each has a
+line, oldest first. A request joins all of its lines at once, so the oldest can always run.
 """
 
+import os
 import time
-from collections.abc import Callable
-from contextlib import closing
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from itertools import accumulate, count, takewhile
+from typing import NamedTuple
 
-from nextword.background import ThreadPool, current_task
+from nextword.background import current_task
 from nextword.engine.limits import Limits
 from nextword.errors import NextwordError
+from nextword.loop.model import Model
+from nextword.shared import SharedFile
 
-T = TypeVar("T")
+POLL_SECONDS = 0.002  # for each request that is waiting ahead
+MAX_POLL_SECONDS = 0.1
 
-POLL_SECONDS = 0.01
-
-_admitted: set["Turn"] = set()
-_line: list["Turn"] = []  # those that have work ready, oldest first; the first few are running
-_threads = ThreadPool(width=4)
+Line = dict[str, int]  # the amount that each ticket needs
 
 
-class Turn:
-    """One request's right to run, which it must `close`."""
+class Need(NamedTuple):
+    resource: str
+    amount: int
+    capacity: int
+    max_waiting: int
+    when_full: str  # the message of the 429
+    retry_after: int = 1
 
-    def __init__(self, limits: Limits) -> None:
-        if len(_admitted) >= limits.running + limits.waiting:
-            message = f"The model is busy, with {limits.waiting} requests waiting. Try again soon."
-            raise NextwordError(
-                message, code="queue_full", status=429, headers={"Retry-After": "1"}
-            )
-        self._most_running = limits.running
-        _admitted.add(self)
+    def count_waiting(self, amounts: Sequence[int]) -> int:
+        """How many of a line's requests do not fit."""
+        fitting = takewhile(self.capacity.__ge__, accumulate(amounts))
+        return len(amounts) - len(list(fitting))
 
-    def wait(self, note_waiting: Callable[[], None] = lambda: None) -> None:
-        if self not in _line:
-            _line.append(self)
-        while self not in _line[: self._most_running]:
+
+def model_needs(model: Model, limits: Limits, kv_cache_bytes: int) -> list[Need]:
+    """A thread, and memory. Each worker has its own."""
+    if not model.runs_in_thread:
+        return []
+    owner, memory = f"{os.getpid()} {id(model)}", limits.kv_cache_bytes
+    full = f"The model is busy, with {limits.waiting} requests waiting. Try again soon."
+    return [
+        Need(f"threads {owner}", 1, min(limits.running, model.max_running), limits.waiting, full),
+        # A request that needs more than all of it runs alone.
+        Need(f"memory {owner}", min(kv_cache_bytes, memory), memory, limits.waiting, full),
+    ]
+
+
+class Queue:
+    def __init__(self) -> None:
+        self.lines = SharedFile()
+        self._numbers = count()
+
+    def enter(self, needs: Sequence[Need]) -> "Slot":
+        ticket = f"{os.getpid()} {next(self._numbers)}"
+        with self.lines.as_dict() as lines:
+            for need in needs:
+                line: Line = lines.setdefault(need.resource, {})
+                line[ticket] = need.amount
+                if need.count_waiting([*line.values()]) > need.max_waiting:
+                    headers = {"Retry-After": str(need.retry_after)}
+                    raise NextwordError(
+                        need.when_full, code="queue_full", status=429, headers=headers
+                    )
+        return Slot(self, ticket, needs)
+
+    def remove(self, is_gone: Callable[[str], bool]) -> None:
+        with self.lines.as_dict() as lines:
+            for resource, line in list(lines.items()):
+                for ticket in list(filter(is_gone, line)):
+                    del line[ticket]
+                if not line:
+                    del lines[resource]
+
+    def forget_worker(self, pid: int) -> None:
+        self.remove(lambda ticket: ticket.startswith(f"{pid} "))
+
+
+class Slot:
+    """One request's place in the queue, which it must `close`."""
+
+    def __init__(self, queue: Queue, ticket: str, needs: Sequence[Need]) -> None:
+        self._queue, self._ticket, self._needs = queue, ticket, needs
+
+    def wait(self, note_waiting: Callable[[], None]) -> None:
+        while place := self._place():
             note_waiting()
-            current_task.get().sleep_until(time.monotonic() + POLL_SECONDS)
-
-    def run(self, job: Callable[[], T]) -> T:
-        """Run the model, on a thread other than the one that serves connections."""
-        self.wait()
-        return _threads.run(job)
-
-    def step_aside(self) -> None:
-        """Let others run while this request waits for something else, which they may hold."""
-        if self in _line:
-            _line.remove(self)
+            pause = min(POLL_SECONDS * place, MAX_POLL_SECONDS)
+            current_task.get().sleep_until(time.monotonic() + pause)
 
     def close(self) -> None:
-        _admitted.discard(self)
-        self.step_aside()
+        """Closing again does nothing."""
+        if self._needs:
+            self._needs = ()
+            self._queue.remove(self._ticket.__eq__)
 
-
-def in_turn(job: Callable[[], T], limits: Limits) -> T:
-    """For a request that is one job."""
-    with closing(Turn(limits)) as turn:
-        return turn.run(job)
+    def _place(self) -> int:
+        """1 if it is the next to run, and 0 if it may run now."""
+        places = []
+        with self._queue.lines.as_dict() as lines:
+            for need in self._needs:
+                line: Line = lines[need.resource]
+                through = [*line].index(self._ticket) + 1
+                places.append(need.count_waiting([*line.values()][:through]))
+        return max(places)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from nextword.engine.request import Part
-from nextword.loop.model import Encoding, Model
+from nextword.loop.model import Model
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import Encoding
 
 OPENING = re.compile(r'\{"name": ("(?:[^"\\]|\\.)*"), "arguments": ')
 

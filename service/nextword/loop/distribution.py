@@ -2,85 +2,31 @@
 
 import math
 from abc import ABC, abstractmethod
-from bisect import bisect_right
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.cache import Cache
+from nextword.loop.cdf import CDF, Ruler
+
+if TYPE_CHECKING:
+    from nextword.loop.sampling import Sampler
+
+T = TypeVar("T")
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
-BLOCK = 256
-ALMOST_ONE = math.nextafter(1, 0)
-
-serials = count()
-
-
-class CDF:
-    """Probabilities laid end to end from 0 to 1, as along a ruler: 0.5, 0.3 end at 0.5, 0.8."""
-
-    def __init__(self, ends: Floats, kept: Ints | None = None) -> None:
-        self.ends = ends
-        self.kept = kept  # the candidates' positions, if a filter has left some out
-        self.nbytes = 2 * ends.nbytes
-
-    @staticmethod
-    def of(weights: Floats, kept: Ints | None = None) -> "CDF":
-        if kept is None and len(weights) > 16 * BLOCK:
-            return BlockCDF(weights)
-        return CDF(_running_shares(weights if kept is None else weights[kept]), kept)
-
-    def position(self, u: float) -> int:
-        """The inverse CDF: the first candidate whose running sum exceeds `u`."""
-        at = bisect_right(self.ends.data, u)
-        return at if self.kept is None else self.kept.item(at)
-
-    def stretches(self, positions: Ints) -> tuple[list[float], list[float]]:
-        """Where each candidate's stretch starts and ends. One that was left out has no width."""
-        first, past = positions, positions + 1
-        if self.kept is not None:
-            first, past = self.kept.searchsorted(first), self.kept.searchsorted(past)
-        marks = np.concatenate(([0.0], self.ends))
-        return marks[first].tolist(), marks[past].tolist()
-
-
-class BlockCDF(CDF):
-    """A shortcut for a large vocabulary: find the block that `u` lands in, and sum only that.
-
-    A running sum adds one number at a time, and so is far slower than a total.
-    """
-
-    def __init__(self, weights: Floats) -> None:
-        self.kept, self.nbytes, self._weights = None, 2 * weights.nbytes, weights
-        totals = np.add.reduceat(weights, np.arange(0, len(weights), BLOCK))
-        self._block_ends = _running_shares(totals).data
-
-    @cached_property
-    def ends(self) -> Floats:  # type: ignore[override]
-        return _running_shares(self._weights)
-
-    def position(self, u: float) -> int:
-        block = bisect_right(self._block_ends, u)
-        start, end = self._block_ends[block - 1] if block else 0.0, self._block_ends[block]
-        inside = CDF.of(self._weights[block * BLOCK : (block + 1) * BLOCK])
-        return block * BLOCK + inside.position(min((u - start) / (end - start), ALMOST_ONE))
-
-
-def _running_shares(weights: Floats) -> Floats:
-    ends = weights.cumsum()
-    ends /= ends[-1]
-    return ends
-
 
 class Distribution(ABC):
-    """Unless a subclass says otherwise, the candidates are the whole vocabulary in id order."""
+    """A candidate's position is its place in the order. Most often that is its token id."""
 
     context: tuple[int, ...]  # the ids that the model looked at, or the last few of them
-    serial: int | None = None  # set where one object is met many times, so caches can know it
-    nbytes = 0  # of the arrays that it alone holds
-    log_total = 0.0  # what to take off a logit to make it a log-probability
+    nbytes = 0  # the memory that a cache must allow for it
+    log_total = 0.0  # a logit less this is a log-probability
 
     @abstractmethod
     def logits(self) -> Floats:
@@ -90,11 +36,19 @@ class Distribution(ABC):
     def entry(self, position: int) -> tuple[int, float]:
         """The id of the token at a position, and its log-probability."""
 
-    def position(self, token_id: int) -> int | None:
-        return token_id
+    def cdf(self, sampler: "Sampler") -> Ruler:
+        """The ruler under a run's settings. A subclass may know a quicker way to the same one."""
+        return sampler.reshape(self)
+
+    def probabilities(self) -> Floats:
+        """The softmax of the logits."""
+        logits = self.logits()
+        weights: Floats = np.exp(logits - logits.max())
+        weights /= weights.sum()
+        return weights
 
     def locate(self, ids: Ints) -> tuple[Ints, NDArray[np.bool_] | slice]:
-        """`position` for many: the positions of those that are candidates, and which they are."""
+        """The positions of those of these tokens that are candidates, and an index of which."""
         return ids, slice(None)
 
     def ids_at(self, positions: Ints) -> Ints:
@@ -104,22 +58,13 @@ class Distribution(ABC):
         """The probability that the model gives to tokens that are never drawn, such as `<unk>`."""
         return 0.0
 
-    def probabilities(self) -> Floats:
-        """The softmax of the logits."""
-        weights: Floats = np.exp(self._log_weights())
-        weights /= weights.sum()
-        return weights
+    def unknown_probability(self) -> float:
+        """That of a word outside the vocabulary."""
+        return self.withheld()
 
-    def cdf(self) -> CDF:
-        return CDF.of(self.probabilities())
-
-    def sample(self, u: float) -> tuple[int, float]:
-        """The entry that `u` lands on. Tables and n-gram models have quicker ways to find it."""
-        return self.entry(self.cdf().position(u))
-
-    def _log_weights(self) -> Floats:
-        """The logits, shifted if need be so that exp cannot overflow."""
-        return self.logits()
+    def cached(self, key: Hashable | None, compute: Callable[[], T]) -> T:
+        """What `compute` gives. Only a `ReusedDistribution` keeps it."""
+        return compute()
 
 
 class Logits(Distribution):
@@ -136,10 +81,96 @@ class Logits(Distribution):
     def entry(self, position: int) -> tuple[int, float]:
         return position, self.values.item(position) - self.log_total
 
-    def _log_weights(self) -> Floats:
-        return self.logits() - float(self.values.max())
-
     @cached_property
     def log_total(self) -> float:  # type: ignore[override]
         largest = self.values.max()
         return float(largest) + math.log(np.exp(self.values - largest).sum(dtype=np.float64))
+
+
+def log(probability: float) -> float:
+    """The natural log, with minus infinity for zero."""
+    return math.log(probability) if probability > 0 else -math.inf
+
+
+class ListedDistribution(Distribution):
+    """What a table or a function gives: some tokens and their probabilities, in its own order."""
+
+    def __init__(
+        self,
+        ids: Sequence[int],
+        probabilities: Sequence[float],
+        context: tuple[int, ...],
+        withheld: float = 0.0,
+    ) -> None:
+        self.context, self._withheld, self.nbytes = context, withheld, 200 * len(ids)
+        self._entries = list(zip(ids, map(log, probabilities), strict=True))
+        if withheld:
+            total = math.fsum(probabilities)
+            probabilities = [each / total for each in probabilities]
+        self._probabilities = probabilities
+
+        # Rounding can leave the sum just off 1, so the last possible token ends the ruler.
+        ends = list(accumulate(probabilities))
+        last = len(ends) - 1
+        while last and (probabilities[last] == 0 or ends[last - 1] >= 1):
+            last -= 1
+        self._cdf = CDF(ends[:last] + [1.0] * (len(ends) - last))
+
+    def logits(self) -> Floats:
+        return self._logits.copy()
+
+    def entry(self, position: int) -> tuple[int, float]:
+        return self._entries[position]
+
+    def cdf(self, sampler: "Sampler") -> Ruler:
+        return self._cdf if sampler.is_neutral else super().cdf(sampler)
+
+    def probabilities(self) -> Floats:
+        return np.array(self._probabilities, np.float64)
+
+    def locate(self, ids: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+        positions = self._by_id.take(self._ids.searchsorted(ids, sorter=self._by_id), mode="clip")
+        is_listed = self._ids[positions] == ids
+        return positions[is_listed], is_listed
+
+    def ids_at(self, positions: Ints) -> Ints:
+        return self._ids[positions]
+
+    def withheld(self) -> float:
+        return self._withheld
+
+    @cached_property
+    def _ids(self) -> Ints:
+        return np.array([token_id for token_id, _ in self._entries])
+
+    @cached_property
+    def _by_id(self) -> Ints:
+        return self._ids.argsort()
+
+    @cached_property
+    def _logits(self) -> Floats:
+        return np.array([logprob for _, logprob in self._entries])
+
+
+class ReusedDistribution(Distribution):
+    """One that is met again and again, as a table's row is, so work done on it is worth keeping."""
+
+    _results: Cache[object, Any] = Cache(megabytes=24)
+    _SMALL_RESULT_BYTES = 4000
+
+    def cdf(self, sampler: "Sampler") -> Ruler:
+        return self.cached(sampler.key, lambda: sampler.reshape(self))
+
+    def cached(self, key: Hashable | None, compute: Callable[[], T]) -> T:
+        if key is None:
+            return compute()
+        result: T | None = self._results.get((self._identity, key))
+        if result is None:
+            result = compute()
+            size = getattr(result, "nbytes", self._SMALL_RESULT_BYTES)
+            self._results.put((self._identity, key), result, size)
+        return result
+
+    @cached_property
+    def _identity(self) -> object:
+        return object()  # `self` as a key would keep the whole model alive

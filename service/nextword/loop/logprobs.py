@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nextword.cache import Cache
 from nextword.loop.distribution import Distribution, Floats, Logits
 from nextword.loop.model import Model
 from nextword.loop.output import Chunk, Completion
@@ -12,23 +11,13 @@ from nextword.loop.sampling import top_k
 
 MAX_LISTED_LENGTH = 200  # characters of an alternative, as an old model file may hold longer words
 
-_rankings: Cache[object, list[int]] = Cache(megabytes=4)
-
 
 def likeliest(dist: Distribution, count: int) -> list[int]:
     """The positions of up to `count` tokens that can be drawn, the most likely first."""
-    if count == 0:
-        return []
-    ranking = _rankings.get((dist.serial, count))
-    if ranking is None:
-        ranking = top_positions(dist.logits(), count)
-        if dist.serial is not None:
-            _rankings.keep((dist.serial, count), ranking, 40 * len(ranking))
-    return ranking
+    return dist.cached(count, lambda: top_positions(dist.logits(), count)) if count else []
 
 
 def top_positions(logits: Floats, count: int) -> list[int]:
-    """As `likeliest`, from the logits themselves."""
     best = top_k(logits, min(count, len(logits)))
     best = best[logits[best] > -np.inf]
     ranking: list[int] = best[np.argsort(-logits[best], kind="stable")].tolist()
@@ -38,7 +27,9 @@ def top_positions(logits: Floats, count: int) -> list[int]:
 def describe_distribution(model: Model, dist: Distribution, top: int | None) -> dict[str, Any]:
     """As plain data: every token that can be drawn, in ruler order, or else the likeliest few."""
     by_id, probabilities = model.tokenizer.tokens, dist.probabilities()
-    positions = np.array(likeliest(dist, top)) if top else np.flatnonzero(probabilities)
+    positions = (
+        np.array(top_positions(dist.logits(), top)) if top else np.flatnonzero(probabilities)
+    )
     tokens = [by_id[each] for each in dist.ids_at(positions).tolist()]
     reply: dict[str, Any] = {
         "distribution": list(zip(tokens, probabilities[positions].tolist(), strict=True)),
@@ -71,7 +62,7 @@ class TopLogprobs:
         for at, (dist, token, piece) in enumerate(
             zip(chunk.dists, chunk.ids, chunk.pieces, strict=True)
         ):
-            is_whole = piece.isascii() and piece  # or else the token may hold part of a character
+            is_whole = piece.isascii() and piece  # otherwise it may hold part of a character
             utf8 = piece.encode() if is_whole or chunk.draws[at] is None else peek(token)
             others = map(dist.entry, likeliest(dist, self._count)) if dist else ()
             top = [

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from nextword.loop.distribution import Distribution
 from nextword.loop.generate import generate
-from nextword.loop.model import Encoding, Model
+from nextword.loop.model import Model
 from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import Encoding
 
 # As `generate` yields. A forced token has no draw, and may have no distribution.
 AnyStep = tuple[Distribution | None, float | None, int, float]
@@ -45,10 +46,9 @@ class Completion:
         return "".join(self.texts)
 
     def advance(self, count: int) -> Chunk:
-        """Take up to `count` more steps. Only a reply that may have no token gets none."""
+        """Take up to `count` more steps. The chunk is empty only if `max_tokens` is 0."""
         start = len(self.ids)
-        # A stop string can end the reply at any token, and the steps after it would be wasted.
-        steps = list(islice(self._steps, 1 if self.model.is_costly else count))
+        steps = list(islice(self._steps, count))
         if not steps:
             self.finish_reason = "length"
             return Chunk(start)
@@ -57,7 +57,7 @@ class Completion:
         chunk = Chunk(start, dists, draws, ids, logprobs, tokens, pieces, pieces)
 
         length = start + len(ids)
-        if self._is_whole(length, ids[-1]):
+        if self._has_stopped(length, ids[-1]):
             self.finish_reason = "stop"
         elif length == self.params.max_tokens:
             self.finish_reason = "length"
@@ -84,7 +84,7 @@ class Completion:
         tokens = [by_id[each] for each in ids]
         return tokens, self._detokenizer.add(ids, tokens)
 
-    def _is_whole(self, length: int, last: int) -> bool:
+    def _has_stopped(self, length: int, last: int) -> bool:
         return last in self.model.stop_ids and self.params.may_stop_at(length - 1)
 
     def _cut(self, chunk: Chunk, stops: "StopStrings") -> Chunk:
@@ -121,20 +121,20 @@ class ForcedCompletion(Completion):
         super().__init__(model, prompt, params._replace(min_tokens=0))
 
     def _begin(self) -> Iterator[AnyStep]:
-        ids = self._given.ids[: self.params.max_tokens]
-        scored = zip(ids.tolist(), self.model.teacher_force(self.prompt, ids), strict=True)
+        given = self._given.first(self.params.max_tokens)
+        scored = zip(given.ids.tolist(), self.model.teacher_force(self.prompt, given), strict=True)
         return ((dist, None, token, logprob) for token, (dist, logprob) in scored)
 
     def _detokenize(self, start: int, ids: Sequence[int]) -> tuple[list[str], list[str]]:
         span = slice(start, start + len(ids))
         return self._given.tokens[span], self._pieces[span]
 
-    def _is_whole(self, length: int, last: int) -> bool:
+    def _has_stopped(self, length: int, last: int) -> bool:
         return length == len(self._pieces)
 
 
 class StopStrings:
-    """Text passes through; whatever might begin a stop string is held until that is settled.
+    """Passes text through, but holds back any ending that might begin a stop string.
 
     With the stop "sat on", " sat" lets out " " and holds "sat". If " and" follows, "sat and"
     is let out. If " on" follows, nothing is, and `found` becomes "sat on".

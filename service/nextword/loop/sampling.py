@@ -2,23 +2,22 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import default_rng
 
-from nextword.cache import Cache
-from nextword.loop.distribution import CDF, Distribution, Floats, Ints
-from nextword.loop.model import NO_PROMPT, Encoding, Matcher, Model
+from nextword.loop.cdf import CDF
+from nextword.loop.distribution import Distribution, Floats, Ints
+from nextword.loop.model import LogitsProcessor, Model
+from nextword.loop.tokenizer import NO_PROMPT, Encoding
 
 DEFAULT_MAX_TOKENS = 20
 MIN_SEED, MAX_SEED = -(2**63), 2**64 - 1
 PENALTY_RANGE, REPETITION_RANGE = (-2, 2), (0.01, 100)
-NO_FILTERS = (1, 0, 1, 0)  # temperature, top-k, top-p and min-p
+NEUTRAL = (1, 0, 1, 0, False)  # the temperature, top-k, top-p, min-p and mask that change nothing
 ROUNDING = 1e-12  # so that 0.5 + 0.3 reaches a top-p of 0.8
-FIRST_ROOM = 64  # tokens with a penalty; the arrays double as they fill
-FIRST_DRAWS, LATER_DRAWS = 32, 256
+DRAWS_AT_ONCE = 64  # asking NumPy for one number costs almost as much as asking for these
 
 
 class SamplingParams(NamedTuple):
@@ -36,7 +35,7 @@ class SamplingParams(NamedTuple):
     repetition_penalty: float = 1.0  # scales the logit of any token in the prompt or the reply
     logit_bias: Mapping[int, float] = {}  # added to the logit, by token id
     needs_word: bool = False  # the stop tokens are masked until a word is out
-    grammar: Callable[[], Matcher] | None = None
+    grammar: Callable[[], LogitsProcessor] | None = None
 
     def may_stop_at(self, step: int) -> bool:
         """Whether a stop token drawn at this step (from 0) ends the run."""
@@ -50,14 +49,60 @@ def fresh_seed() -> int:
 
 def draws(seed: int, count: int) -> Iterator[float]:
     """What `count` calls of `default_rng(seed).random()` give. Seed 0: 0.637, 0.270, ..."""
-    # Asking NumPy for one number costs as much as asking for thirty.
     rng = default_rng(seed % 2**64)
-    first: list[float] = rng.random(min(count, FIRST_DRAWS)).tolist()
-    if count <= FIRST_DRAWS:
-        return iter(first)
-    starts = range(FIRST_DRAWS, count, LATER_DRAWS)
-    later = (rng.random(min(count - start, LATER_DRAWS)).tolist() for start in starts)
-    return chain(first, chain.from_iterable(later))
+    for start in range(0, count, DRAWS_AT_ONCE):
+        yield from rng.random(min(count - start, DRAWS_AT_ONCE)).tolist()
+
+
+class Sampler:
+    """One run's way of reshaping distributions, with what it must remember of the run so far."""
+
+    def __init__(
+        self, params: SamplingParams, model: Model | None = None, prompt: Encoding = NO_PROMPT
+    ) -> None:
+        self.params, self._model = params, model
+        self._processors: list[LogitsProcessor] = []
+        repeats = params.repetition_penalty != 1
+        if repeats or params.frequency_penalty or params.presence_penalty or params.logit_bias:
+            # The tokenizer, not the caller, put the stop tokens in a prompt, so they do not count.
+            seen = set(prompt.ids.tolist() if repeats else ()) - (
+                model.stop_ids if model else set()
+            )
+            self._processors.append(Penalties(params, seen))
+        if params.grammar:
+            self._processors.append(params.grammar())
+        self._needs_word = params.needs_word
+        self._needs_tokens = 0 if model and model.restarts_after_stop else params.min_tokens
+        self._update()
+
+    def reshape(self, dist: Distribution) -> CDF:
+        """From logits to the ruler that the draw lands on, in vLLM's order."""
+        logits = dist.logits()
+        for processor in self._processors:
+            processor.process(dist, logits)
+        if self._masks_stop and self._model:
+            mask_stop_tokens(dist, logits, self._model.stop_ids)
+        weights = apply_temperature(logits, self.params.temperature)
+        return CDF.of(weights, filtered(weights, self.params))
+
+    def accept(self, token: int) -> None:
+        """Take note of the token that was chosen."""
+        if self.is_neutral:
+            return
+        for processor in self._processors:
+            processor.accept(token)
+        if self._masks_stop and self._model:
+            self._needs_word &= not any(map(str.isalnum, self._model.tokenizer.tokens[token]))
+            self._needs_tokens -= 1
+            self._update()
+
+    def _update(self) -> None:
+        params = self.params
+        self._masks_stop = self._needs_word or self._needs_tokens > 0
+        settings = (params.temperature, params.top_k, params.top_p, params.min_p, self._masks_stop)
+        # All that `reshape` depends on, for caching. With a processor, it differs at every step.
+        self.key = None if self._processors else settings
+        self.is_neutral = self.key == NEUTRAL
 
 
 def apply_temperature(logits: Floats, temperature: float) -> Floats:
@@ -116,7 +161,7 @@ def top_p(weights: Floats, p: float) -> Ints:
     With 0.5, 0.3, 0.1, 0.1, a `p` of 0.7 keeps the first two.
     """
     total = weights.sum()
-    # Weights under this floor sum to less than the share being cut, so none needs sorting.
+    # Sorting is slow, so skip the weights that are too small to add up to 1 - p between them.
     floor = (1 - p) * total / len(weights) * (1 - ROUNDING)
     candidates: Ints = np.flatnonzero(weights >= floor)
     weights = weights[candidates]
@@ -125,111 +170,39 @@ def top_p(weights: Floats, p: float) -> Ints:
     return candidates[top_k(weights, min(needed, len(weights)))]
 
 
+def mask_stop_tokens(dist: Distribution, logits: Floats, stop_ids: frozenset[int]) -> None:
+    positions, _ = dist.locate(np.fromiter(stop_ids, np.int64))
+    before, logits[positions] = logits[positions], -np.inf
+    if logits.max() == -np.inf:  # there is nothing else to say
+        logits[positions] = before
+
+
 class Penalties:
     """One run's bias and penalties, kept only for the tokens that have any."""
 
     def __init__(self, params: SamplingParams, prompt_ids: set[int]) -> None:
         self._params = params
-        self._used: set[int] = set()
-        self._places: dict[int, int] = {}
-        self._ids = np.zeros(FIRST_ROOM, np.int64)
-        self._bias, self._scale, self._cost = np.zeros((3, FIRST_ROOM))
-        for token, bias in params.logit_bias.items():
-            place = self._place(token)
-            self._bias[place] = bias
-        for token in prompt_ids:
-            place = self._place(token)
-            self._scale[place] = params.repetition_penalty
-
-    def accept(self, token: int) -> None:
-        place = self._place(token)
-        self._cost[place] += self._params.frequency_penalty
-        if token not in self._used:
-            self._used.add(token)
-            self._scale[place] = self._params.repetition_penalty
-            self._cost[place] += self._params.presence_penalty
-
-    def apply(self, dist: Distribution, logits: Floats) -> None:
-        """Bias, then repetition, then frequency and presence."""
-        count = len(self._places)
-        positions, which = dist.locate(self._ids[:count])
-        values = logits[positions]
-        if self._params.logit_bias:
-            values += self._bias[:count][which]
-        if self._params.repetition_penalty != 1:
-            scale = self._scale[:count][which]
-            values = np.where(values > 0, values / scale, values * scale)
-        values -= self._cost[:count][which]
-        logits[positions] = values
-
-    def _place(self, token: int) -> int:
-        if token not in self._places:
-            place = self._places[token] = len(self._places)
-            if place == len(self._ids):
-                self._ids = np.pad(self._ids, (0, place))
-                columns = (self._bias, self._scale, self._cost)
-                self._bias, self._scale, self._cost = np.pad(columns, ((0, 0), (0, place)))
-            self._ids[place], self._scale[place] = token, 1
-        return self._places[token]
-
-
-_cdfs: Cache[object, CDF] = Cache(megabytes=8)
-
-
-class Sampler:
-    """One run's way of reshaping distributions, with what it must remember of the run so far."""
-
-    def __init__(
-        self, params: SamplingParams, model: Model | None = None, prompt: Encoding = NO_PROMPT
-    ) -> None:
-        self.params = params
-        self._stop_ids = model.stop_ids if model else frozenset()
-        self._tokens = model.tokenizer.tokens if model else ()
-        self._filters = (params.temperature, params.top_k, params.top_p, params.min_p)
-        self._matcher = params.grammar() if params.grammar else None
-        self._penalties = None
-        repeats = params.repetition_penalty != 1
-        if repeats or params.frequency_penalty or params.presence_penalty or params.logit_bias:
-            # The tokenizer, not the caller, put the stop tokens in a prompt, so they do not count.
-            seen = set(prompt.ids.tolist() if repeats else ()) - self._stop_ids
-            self._penalties = Penalties(params, seen)
-        self._owes_word = params.needs_word
-        self._owed_tokens = 0 if model and model.restarts_after_stop else params.min_tokens
-        self._update()
+        self._bias_ids = np.fromiter(params.logit_bias, np.int64)
+        self._bias = np.fromiter(params.logit_bias.values(), np.float64)
+        self._seen_ids = np.fromiter(prompt_ids, np.int64)
+        self._counts = np.zeros(len(prompt_ids))  # of each of those in the reply
 
     def process(self, dist: Distribution, logits: Floats) -> None:
-        """Change the logits in place, as a logits processor does."""
-        if self._penalties:
-            self._penalties.apply(dist, logits)
-        if self._matcher:
-            self._matcher.mask(logits)
-        if self._masks_stop:
-            positions, _ = dist.locate(np.fromiter(self._stop_ids, np.int64))
-            before, logits[positions] = logits[positions], -np.inf
-            if logits.max() == -np.inf:  # there is nothing else to say
-                logits[positions] = before
+        params = self._params
+        if params.logit_bias:
+            positions, which = dist.locate(self._bias_ids)
+            logits[positions] += self._bias[which]
+        positions, which = dist.locate(self._seen_ids)
+        values, counts = logits[positions], self._counts[which]
+        if (scale := params.repetition_penalty) != 1:
+            values = np.where(values > 0, values / scale, values * scale)
+        values -= params.frequency_penalty * counts + params.presence_penalty * (counts > 0)
+        logits[positions] = values
 
-    def accept(self, token: int) -> None:
-        if self._penalties:
-            self._penalties.accept(token)
-        if self._matcher:
-            self._matcher.accept(token)
-        if self._masks_stop:
-            self._owes_word &= not any(map(str.isalnum, self._tokens[token]))
-            self._owed_tokens -= 1
-            self._update()
-
-    def recall(self, dist: Distribution) -> CDF | None:
-        """The same distribution under the same filters gives the same ruler, so that is kept."""
-        return _cdfs.get((dist.serial, self.key)) if self.key else None
-
-    def remember(self, dist: Distribution, cdf: CDF) -> CDF:
-        if self.key and dist.serial is not None:
-            _cdfs.keep((dist.serial, self.key), cdf, cdf.nbytes)
-        return cdf
-
-    def _update(self) -> None:
-        self._masks_stop = self._owes_word or self._owed_tokens > 0
-        # All that the reshaping depends on, or None if it depends on the run so far.
-        self.key = None if self._penalties or self._matcher else (*self._filters, self._masks_stop)
-        self.is_plain = self._filters == NO_FILTERS and bool(self.key) and not self._masks_stop
+    def accept(self, token_id: int) -> None:
+        is_token = self._seen_ids == token_id
+        if is_token.any():
+            self._counts += is_token
+        else:
+            self._seen_ids = np.concatenate((self._seen_ids, [token_id]))
+            self._counts = np.concatenate((self._counts, [1]))

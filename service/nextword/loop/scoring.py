@@ -12,7 +12,8 @@ from typing import TypedDict
 import numpy as np
 
 from nextword.loop.distribution import Floats, Ints
-from nextword.loop.model import NO_PROMPT, Encoding, Model
+from nextword.loop.model import Model
+from nextword.loop.tokenizer import NO_PROMPT, Encoding
 
 MAX_SHOWN_LENGTH = 200  # a prompt's last word is repeated for each text that cannot follow it
 LN_2 = math.log(2)
@@ -49,7 +50,7 @@ def score(
 ) -> list[Score]:
     """Score each text after the same prompt, in one call to the model."""
     scores: list[Score] = []
-    all_logprobs = model.logprobs(prompt, [text.ids for text in texts])
+    all_logprobs = model.logprobs(prompt, texts)
     for text, logprobs in zip(texts, all_logprobs, strict=True):
         listed: list[float] = logprobs.tolist()
         total = sum(listed, 0.0)
@@ -57,7 +58,8 @@ def score(
         unknown = [text.tokens[step] for step in unknown_at]
         # This is the size that the model could compress the text to. Tokens differ from one model
         # to another and bytes do not, so bits per byte can compare any two.
-        bits = abs(total) / LN_2 + 8 * len("".join(unknown).encode()) + model.dropped_bits(text)
+        bits = abs(total) / LN_2 + 8 * len("".join(unknown).encode())
+        bits += model.tokenizer.dropped_bits(text)
         size = len(text.text.encode())
         summary = _summarize(model, text.ids, logprobs, total, len(unknown), bits, size)
         impossible = None

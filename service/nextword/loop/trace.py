@@ -6,9 +6,8 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
-from nextword.cache import Cache
-from nextword.loop.distribution import CDF, Distribution, Floats, Logits
-from nextword.loop.generate import reshape
+from nextword.loop.cdf import CDF
+from nextword.loop.distribution import Distribution, Floats, Logits
 from nextword.loop.logprobs import MAX_LISTED_LENGTH, top_positions
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import Sampler
@@ -16,7 +15,7 @@ from nextword.loop.sampling import Sampler
 TRACE_WIDTH = 20
 
 Pair = tuple[str, float]
-Slice = tuple[str, float, float]  # a token, and where its stretch of the ruler starts and ends
+Slice = tuple[str, float, float]  # a token, and where its slice of the ruler starts and ends
 
 
 class TraceEntry(TypedDict):
@@ -46,8 +45,6 @@ class Excerpt(NamedTuple):
 
 NO_EXCERPT = Excerpt([], [], [], {}, 0, 0)
 
-_excerpts: Cache[object, Excerpt] = Cache(megabytes=12)
-
 
 class Tracer:
     """Follows one reply with a sampler of its own, which rebuilds the ruler of each draw."""
@@ -61,7 +58,8 @@ class Tracer:
         for at, (dist, u, token) in enumerate(
             zip(chunk.dists, chunk.draws, chunk.ids, strict=True)
         ):
-            position = dist.position(token) if dist else None
+            found = dist.locate(np.array([token]))[0].tolist() if dist else []
+            position = found[0] if found else None
             excerpt = self._excerpt(dist, position) if dist else NO_EXCERPT
             entry: TraceEntry = {
                 "step": chunk.start + at,
@@ -85,12 +83,8 @@ class Tracer:
 
     def _excerpt(self, dist: Distribution, chosen: int | None) -> Excerpt:
         """The likeliest tokens, and the one at the chosen position."""
-        key = (dist.serial, self._sampler.key)
-        excerpt = _excerpts.get(key)
-        if excerpt is None:
-            excerpt = self._likeliest(dist)
-            if None not in key:
-                _excerpts.keep(key, excerpt, 340 * len(excerpt.positions))
+        key = self._sampler.key
+        excerpt = dist.cached(key and ("trace", key), lambda: self._likeliest(dist))
         if chosen is None or chosen in excerpt.ranks:
             return excerpt
         positions, pairs, slices, _, candidates, kept = excerpt
@@ -118,10 +112,11 @@ class Tracer:
         )
 
     def _cdf(self, dist: Distribution) -> CDF:
-        sampler = self._sampler
-        return sampler.recall(dist) or sampler.remember(
-            dist, dist.cdf() if sampler.is_plain else reshape(dist, sampler)
-        )
+        ruler = dist.cdf(self._sampler)
+        if isinstance(ruler, CDF):
+            return ruler
+        # An n-gram model can draw without writing its ruler out, but a trace needs the slices.
+        return dist.cached(self._sampler.key, lambda: self._sampler.reshape(dist))
 
     def _describe(
         self, dist: Distribution, logits: Floats, cdf: CDF, positions: list[int]
@@ -130,7 +125,7 @@ class Tracer:
         tokens = [self._tokens[each][:MAX_LISTED_LENGTH] for each in dist.ids_at(at).tolist()]
         # exp(log(0.1)) is 0.10000000000000002; fifteen digits give back what the table says.
         chances = [float(f"{math.exp(each - dist.log_total):.15g}") for each in logits[at].tolist()]
-        slices = zip(tokens, *cdf.stretches(at), strict=True)
+        slices = zip(tokens, *cdf.slices(at), strict=True)
         return list(zip(tokens, chances, strict=True)), [
             each for each in slices if each[1] < each[2]
         ]

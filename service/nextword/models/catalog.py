@@ -11,13 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import nextword
-from nextword.background import ThreadPool
-from nextword.errors import NextwordError, did_you_mean, quote
-from nextword.loop.model import NO_PROMPT, Model
-from nextword.models import transformer
-from nextword.models.formats import MODEL_FILE, load_model
+from nextword.background import CHECK_SECONDS, Task, ThreadPool, check_cancelled, current_task
+from nextword.errors import HangUpError, NextwordError, quote
+from nextword.loop.model import Model
+from nextword.models.formats import MODEL_FILE
 from nextword.models.report import error_report
+from nextword.models.specs import Located, load, no_such_model
 from nextword.models.table.validation import InvalidModelError, finding
 
 RESCAN_SECONDS = 0.5
@@ -25,45 +24,29 @@ DEFAULT_MODEL = "toy"
 DEFAULT_CHAT_MODEL = "assistant"
 DEFAULT_NEURAL_MODEL = "animals"
 
-# Inside the package once it is installed; at the top of the repository in a checkout.
-_PACKAGE = Path(nextword.__file__).parent
-BUNDLED = _PACKAGE / "tables" if (_PACKAGE / "tables").is_dir() else _PACKAGE.parents[1] / "tables"
-
 _loading = ThreadPool(width=4)
 
 
 class Source(NamedTuple):
-    """A file, with the marks that change when it does."""
+    """A file, with the numbers that change when it does."""
 
     path: Path
     modified_ns: int
-    marks: tuple[int, ...]
+    stat: tuple[int, ...]
 
 
 Sources = tuple[Source, ...]  # the files that claim one name
 
 
-class Located(NamedTuple):
-    """A model that was named on the command line."""
-
-    name: str  # what it is served as
-    path: Path
-    full_id: str = ""  # its name on the Hugging Face Hub, to which it also answers
-
-
-def load(path: Path, encoding: str = "utf-8") -> Model:
-    """A model file, or a Hugging Face folder."""
-    return transformer.load(path) if os.path.isdir(path) else load_model(path, encoding)  # noqa: PTH112
-
-
 class Entry:
-    """One version of one model's file: being loaded, loaded, or refused with findings."""
+    """One version of one model: loading, ready, or invalid with findings."""
 
-    def __init__(self, name: str, sources: Sources) -> None:
-        self.name = name
-        self.sources = sources
-        self.model: Model | None = None
-        # These stand if loading ends in something other than a refusal, such as a lack of memory.
+    def __init__(self, name: str, sources: Sources, model: Model | None = None) -> None:
+        self.name, self.sources, self.model = name, sources, model
+        self.path = sources[0].path if sources else None  # a model made in Python has no file
+        self._modified_ns = sources[0].modified_ns if sources else time.time_ns()
+        self.modified_at = self._modified_ns // 10**9
+        # These stand if loading fails in an unexpected way, such as for lack of memory.
         self.findings = [finding("unreadable", None, "Loading it failed. See the server's log.")]
         self.settled = threading.Event()
 
@@ -72,16 +55,16 @@ class Entry:
         return self.settled.is_set() and self.model is None
 
     @property
-    def modified_at(self) -> int:
-        return self.sources[0].modified_ns // 10**9
-
-    @property
     def revision(self) -> str:
-        return hashlib.blake2b(ascii(self.sources).encode(), digest_size=8).hexdigest()
+        return hashlib.blake2b(
+            ascii(self.sources or self._modified_ns).encode(), digest_size=8
+        ).hexdigest()
 
-    def load(self) -> None:
+    def load(self, workers: int) -> None:
         try:
-            self.model = _loading.run(self._read)
+            self.model = _loading.run(lambda: self._read(workers))
+        except HangUpError:
+            self.findings = [finding("replaced", None, "Its file has changed. Try again.")]
         except NextwordError as error:
             self.findings = error_report(error)["errors"]
         except Exception:
@@ -89,18 +72,18 @@ class Entry:
         finally:
             self.settled.set()
 
-    def _read(self) -> Model:
+    def _read(self, workers: int) -> Model:
         if len(self.sources) > 1:
             files = " and ".join(source.path.name for source in self.sources)
             message = f"{files} both give a model this name. Rename or remove one."
             raise NextwordError(message, code="ambiguous_name")
-        model = load(self.sources[0].path)
-        model.context(NO_PROMPT).distribution()  # any laying out is done now, not in a request
+        model = self.model or load(self.sources[0].path)
+        model.warm_up(workers)
         return model
 
     def get(self) -> Model:
-        if self.model is None:
-            self.settled.wait()
+        while self.model is None and not self.settled.wait(CHECK_SECONDS):
+            check_cancelled()
         if self.model is None:
             subject = f"The model {quote(self.name)}"
             raise InvalidModelError(subject, self.findings, code="invalid_model", param="model")
@@ -113,7 +96,14 @@ class Catalog:
     Each worker looks for changes by itself.
     """
 
-    def __init__(self, folders: Iterable[Path], named: Iterable[Located] = ()) -> None:
+    def __init__(
+        self,
+        folders: Iterable[Path],
+        named: Iterable[Located] = (),
+        objects: Mapping[str, Model] = {},
+        workers: int = 1,
+    ) -> None:
+        self._objects, self._workers = dict(objects), workers
         self.folders = list(folders)
         self.named = list(named)
         self._full_ids = {each.full_id: each.name for each in self.named if each.full_id}
@@ -121,10 +111,16 @@ class Catalog:
         # A transformer's folder is not followed, as each worker would load a copy of its own.
         self._read_once = {name: (_source(path),) for name, path, _ in self.named if path.is_dir()}
         self._scanning = threading.Lock()
-        self._entries = {name: Entry(name, files) for name, files in self._scan().items()}
+        self._entries = {
+            name: Entry(name, files, objects.get(name)) for name, files in self._scan().items()
+        }
         # Loaded here, before the workers fork, these are shared by all of them.
         for entry in self._entries.values():
-            entry.load()
+            entry.load(workers)
+        for each in self.named:  # a folder may hold a broken file, but a named model has to load
+            if each.name not in self._entries:
+                raise NextwordError(f"There is no file {quote(str(each.path))}.")
+            self._entries[each.name].get()
         self._scanned_at = time.monotonic()
 
     def entries(self) -> dict[str, Entry]:
@@ -158,17 +154,23 @@ class Catalog:
         for name, path, _ in self.named:
             with suppress(OSError):
                 found[name] = (_source(path),)
-        return dict(sorted((found | self._read_once).items()))
+        return dict(sorted((found | self._read_once | dict.fromkeys(self._objects, ())).items()))
 
     def _rescan(self) -> None:
-        entries = {}
+        entries, changed = {}, []
         for name, sources in self._scan().items():
             entry = self._entries.get(name)
             if entry is None or entry.sources != sources:
-                entry = Entry(name, sources)
-                threading.Thread(target=entry.load, daemon=True).start()
+                changed.append(entry := Entry(name, sources))
             entries[name] = entry
         self._entries, self._scanned_at = entries, time.monotonic()
+        for entry in changed:
+            threading.Thread(target=self._reload, args=[entry], daemon=True).start()
+
+    def _reload(self, entry: Entry) -> None:
+        # A Python file may never finish loading, so it is stopped when it is saved again.
+        current_task.set(Task(lambda: self._entries.get(entry.name) is not entry))
+        entry.load(self._workers)
 
 
 def scan(folders: Iterable[Path]) -> dict[str, Sources]:
@@ -194,9 +196,3 @@ def _list(folder: Path) -> list[os.DirEntry[str]]:
         return sorted(os.scandir(folder), key=lambda file: file.name)
     except OSError:
         return []
-
-
-def no_such_model(name: str, known: list[str]) -> NextwordError:
-    message = f"There is no model called {quote(name)}.{did_you_mean(name, known)}"
-    message += f" The models are: {', '.join(known[:20])}."
-    return NextwordError(message, code="model_not_found", param="model", status=404)

@@ -3,10 +3,15 @@
 from typing import TypedDict
 
 from nextword.errors import NextwordError
+from nextword.loop.generate import generate
 from nextword.loop.model import Model
+from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models.table.model import Table
 from nextword.models.table.validation import Finding, InvalidModelError, finding, long_token
 from nextword.models.table.walks import table_warnings
+
+TRIAL_RUNS = 10
 
 
 class Report(TypedDict):
@@ -16,7 +21,12 @@ class Report(TypedDict):
 
 
 def report_on(model: Model) -> Report:
-    """A model that has loaded is valid, but it may still be odd."""
+    """A model that has loaded is valid, but may be odd. A user's function is also tried out."""
+    try:
+        for seed in range(TRIAL_RUNS if model.facts()["kind"] == "function" else 0):
+            list(generate(model, NO_PROMPT, SamplingParams(seed)))
+    except NextwordError as error:
+        return error_report(error)
     warnings = table_warnings(model.rows) if isinstance(model, Table) else []
     if message := long_token(model.tokenizer.tokens):
         warnings.append(finding("long_token", None, message))

@@ -1,13 +1,13 @@
 """One answer of a rule, and filling it in with what the rule's expression caught."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
 
 from nextword.engine.request import Part, Script, Tool
+from nextword.json_schema import branches
 from nextword.simulation.faults import Fault
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -16,7 +16,6 @@ LITERALS = {
     "number": re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?"),
     "boolean": re.compile(r"true|false"),
 }
-MAX_BRANCHES = 100
 
 Groups = dict[str, str]
 Schema = dict[str, Any]
@@ -70,20 +69,20 @@ def fill_text(template: str, groups: Groups) -> str:
 
 def _fill(template: Any, groups: Groups, schemas: list[Any], root: Schema) -> Any:
     """Fill in arguments. A group that stands alone takes the type that the tool asks for."""
-    branches = list(_branches(schemas, root))
+    options = list(branches(schemas, root))
     if isinstance(template, dict):
-        listed = [each["properties"] for each in branches if type(each.get("properties")) is dict]
+        listed = [each["properties"] for each in options if type(each.get("properties")) is dict]
         return {
             key: _fill(value, groups, [each.get(key) for each in listed], root)
             for key, value in template.items()
         }
     if isinstance(template, list):
-        items = [each.get("items") for each in branches]
+        items = [each.get("items") for each in options]
         return [_fill(value, groups, items, root) for value in template]
     if not isinstance(template, str):
         return template
     text = fill_text(template, groups)
-    named = [each.get("type") for each in branches]
+    named = [each.get("type") for each in options]
     types = [name for each in named for name in (each if isinstance(each, list) else [each])]
     if PLACEHOLDER.fullmatch(template) and "string" not in types:
         for name, literal in LITERALS.items():
@@ -96,18 +95,3 @@ def _fill(template: Any, groups: Groups, schemas: list[Any], root: Schema) -> An
                     else int(text)
                 )
     return text
-
-
-def _branches(schemas: list[Any], root: Schema) -> Iterator[Schema]:
-    """These schemas, and those that they lead to, as pydantic's `int | None` does by `anyOf`."""
-    waiting = list(schemas)
-    for schema in islice(waiting, MAX_BRANCHES):
-        if isinstance(schema, dict):
-            yield schema
-            for keyword in ("anyOf", "oneOf", "allOf"):
-                waiting += schema[keyword] if isinstance(schema.get(keyword), list) else ()
-            if str(schema.get("$ref")).startswith("#"):
-                target: Any = root
-                for key in schema["$ref"].split("/")[1:]:
-                    target = target.get(key) if isinstance(target, dict) else None
-                waiting.append(target)

@@ -1,7 +1,8 @@
-"""Carrying out a plan: the wait for a slot, the pace of the tokens, and any fault."""
+"""Carrying out a plan: the pace of the tokens, and any fault."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -9,17 +10,13 @@ from nextword.background import current_task
 from nextword.engine.events import Event
 from nextword.engine.generation import Generation
 from nextword.engine.request import UNSCRIPTED, Script
+from nextword.engine.scheduler import Slot
 from nextword.simulation.faults import Fault
 from nextword.simulation.latency import Latency, Pacer
-from nextword.simulation.ledger import Ledger
-from nextword.simulation.rate_limit import Allowance, charge
-
-QUEUE_POLL_SECONDS = 0.002  # for each request ahead in the queue
-SLOWEST_POLL_SECONDS = 0.05
 
 
 class FaultError(Exception):
-    """The moment has come for a fault that ends the reply."""
+    """Raised when a fault that ends the reply is due."""
 
     def __init__(self, fault: Fault) -> None:
         self.fault = fault
@@ -32,26 +29,16 @@ class Plan(NamedTuple):
     fault: Fault | None = None
     latency: Latency = Latency()
     jitter_rng: Random | None = None
-    ledger: Ledger | None = None
-    ticket: int | None = None  # its place in line, which must be released
-    allowances: Mapping[str, Allowance] = {}
+    charge_tokens: Callable[[int], None] | None = None  # to the rate limit, once they are written
+    slot: Slot | None = None
 
-    def wait_for_slot(self, note_waiting: Callable[[], None]) -> None:
-        while self.ledger and self.ticket is not None and self.latency.slots:
-            waiting_ahead = self.ledger.ahead_of(self.ticket) - self.latency.slots
-            if waiting_ahead < 0:
-                break
-            note_waiting()
-            pause = min(QUEUE_POLL_SECONDS * (waiting_ahead + 1), SLOWEST_POLL_SECONDS)
-            current_task.get().sleep_until(time.monotonic() + pause)
-
-    def release(self) -> None:
-        if self.ledger and self.ticket is not None:
-            self.ledger.return_ticket(self.ticket)
+    def close(self) -> None:
+        if self.slot:
+            self.slot.close()
 
     def play(self, generation: Generation) -> Iterator[Event]:
         """The generation's events, as they fall due."""
-        if self.fault is None and not self.latency.is_paced and "tokens" not in self.allowances:
+        if self.fault is None and not self.latency.is_paced and self.charge_tokens is None:
             return generation.events()
         return self._play(generation)
 
@@ -60,28 +47,28 @@ class Plan(NamedTuple):
         pacer = Pacer(self.latency, generation.prompt_tokens, self.jitter_rng)
         while not generation.is_finished:
             if fault and made >= fault.after_tokens:
-                _strike(fault, pacer)
+                _apply_fault(fault, pacer)
                 fault = None
             task.sleep_until(pacer.deadline)
             limit = generation.chunk_size
             count = pacer.take_due(min(limit, fault.after_tokens - made) if fault else limit)
-            taken = 0  # a part may end before the count is reached
+            taken = Counter[int]()  # by each choice, as a part may end before the count is reached
             for delta in generation.step(count):
-                taken = max(taken, len(delta.chunk.ids))
+                taken[delta.choice] += len(delta.chunk.ids)
                 yield delta
-            made += taken
+            made += max(taken.values())
         if fault:  # the reply was too short to reach it
-            _strike(fault, pacer)
+            _apply_fault(fault, pacer)
         finish = generation.finish()
-        if self.ledger and "tokens" in self.allowances:
-            charge(self.ledger, self.allowances["tokens"].limit, finish.usage.completion_tokens)
+        if self.charge_tokens:
+            self.charge_tokens(finish.usage.completion_tokens)
         yield finish
 
 
 AS_USUAL = Plan()
 
 
-def _strike(fault: Fault, pacer: Pacer) -> None:
+def _apply_fault(fault: Fault, pacer: Pacer) -> None:
     if fault.kind != "stall":
         raise FaultError(fault)
     current_task.get().sleep_until(time.monotonic() + fault.seconds)

@@ -1,11 +1,12 @@
 """Rate limits as the providers keep them: a bucket holds a minute's worth, and refills evenly."""
 
 import math
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from nextword.errors import NextwordError
-from nextword.simulation.ledger import Ledger
+from nextword.shared import SharedFile
 
 MINUTE = 60
 
@@ -33,11 +34,12 @@ class RateLimitError(NextwordError):
         self.kind, self.requested, self.wait, self.allowances = kind, requested, wait, allowances
 
 
-def admit(ledger: Ledger, limits: Mapping[str, int], prompt_tokens: int) -> Allowances:
+def charge_request(counts: SharedFile, limits: Mapping[str, int], prompt_tokens: int) -> Allowances:
     """Charge a request and its prompt, or refuse it and charge nothing."""
     costs = {"requests": 1, "tokens": prompt_tokens}
-    with ledger.buckets() as buckets:
-        levels = {kind: _level(buckets.get(kind), limit) for kind, limit in limits.items()}
+    with counts.as_dict() as full_at:  # the time at which each bucket will be full again
+        now = time.time()
+        levels = {kind: _level(full_at.get(kind, 0) - now, limit) for kind, limit in limits.items()}
         waits = {
             kind: (min(costs[kind], limit) - levels[kind]) * MINUTE / limit
             for kind, limit in limits.items()
@@ -46,7 +48,7 @@ def admit(ledger: Ledger, limits: Mapping[str, int], prompt_tokens: int) -> Allo
         if not waits:
             for kind, limit in limits.items():
                 levels[kind] -= costs[kind]
-                buckets[kind] = (limit - levels[kind]) * MINUTE / limit
+                full_at[kind] = now + (limit - levels[kind]) * MINUTE / limit
     allowances = {
         kind: Allowance(limit, max(int(levels[kind]), 0), (limit - levels[kind]) * MINUTE / limit)
         for kind, limit in limits.items()
@@ -57,12 +59,12 @@ def admit(ledger: Ledger, limits: Mapping[str, int], prompt_tokens: int) -> Allo
     return allowances
 
 
-def charge(ledger: Ledger, limit: int, tokens: int) -> None:
+def charge_reply(counts: SharedFile, limit: int, tokens: int) -> None:
     """A reply's tokens are charged once it is written, so they can overdraw the bucket."""
-    with ledger.buckets() as buckets:
-        buckets["tokens"] = buckets.get("tokens", 0.0) + tokens * MINUTE / limit
+    with counts.as_dict() as full_at:
+        full_at["tokens"] = max(full_at.get("tokens", 0), time.time()) + tokens * MINUTE / limit
 
 
-def _level(seconds_until_full: float | None, limit: int) -> float:
+def _level(seconds_until_full: float, limit: int) -> float:
     # The rounding keeps a request that exactly fits from missing by a float's last digit.
-    return round(limit * (1 - (seconds_until_full or 0.0) / MINUTE), 6)
+    return round(limit * (1 - max(seconds_until_full, 0) / MINUTE), 6)

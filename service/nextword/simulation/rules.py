@@ -12,7 +12,6 @@ from nextword.errors import NextwordError, quote
 from nextword.simulation.answers import Answer, Groups
 
 REGEX_SECONDS = 0.1
-EMBEDDING_ROUTES = ("/v1/embeddings", "/api/embed", "/api/embeddings")
 ASSISTANT_ROLES = ("assistant", TOOL_CALL)
 
 
@@ -26,14 +25,11 @@ class RuleInput(NamedTuple):
     prompt_tokens: int = 0
     prompt_field: str = "prompt"  # the caller's own word for it, for errors
     header: Callable[[str], str | None] = lambda name: None
+    wants_words: bool = True  # a request for embeddings does not
 
     @property
     def last(self) -> Message:
         return self.messages[-1] if self.messages else Message("user", "")
-
-    @property
-    def wants_words(self) -> bool:
-        return self.route not in EMBEDDING_ROUTES
 
     def question(self) -> str:
         """What the user last said."""

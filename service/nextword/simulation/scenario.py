@@ -12,18 +12,8 @@ from nextword.fields import MAX_NAME_LENGTH, choice, flag, flatten, integer, num
 from nextword.simulation.answers import PLACEHOLDER, Answer, ScriptedCall
 from nextword.simulation.faults import MAX_WAIT_MS, Fault, parse_fault
 from nextword.simulation.latency import Latency
-from nextword.simulation.rules import EMBEDDING_ROUTES, Match, Rule
+from nextword.simulation.rules import Match, Rule
 
-ROUTES = (
-    "/generate",
-    "/v1/completions",
-    "/v1/chat/completions",
-    "/v1/responses",
-    "/v1/messages",
-    "/api/chat",
-    "/api/generate",
-    *EMBEDDING_ROUTES,
-)
 HEADER_NAME = regex.compile(r"[A-Za-z0-9][A-Za-z0-9-]*")
 HEADER_VALUE = regex.compile(r"[ -~]*")
 # The server sets these itself, and a second copy would break the reply.
@@ -106,7 +96,7 @@ def compile_regex(pattern: object) -> "regex.Pattern[str]":
 
 
 class MatchSchema(Section):
-    route = choice("", ROUTES)
+    route = text("The path of a route that generates or embeds.")
     model = text("The name asked for, or the model that it leads to.")
     role = choice("Whose message is last.", ("user", "tool"))
     system = text("Part of a system message.")

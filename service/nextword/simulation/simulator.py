@@ -1,7 +1,8 @@
-"""Deciding what happens to one request: its script, its fault, its pace and its place in line."""
+"""Deciding what happens to one request: its script, its fault and its pace."""
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -9,13 +10,13 @@ from marshmallow import ValidationError
 
 from nextword.background import current_task
 from nextword.engine.limits import ContextLengthError
+from nextword.engine.scheduler import Need
 from nextword.errors import NextwordError, quote
+from nextword.shared import SharedFile
 from nextword.simulation.answers import Answer, Groups
 from nextword.simulation.faults import MAX_WAIT_MS, parse_fault
-from nextword.simulation.latency import Latency
-from nextword.simulation.ledger import Ledger
 from nextword.simulation.playback import Plan
-from nextword.simulation.rate_limit import Allowances, admit
+from nextword.simulation.rate_limit import Allowances, charge_reply, charge_request
 from nextword.simulation.rules import Rule, RuleInput
 from nextword.simulation.scenario import Scenario
 
@@ -38,9 +39,24 @@ HEADERS: dict[str, tuple[str, Callable[[str], Any]]] = {
 
 
 class Simulator:
-    def __init__(self, scenario: Scenario, ledger: Ledger) -> None:
+    def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.ledger = ledger
+        self._counts = SharedFile()  # how often each rule has applied, and the rate limits
+        self._resets = 0
+
+    def reset(self, scenario: Scenario) -> None:
+        self.scenario, self._resets = scenario, self._resets + 1
+        with self._counts.as_dict() as counts:
+            counts.clear()
+
+    def needs(self) -> list[Need]:
+        """What a request must wait for in the queue."""
+        latency = self.scenario.latency
+        if latency.slots is None:
+            return []
+        full = f"All {latency.slots} slot(s) are busy and the queue is full. Try again shortly."
+        resource = f"slots {self._resets}"  # requests from before a reset hold up nobody
+        return [Need(resource, 1, latency.slots, latency.queue, full, latency.retry_after)]
 
     def plan(
         self,
@@ -52,47 +68,31 @@ class Simulator:
         asked = read_headers(headers)
         if fault := asked.pop("fault", None):
             fault.raise_if_status()
-        scenario, ledger = self.scenario, self.ledger
+        scenario, rate_limit = self.scenario, self.scenario.rate_limit
         limit = scenario.context_tokens
         if limit and call.prompt_tokens > limit and call.wants_words:
             raise ContextLengthError(call.prompt_tokens, limit, call.prompt_field)
-        allowances = (
-            admit(ledger, scenario.rate_limit, call.prompt_tokens) if scenario.rate_limit else {}
-        )
-        if allowances:
-            note_charged(allowances)
-        # The line comes before the rules, so that a request turned away uses up no rule's turn.
-        place = Plan(ledger=ledger, ticket=self._take_ticket(scenario.latency))
-        try:
-            answer, groups = self._apply_rules(call)
-            fault = fault or answer.fault
-            if fault and fault.kind == "status":
-                wait = answer.latency.get("ttft_ms", 0) / 1000
-                current_task.get().sleep_until(time.monotonic() + wait)
-                raise fault.as_error()
-            script = answer.script(groups, call.tools)._replace(
-                calls_tools=scenario.tools == "auto"
-            )
-        except BaseException:
-            place.release()
-            raise
+        if rate_limit:
+            note_charged(charge_request(self._counts, rate_limit, call.prompt_tokens))
+        answer, groups = self._apply_rules(call)
+        fault = fault or answer.fault
+        if fault and fault.kind == "status":
+            wait = answer.latency.get("ttft_ms", 0) / 1000
+            current_task.get().sleep_until(time.monotonic() + wait)
+            raise fault.as_error()
+        script = answer.script(groups, call.tools)._replace(calls_tools=scenario.tools == "auto")
         latency = scenario.latency._replace(**{**answer.latency, **asked})
-        rng = self._rng("jitter", ledger.count("jitter")) if latency.jitter else None
-        return Plan(script, fault, latency, rng, ledger, place.ticket, allowances)
+        rng = self._rng("jitter", self._count("jitter")) if latency.jitter else None
+        tokens = rate_limit.get("tokens")
+        charge = partial(charge_reply, self._counts, tokens) if tokens else None
+        return Plan(script, fault, latency, rng, charge)
 
-    def _take_ticket(self, latency: Latency) -> int | None:
-        """A place in line if slots are limited, or a 429 if the line is full."""
-        if latency.slots is None:
-            return None
-        ticket = self.ledger.take_ticket(latency.slots + latency.queue)
-        if ticket is None:
-            raise NextwordError(
-                f"All {latency.slots} slot(s) are busy and the queue is full. Try again shortly.",
-                code="queue_full",
-                status=429,
-                headers={"Retry-After": str(latency.retry_after)},
-            )
-        return ticket
+    def _count(self, name: str, add: int = 1) -> int:
+        """How many times this name has been counted before."""
+        with self._counts.as_dict() as counts:
+            before: int = counts.get(name, 0)
+            counts[name] = before + add
+        return before
 
     def _apply_rules(self, call: RuleInput) -> tuple[Answer, Groups]:
         for number, rule in enumerate(self.scenario.rules):
@@ -104,11 +104,11 @@ class Simulator:
             if rule.steps and (step := call.step()) > 0:
                 return rule.steps[step], groups  # a flow that has begun is seen through
             if rule.rate is not None:
-                seen = self.ledger.count(f"matched {number}")
+                seen = self._count(f"matched {number}")
                 if self._rng(f"rule {number}", seen).random() >= rule.rate:
                     continue
             is_counted = rule.times is not None or len(rule.reply) > 1
-            turn = self.ledger.count(f"applied {number}") if is_counted else 0
+            turn = self._count(f"applied {number}") if is_counted else 0
             if rule.times is None or turn < rule.times:
                 return rule.steps[0] if rule.steps else rule.answer(turn), groups
         if self.scenario.unmatched == "error" and call.wants_words:
@@ -117,7 +117,7 @@ class Simulator:
         return Answer(), {}
 
     def _text_to_match(self, number: int, rule: Rule, call: RuleInput) -> str | None:
-        """The message that a rule is to read, or None if it is not that rule's turn to speak."""
+        """The message that a rule is to read, or None if the rule does not apply."""
         if not call.wants_words and rule.scripts_words and rule.match.route is None:
             return None  # or retrieval would use up the answers that were meant for chat
         if rule.steps:
@@ -126,7 +126,7 @@ class Simulator:
             return call.last.text
         # A list of answers goes on after the result of a call that it made.
         if rule.calls(call.answering_tool()) and rule.is_midway(
-            self.ledger.peek(f"applied {number}")
+            self._count(f"applied {number}", add=0)
         ):
             return call.question()
         return None

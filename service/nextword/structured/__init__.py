@@ -6,11 +6,7 @@ The language model supplies the words; a seed makes every other choice.
 """
 
 from collections.abc import Callable
-from hashlib import sha256
 from random import Random
-from threading import Lock
-
-from cachetools import LRUCache, cached
 
 from nextword.errors import NextwordError
 from nextword.structured.budget import Budget
@@ -23,7 +19,7 @@ __all__ = ["build_json", "check_schema"]
 
 
 def build_json(schema: object, seed: int, sentence: Callable[[], str], param: str) -> object:
-    """A value that `schema` accepts, or a NextwordError that blames the request's `param`.
+    """A value that `schema` accepts, or a NextwordError that names the request's `param`.
 
     >>> build_json({"type": "string"}, 7, lambda: "the cat sat", "schema")
     'the cat sat'
@@ -33,30 +29,16 @@ def build_json(schema: object, seed: int, sentence: Callable[[], str], param: st
         with Budget() as budget:
             prose = Prose(budget.off_the_clock(sentence), rng)
             return ValueBuilder(rng, prose, budget).build_checked(read_schema(schema_text(schema)))
-    except BuildError as refusal:
-        raise NextwordError(str(refusal), code=refusal.code, param=param) from None
+    except BuildError as error:
+        raise NextwordError(str(error), code=error.code, param=param) from None
 
 
 def check_schema(schema: object, param: str) -> None:
-    """Refuse what is not a JSON Schema. One that we cannot build for passes, as at a provider."""
-    try:
-        fault = _why_invalid(schema_text(schema))
-    except BuildError as refusal:
-        fault = _message_if_invalid(refusal)
-    if fault:
-        raise NextwordError(fault, code=InvalidError.code, param=param)
-
-
-# An agent offers the same tools with every request. A digest keeps a large schema out of memory.
-@cached(LRUCache(4096), key=lambda text: sha256(text.encode()).digest(), lock=Lock())
-def _why_invalid(text: str) -> str | None:
+    """Raise unless this is a JSON Schema. One that we cannot build for passes."""
     try:
         with Budget():
-            read_schema(text)
-    except BuildError as refusal:
-        return _message_if_invalid(refusal)
-    return None
-
-
-def _message_if_invalid(refusal: BuildError) -> str | None:
-    return str(refusal) if isinstance(refusal, InvalidError) else None
+            read_schema(schema_text(schema))
+    except InvalidError as error:
+        raise NextwordError(str(error), code=error.code, param=param) from None
+    except BuildError:
+        return

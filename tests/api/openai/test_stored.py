@@ -1,6 +1,5 @@
 """Stored responses, through the SDK. tests/api/test_store.py covers the memory that holds them."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -124,8 +123,6 @@ def test_workers_share_them_and_need_no_file(start_server, tmp_path, monkeypatch
         worker.kill()
         worker.wait(20)
     assert server.get("/health").ok
-    for folder in tmp_path.glob("nextword-*"):
-        shutil.rmtree(folder)
     for number, last in enumerate(ids):
         items = requests.get(f"{server.url}{RESPONSES}/{last}/input_items").json()["data"]
         assert [item["content"][0]["text"] for item in items[::2]] == [f"secret {number}"] * 4

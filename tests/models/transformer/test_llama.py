@@ -6,8 +6,8 @@ import pytest
 from nextword.background import Task, current_task
 from nextword.errors import HangUpError, NextwordError
 from nextword.loop.generate import generate
-from nextword.loop.model import NO_PROMPT
 from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models import transformer
 from nextword.models.transformer.prefix_cache import split
 
@@ -15,7 +15,7 @@ IDS = np.random.default_rng(0).integers(3, 250, 700).tolist()
 
 
 def logits_after(model, ids):
-    return model.context(model.tokenizer.from_ids(ids)).distribution().logits()
+    return model.distribution(model.context(model.tokenizer.from_ids(ids))).logits()
 
 
 def test_reading_token_by_token_equals_reading_all_at_once(model):
@@ -36,8 +36,10 @@ def test_scoring_and_echoing_give_the_numbers_of_generating(make, sentencepiece,
     prompt = model.tokenizer.encode(text, 99)
     params = SamplingParams(max_tokens=150, ignore_eos=True)
     _, _, ids, logprobs = zip(*generate(model, prompt, params), strict=True)
-    assert model.logprobs(prompt, [np.array(ids)])[0] == pytest.approx(logprobs, abs=1e-4)
-    [echoed] = model.logprobs(NO_PROMPT, [np.append(prompt.ids, ids)])
+    assert model.logprobs(prompt, [model.tokenizer.from_ids(ids)])[0] == pytest.approx(
+        logprobs, abs=1e-4
+    )
+    [echoed] = model.logprobs(NO_PROMPT, [model.tokenizer.from_ids([*prompt.ids, *ids])])
     assert echoed[-150:] == pytest.approx(logprobs, abs=1e-4)
 
 
@@ -79,7 +81,7 @@ def test_reading_stops_at_the_next_block_once_the_caller_has_left(model, monkeyp
     token = current_task.set(Task(lambda: model.cached_tokens(prompt) > 0))
     try:
         with pytest.raises(HangUpError):
-            model.context(prompt).distribution()
+            model.distribution(model.context(prompt))
     finally:
         current_task.reset(token)
     assert model.cached_tokens(prompt) == 128

@@ -90,7 +90,7 @@ def test_damaged_weights_give_a_message(tmp_path):
     save_file(load_file(path) | {"model.norm.weight": np.full(32, np.nan, "f")}, path)
     model = transformer.load(tmp_path)
     with pytest.raises(NextwordError, match="damaged"):
-        model.context(model.tokenizer.from_ids([5])).distribution()
+        model.distribution(model.context(model.tokenizer.from_ids([5])))
 
 
 def test_a_containers_limits_count(tmp_path, monkeypatch):

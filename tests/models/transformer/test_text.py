@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nextword.errors import NextwordError
-from nextword.loop.model import NO_PROMPT
+from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models import transformer
 from tests.tiny_llama import SPECIAL, make_tiny_llama
 

@@ -15,7 +15,7 @@ from contextlib import suppress
 import orjson
 
 from nextword.api.anthropic.errors import invalid
-from nextword.engine.checks import subschemas
+from nextword.json_schema import subschemas
 
 # A note names a keyword by itself, by its words ("min length"), or in LiteLLM's words, given here.
 BOUNDS = {

@@ -5,7 +5,8 @@ from typing import Any
 
 import orjson
 
-from nextword.api.anthropic.errors import expect, invalid, require, unknown_tag
+from nextword.api.anthropic.errors import invalid, unknown_tag
+from nextword.api.http.validation import expect, field, objects, one_of
 from nextword.engine.checks import (
     NAME,
     UnansweredCallError,
@@ -29,7 +30,7 @@ def parse_system(value: object) -> list[Message]:
 
 
 def parse_messages(value: object) -> list[Message]:
-    items = expect(list, value, "messages")
+    items = expect(value, list, "messages")
     if not items:
         raise invalid("messages", "at least one message is required")
     conversation = Conversation(len(items))
@@ -50,10 +51,9 @@ class Conversation:
 
     def add(self, item: object) -> None:
         index, path = len(self._turns), f"messages.{len(self._turns)}"
-        message = expect(dict, item, path)
-        role, content = require(str, message, "role", path), message.get("content")
-        if role not in ("user", "assistant", "system"):
-            raise invalid(f"{path}.role", "Input should be 'user', 'assistant' or 'system'")
+        message = expect(item, dict, path)
+        role = one_of(message, "role", ("user", "assistant", "system"), path)
+        content = message.get("content")
         if role == "system":
             if index == 0 and content:
                 problem = "use the top-level 'system' parameter for the initial system prompt"
@@ -67,7 +67,7 @@ class Conversation:
         elif isinstance(content, str):
             turn = [Message(role, _not_blank(content))]
         else:
-            turn = self._read_blocks(role, require(list, message, "content", path), path)
+            turn = self._read_blocks(role, field(message, "content", list, path), path)
 
         # An assistant's messages in a row are one turn, and its results come after them all.
         if role == "assistant" and self._assistant_turn is not None:
@@ -90,9 +90,7 @@ class Conversation:
     def _read_blocks(self, role: str, blocks: list[Any], message_path: str) -> list[Message]:
         """Blocks of text in a row become one message, as OpenAI's parts do."""
         pieces: list[Message] = []
-        for number, each in enumerate(blocks):
-            path = f"{message_path}.content.{number}"
-            block = expect(dict, each, path)
+        for block, path in objects(blocks, f"{message_path}.content"):
             if block.get("type") == "tool_use":
                 pieces.append(self._read_call(role, block, path))
             elif block.get("type") == "tool_result":
@@ -109,20 +107,20 @@ class Conversation:
     def _read_call(self, role: str, block: Json, path: str) -> Message:
         if role != "assistant":
             raise invalid(path, "`tool_use` blocks can only be in `assistant` messages")
-        call_id = require(str, block, "id", f"{path}.tool_use")
+        call_id = field(block, "id", str, f"{path}.tool_use")
         if not NAME.fullmatch(call_id):
             raise invalid(f"{path}.tool_use.id", f"String should match pattern '^{NAME.pattern}$'")
         if call_id in self._calls:
             raise invalid(path, "`tool_use` ids must be unique")
         self._calls.add(call_id)
-        name = require(str, block, "name", f"{path}.tool_use")
-        arguments = require(dict, block, "input", f"{path}.tool_use")
+        name = field(block, "name", str, f"{path}.tool_use")
+        arguments = field(block, "input", dict, f"{path}.tool_use")
         return Message(TOOL_CALL, orjson.dumps(arguments).decode(), name, call_id)
 
     def _read_result(self, role: str, block: Json, path: str) -> Message:
         if role != "user":
             raise invalid(path, "`tool_result` blocks can only be in `user` messages")
-        call_id = require(str, block, "tool_use_id", f"{path}.tool_result")
+        call_id = field(block, "tool_use_id", str, f"{path}.tool_result")
         text = _text_of(block.get("content") or "", f"{path}.tool_result.content")
         if block.get("is_error") and not block.get("content"):
             raise invalid(f"{path}.tool_result", "content cannot be empty if `is_error` is true")
@@ -161,25 +159,24 @@ def _text_of(content: object, path: str) -> str:
     """A string, or the text among a list of blocks."""
     if isinstance(content, str):
         return content
-    blocks = enumerate(expect(list, content, path))
-    texts = [_block_text(expect(dict, each, f"{path}.{n}"), f"{path}.{n}") for n, each in blocks]
+    texts = [_block_text(*each) for each in objects(content, path)]
     return "\n".join([text for text in texts if text is not None])
 
 
 def _block_text(block: Json, path: str) -> str | None:
     """None for a block, such as an image or an earlier thought, that has no tokens for us."""
-    match kind := require(str, block, "type", path):
+    match kind := field(block, "type", str, path):
         case "text":
-            return require(str, block, "text", f"{path}.text")
+            return str(field(block, "text", str, f"{path}.text"))
         case "search_result":
             return _text_of(block.get("content"), f"{path}.search_result.content")
         case "document":
-            match require(dict, block, "source", f"{path}.document"):
+            match field(block, "source", dict, f"{path}.document"):
                 case {"type": "text", "data": content} | {"type": "content", "content": content}:
                     return _text_of(content, f"{path}.document.source")
         case "thinking":
-            require(str, block, "thinking", f"{path}.thinking")
-            require(str, block, "signature", f"{path}.thinking")
+            field(block, "thinking", str, f"{path}.thinking")
+            field(block, "signature", str, f"{path}.thinking")
         case _ if kind not in UNREAD_BLOCKS and not kind.endswith(SERVER_BLOCK_ENDINGS):
             raise invalid(path, unknown_tag(kind, "'text', 'image', 'tool_use', 'tool_result'"))
     return None

@@ -1,21 +1,25 @@
-"""Errors in Anthropic's own words, and the checks on a nested value that raise the commonest."""
-
-from typing import TypeVar
+"""Errors in Anthropic's own words."""
 
 from flask import Response, request
 from marshmallow import Schema, fields
 
 from nextword.api.http.replies import REQUEST_ID, json_reply
 from nextword.api.http.schemas import response_field
+from nextword.api.http.validation import OBJECT_LIST, FieldError, Wording
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError, quote
-from nextword.json_text import Json
 from nextword.simulation.faults import SimulatedError
 from nextword.simulation.rate_limit import RateLimitError
 
-T = TypeVar("T")
-
-KINDS = {str: "string", list: "list", dict: "dictionary", int: "integer"}
+WORDING = Wording(
+    {
+        "missing": "{path}: Field required",
+        "type": "{path}: Input should be a valid {expected}",
+        "choice": "{path}: Input should be {expected}",
+    },
+    {str: "string", list: "list", OBJECT_LIST: "list", dict: "dictionary", int: "integer"},
+    spell_path=lambda path: path.replace("[", ".").replace("]", ""),
+)
 # On this code, the SDK's tool runner goes on by sending the whole conversation.
 NO_THREADS = "thread_unsupported_request"
 ERROR_TYPES = {
@@ -44,19 +48,7 @@ class AnthropicErrorReply(Schema):
 
 def invalid(path: str, problem: str) -> NextwordError:
     """Anthropic says where a fault is with dots, as in "messages.0.content: Field required"."""
-    return NextwordError(f"{path}: {problem}")
-
-
-def expect(kind: type[T], value: object, path: str) -> T:
-    if type(value) is not kind:
-        raise invalid(path, f"Input should be a valid {KINDS[kind]}")
-    return value
-
-
-def require(kind: type[T], holder: Json, key: str, path: str) -> T:
-    if key not in holder:
-        raise invalid(f"{path}.{key}", "Field required")
-    return expect(kind, holder[key], f"{path}.{key}")
+    return NextwordError(f"{WORDING.spell_path(path)}: {problem}")
 
 
 def unknown_tag(tag: str, expected: str) -> str:
@@ -83,8 +75,8 @@ def _message(error: NextwordError) -> str:
     if isinstance(error, RateLimitError):
         limit = f"{error.allowances[error.kind].limit:,} {error.kind} per minute"
         return f"This request would exceed the rate limit for your organization of {limit}."
-    if error.code == "invalid_value" and error.message.startswith(f"{error.param} is required."):
-        return f"{error.param}: Field required"
+    if isinstance(error, FieldError):
+        return WORDING.message(error)
     return error.message
 
 

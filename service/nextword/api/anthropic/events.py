@@ -13,10 +13,10 @@ from nextword.api.anthropic.errors import error_body
 from nextword.api.anthropic.request import thinking_of
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import (
-    HOLE,
+    PLACEHOLDER,
     REQUEST_ID,
-    Stamp,
-    event_stamp,
+    EventTemplate,
+    event_template,
     json_object,
     named_event,
     new_id,
@@ -75,7 +75,7 @@ class MessageFormatter(Formatter):
         if part.kind == "reasoning":
             self._thought += texts
             texts = () if self._omits_thoughts else texts
-        events.append(_delta_stamp(self._index, part.kind)(filter(None, texts)))
+        events.append(_delta_template(self._index, part.kind)(filter(None, texts)))
         return b"".join(events)
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
@@ -173,8 +173,9 @@ def _block_event(step: str, index: int, **facts: object) -> bytes:
 
 
 @lru_cache(maxsize=64)
-def _delta_stamp(index: int, kind: str) -> Stamp:
+def _delta_template(index: int, kind: str) -> EventTemplate:
     delta_type, key = DELTAS[kind]
-    return event_stamp(
-        {"type": delta_type, key: HOLE}, lambda delta: _block_event("delta", index, delta=delta)
+    return event_template(
+        {"type": delta_type, key: PLACEHOLDER},
+        lambda delta: _block_event("delta", index, delta=delta),
     )

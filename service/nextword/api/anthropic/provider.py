@@ -21,7 +21,6 @@ def rate_limit_headers(allowances: Allowances) -> dict[str, str]:
 ANTHROPIC = Provider(
     error_reply,
     key_header="x-api-key",
-    is_provider=True,
     prefixes=("/v1/messages",),
     marker_header="anthropic-version",
     id_header="request-id",

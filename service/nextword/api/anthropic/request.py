@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from nextword.api.anthropic.constraints import check_strict, restore_constraints
 from nextword.api.anthropic.content import parse_messages, parse_system
-from nextword.api.anthropic.errors import NO_THREADS, expect, invalid, require, unknown_tag
+from nextword.api.anthropic.errors import NO_THREADS, invalid, unknown_tag
 from nextword.api.anthropic.tools import (
     ToolSet,
     parse_format,
@@ -22,6 +22,7 @@ from nextword.api.http.schemas import (
     sampling_fields,
     sampling_params,
 )
+from nextword.api.http.validation import expect, field
 from nextword.engine.checks import SchemaError, check_schemas
 from nextword.engine.request import NO_CAP, Request, ToolChoice
 from nextword.errors import NextwordError
@@ -55,12 +56,12 @@ class Thinking(NamedTuple):
 
 
 def parse_thinking(value: object) -> Thinking:
-    thinking = expect(dict, value, "thinking")
-    kind, budget = require(str, thinking, "type", "thinking"), None
+    thinking = expect(value, dict, "thinking")
+    kind, budget = field(thinking, "type", str, "thinking"), None
     if kind not in THINKING_TYPES:
         raise invalid("thinking", unknown_tag(kind, "'enabled', 'adaptive', 'disabled'"))
     if kind == "enabled":
-        budget = require(int, thinking, "budget_tokens", "thinking.enabled")
+        budget = field(thinking, "budget_tokens", int, "thinking.enabled")
         if budget < MIN_BUDGET:
             problem = f"Input should be greater than or equal to {MIN_BUDGET}"
             raise invalid("thinking.enabled.budget_tokens", problem)
@@ -68,7 +69,7 @@ def parse_thinking(value: object) -> Thinking:
 
 
 def parse_stop_sequences(value: object) -> tuple[str, ...]:
-    given = expect(list, value, "stop_sequences")
+    given = expect(value, list, "stop_sequences")
     stops = parse_stop(given)
     if not all(map(str.strip, given)):
         raise invalid("stop_sequences", "each stop sequence must contain non-whitespace")

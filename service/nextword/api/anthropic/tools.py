@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nextword.api.anthropic.errors import expect, invalid, require, unknown_tag
+from nextword.api.anthropic.errors import invalid, unknown_tag
+from nextword.api.http.validation import expect, field, objects, one_of
 from nextword.engine.checks import NAME
 from nextword.engine.request import Tool, ToolChoice
 
@@ -27,10 +28,8 @@ class ToolSet(NamedTuple):
 
 def parse_tools(value: object) -> ToolSet:
     custom, strict, built_in = {}, [], []
-    for index, each in enumerate(expect(list, value, "tools")):
-        path = f"tools.{index}"
-        tool = expect(dict, each, path)
-        kind = expect(str, tool.get("type") or "custom", f"{path}.type")
+    for tool, path in objects(value, "tools"):
+        kind = expect(tool.get("type") or "custom", str, f"{path}.type")
         if kind == "function":
             raise invalid(path, unknown_tag(kind, "'custom'"))
         if kind == "custom":
@@ -39,7 +38,7 @@ def parse_tools(value: object) -> ToolSet:
             if tool.get("strict"):
                 strict.append(path)
         elif "name" in tool:  # a set of tools has none
-            built_in.append(require(str, tool, "name", path))
+            built_in.append(field(tool, "name", str, path))
     names = [*built_in, *(tool.name for tool in custom.values())]
     if len(set(names)) < len(names):
         raise invalid("tools", "Tool names must be unique.")
@@ -47,35 +46,33 @@ def parse_tools(value: object) -> ToolSet:
 
 
 def _read_tool(tool: dict[str, object], path: str) -> Tool:
-    name, schema = require(str, tool, "name", path), require(dict, tool, "input_schema", path)
+    name, schema = field(tool, "name", str, path), field(tool, "input_schema", dict, path)
     if len(name) > MAX_TOOL_NAME_LENGTH or not NAME.fullmatch(name):
         pattern = f"^[a-zA-Z0-9_-]{{1,{MAX_TOOL_NAME_LENGTH}}}$"
         raise invalid(f"{path}.name", f"String should match pattern '{pattern}'")
-    if require(str, schema, "type", f"{path}.input_schema") != "object":
-        raise invalid(f"{path}.input_schema.type", "Input should be 'object'")
+    one_of(schema, "type", ["object"], f"{path}.input_schema")
     if not schema.keys().isdisjoint(("oneOf", "allOf", "anyOf")):
         problem = "input_schema does not support oneOf, allOf, or anyOf at the top level"
         raise invalid(f"{path}.input_schema", problem)
-    return Tool(name, schema, expect(str, tool.get("description") or "", f"{path}.description"))
+    return Tool(name, schema, expect(tool.get("description") or "", str, f"{path}.description"))
 
 
 def parse_tool_choice(value: object) -> ToolChoice:
-    choice = expect(dict, value, "tool_choice")
-    kind = require(str, choice, "type", "tool_choice")
+    choice = expect(value, dict, "tool_choice")
+    kind = field(choice, "type", str, "tool_choice")
     if kind not in MODES:
         raise invalid("tool_choice", unknown_tag(kind, "'auto', 'any', 'tool', 'none'"))
-    names = [require(str, choice, "name", "tool_choice.tool")] if kind == "tool" else None
+    names = [field(choice, "name", str, "tool_choice.tool")] if kind == "tool" else None
     return ToolChoice(MODES[kind], names)
 
 
 def parse_output_config(value: object) -> object:
     """The schema that the reply must fit, or None for plain text."""
-    wanted = expect(dict, value, "output_config").get("format")
+    wanted = expect(value, dict, "output_config").get("format")
     return None if wanted is None else parse_format(wanted, "output_config.format")
 
 
 def parse_format(value: object, path: str = "output_format") -> object:
-    wanted = expect(dict, value, path)
-    if require(str, wanted, "type", path) != "json_schema":
-        raise invalid(f"{path}.type", "Input should be 'json_schema'")
-    return require(dict, wanted, "schema", path)
+    wanted = expect(value, dict, path)
+    one_of(wanted, "type", ["json_schema"], path)
+    return field(wanted, "schema", dict, path)

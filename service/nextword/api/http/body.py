@@ -7,6 +7,7 @@ from wsgiref.types import WSGIEnvironment
 
 from marshmallow import Schema, ValidationError, missing
 
+from nextword.api.http.validation import FieldError
 from nextword.engine.limits import Limits
 from nextword.errors import NextwordError, did_you_mean, quote
 from nextword.fields import declared_fields, flatten
@@ -29,7 +30,7 @@ class RequestSchema(Schema):
 
 
 class LenientSchema(RequestSchema):
-    """A provider's request. Unknown fields are ignored, as clients send many idle ones."""
+    """A provider's request. Unknown fields are ignored, as clients send many that do not matter."""
 
     # Those that would change the answer, each with the values at which it would not.
     unsupported: ClassVar[Mapping[str, tuple[object, ...]]] = {}
@@ -43,7 +44,9 @@ class LenientSchema(RequestSchema):
 
 def read_body(environ: WSGIEnvironment, limit: int) -> bytes:
     """The whole body, whatever its Content-Type: `curl -d` labels JSON as a form."""
-    promised = int(environ.get("CONTENT_LENGTH") or -1)
+    # With no length, reading would hang unless the server marks the end of the input.
+    is_terminated = environ.get("wsgi.input_terminated")
+    promised = int(environ.get("CONTENT_LENGTH") or (-1 if is_terminated else 0))
     try:
         wanted = limit + 1 if promised < 0 else promised
         content: bytes = b"" if promised > limit else environ["wsgi.input"].read(wanted)
@@ -60,8 +63,8 @@ def read_body(environ: WSGIEnvironment, limit: int) -> bytes:
 
 
 def parse_body(content: bytes, limits: Limits) -> dict[str, Any]:
-    # The parser holds Python until it is done. An image is one quick string, but a body over the
-    # usual limit must not have more values than one within it could.
+    # No other thread runs while the parser does. A large body is quick if it is one image, and
+    # slow if it is a million values, so count those first.
     limit = limits.body_bytes // 2
     if len(content) > limits.body_bytes and sum(map(content.count, b",[{")) > limit:
         message = f"The body has over {limit} commas and brackets."
@@ -91,6 +94,8 @@ def load_body(schema: type[RequestSchema], body: dict[str, Any]) -> dict[str, An
     try:
         loaded: dict[str, Any] = defaults | loader.load(sent)
     except ValidationError as error:
+        if missing_names := [name for name in error.messages_dict if name not in sent]:
+            raise FieldError("missing", missing_names[0]) from None
         faults = flatten(error.messages)
         problems = [{"param": key, "message": f"{key} {why}."} for key, why in faults]
         message = " ".join(problem["message"] for problem in problems)
@@ -101,7 +106,7 @@ def load_body(schema: type[RequestSchema], body: dict[str, Any]) -> dict[str, An
 
 @lru_cache(maxsize=512)
 def _loader(schema: type[RequestSchema], sent: frozenset[str]) -> tuple[Schema, dict[str, Any]]:
-    """A schema of just the fields that matter, as `load` spends as long on each absent one."""
+    """A schema of only the fields that were sent, as `load` spends time on absent ones too."""
     fields = declared_fields(schema)
     defaults = {name: f.load_default for name, f in fields.items() if f.load_default is not missing}
     return schema(only=[name for name in fields if name in sent or fields[name].required]), defaults

@@ -12,12 +12,14 @@ from nextword.api.http.store import Store
 from nextword.api.monitoring.metrics import Metrics
 from nextword.background import compute
 from nextword.engine.limits import Limits
-from nextword.errors import NextwordError
+from nextword.engine.scheduler import Queue
+from nextword.errors import NextwordError, quote
 from nextword.loop.model import Model
 from nextword.loop.sampling import fresh_seed
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog
 from nextword.models.formats.arpa_reader import parse_inline_arpa
 from nextword.models.table.model import Table
+from nextword.simulation.scenario import Scenario
 from nextword.simulation.simulator import HEADERS, Simulator
 
 T = TypeVar("T")
@@ -28,18 +30,32 @@ SIMULATION_KEYS = {"HTTP_" + name.upper().replace("-", "_"): name for name in HE
 
 @dataclass
 class Service:
+    """It is made before the workers are forked, so they share its queue, metrics and store."""
+
     catalog: Catalog
-    limits: Limits
-    metrics: Metrics
-    simulator: Simulator | None = None
+    limits: Limits = field(default_factory=Limits)
     seed: int | None = None  # for requests that bring none
-    store: Store = field(default_factory=Store)  # made before the workers, which share it
+    simulator: Simulator | None = None
+    simulated_routes: list[str] = field(default_factory=list)  # the paths that a rule may name
+    queue: Queue = field(default_factory=Queue)
+    metrics: Metrics = field(default_factory=Metrics)
+    store: Store = field(default_factory=Store)
+
+    def use_scenario(self, scenario: Scenario) -> None:
+        """Check the names that only the server knows, and start the scenario's counts at zero."""
+        for number, rule in enumerate(scenario.rules):
+            if rule.match.route not in (None, *self.simulated_routes):
+                routes = ", ".join(map(quote, self.simulated_routes))
+                message = f"rules[{number}].match.route must be one of: {routes}."
+                raise NextwordError(message, code="invalid_scenario")
+        self.catalog.set_aliases(scenario.aliases)
+        self.simulator = self.simulator or Simulator(scenario)
+        self.simulator.reset(scenario)
 
     def forget_worker(self, pid: int) -> None:
         """Free what a dead worker held."""
         self.metrics.forget_worker(pid)
-        if self.simulator:
-            self.simulator.ledger.forget_worker(pid)
+        self.queue.forget_worker(pid)
 
 
 @dataclass(slots=True)
@@ -53,6 +69,7 @@ class RequestContext:
     body: dict[str, Any] = field(default_factory=dict)  # checked, and with the defaults
     model_name: str = INLINE  # the model's own, once `model` has found it
     deployment: str | None = None  # on Azure's paths, the name asked for, which may be empty
+    simulation_headers: dict[str, str] = field(default_factory=dict)
 
     @property
     def requested_name(self) -> str:
@@ -98,23 +115,23 @@ class RequestContext:
         """As in vLLM and Ollama, -1 asks for no seed."""
         return self.seed(None if sent == -1 else sent)
 
-    def simulation_headers(self) -> dict[str, str]:
+    def read_simulation_headers(self) -> None:
         environ = self.request.environ
-        if environ.keys().isdisjoint(SIMULATION_KEYS):
-            return {}
         headers = {name: environ[key] for key, name in SIMULATION_KEYS.items() if key in environ}
-        if self.service.simulator is None:
+        if headers and self.service.simulator is None:
             # Ignoring it would let a test of failure pass without any failure.
             name = next(iter(headers))
             message = f"{name} works only on a server started with --testing or --scenario."
             raise NextwordError(message, code="simulation_off", param=name)
-        return headers
+        self.simulation_headers = headers
 
 
 def caller_has_left(environ: WSGIEnvironment) -> bool:
     if "waitress.client_disconnected" in environ:
         return bool(environ["waitress.client_disconnected"]())
-    connection: socket.socket = environ["gunicorn.socket"]
+    connection: socket.socket | None = environ.get("gunicorn.socket")
+    if connection is None:
+        return False  # other WSGI servers do not say
     timeout = connection.gettimeout()
     connection.settimeout(0)
     try:

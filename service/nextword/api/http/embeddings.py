@@ -6,8 +6,8 @@ from collections.abc import Callable
 import orjson
 from flask import Response
 
+from nextword.api.http.admission import admit, rule_input
 from nextword.api.http.context import RequestContext
-from nextword.api.http.planning import plan_for
 from nextword.api.http.replies import json_reply
 from nextword.api.http.serving import broken_reply
 from nextword.background import compute, current_task
@@ -27,12 +27,11 @@ def respond_with_embeddings(
     tokens = embeddings.prompt_tokens
     # A rule reads a batch as one message, so it can match any of its texts.
     texts = "\n".join([each for each in request.inputs if isinstance(each, str)])
-    plan = plan_for(context, [Message("user", texts)], (), tokens, "input")
+    asked = rule_input(context, [Message("user", texts)], (), tokens, "input")
+    plan = admit(context, meter, (), asked._replace(wants_words=False))
     # A short body can ask for millions of numbers.
     size = context.size + len(request.inputs) * (request.dimensions or request.usual_dimensions)
     try:
-        plan.wait_for_slot(meter.note_waiting)
-        meter.note_running()
         due = Pacer(plan.latency, tokens, plan.jitter_rng).deadline
         reply = compute(lambda: json_reply(formatter(embeddings.vectors(), tokens)), size)
         task, fault = current_task.get(), plan.fault
@@ -44,7 +43,7 @@ def respond_with_embeddings(
         meter.note_embedded(len(request.inputs), tokens)
         return reply
     finally:
-        plan.release()
+        plan.close()
         meter.leave()
 
 

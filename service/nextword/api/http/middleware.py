@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import current_app, request
+from flask import request
 from werkzeug.wsgi import ClosingIterator
 
 from nextword.api.http.replies import ID_HEADER, REQUEST_ID, new_id
@@ -49,7 +49,7 @@ def key_check(api_key: str) -> Callable[[], None]:
     def check() -> None:
         if request.method == "OPTIONS" or OPEN_PATHS.fullmatch(request.path):
             return
-        header = current_provider(current_app).key_header
+        header = current_provider().key_header
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         offers = (
             bearer if scheme.lower() == "bearer" else "",

@@ -13,7 +13,7 @@ from nextword.errors import NextwordError
 from nextword.simulation.rate_limit import Allowances
 
 T = TypeVar("T")
-Stamp = Callable[[Iterable[str]], bytes]
+EventTemplate = Callable[[Iterable[str]], bytes]
 
 JSON = "application/json"
 EVENT_STREAM = "text/event-stream"
@@ -26,12 +26,12 @@ ERROR_TYPES = {
     HTTPStatus.NOT_FOUND: "not_found_error",
     HTTPStatus.TOO_MANY_REQUESTS: "rate_limit_error",
 }
-# JSON never holds a raw NUL, so this marks a place in an event beyond doubt.
-HOLE = orjson.Fragment(b"\0")
+# Marks where the text goes in an event's template. JSON itself never holds a raw NUL.
+PLACEHOLDER = orjson.Fragment(b"\0")
 
 
 class JsonReply(Response):
-    """A finished body. It needs none of the checks that werkzeug makes on a reply's way out."""
+    """A finished body, which skips werkzeug's checks on the way out. See `App` for the gain."""
 
     response: list[bytes]
 
@@ -95,14 +95,18 @@ def named_event(payload: Mapping[str, object]) -> bytes:
     return f"event: {payload['type']}\n".encode() + event(payload)
 
 
-def event_stamp(payload: T, write: Callable[[T], bytes] = event) -> Stamp:
-    """Write an event with a HOLE in it once, and get a quick way to repeat it for many texts."""
+def event_template(payload: T, write: Callable[[T], bytes] = event) -> EventTemplate:
+    """Serialize an event once. The result repeats it, with each text for its PLACEHOLDER.
+
+    A stream's events differ only in their text, so this makes it several times as fast.
+    """
     before, after = write(payload).split(b"\0")
     between = after + before
 
-    def stamp(texts: Iterable[str]) -> bytes:
-        # Indented, a list has each text on a line of its own, and no text holds a line break.
+    def fill(texts: Iterable[str]) -> bytes:
+        # One call quotes all the texts. Indented, each is on a line of its own, so the
+        # separators can be replaced with the rest of the event.
         listed = orjson.dumps(list(texts), option=orjson.OPT_INDENT_2)[4:-2]
         return before + listed.replace(b",\n  ", between) + after if listed else b""
 
-    return stamp
+    return fill

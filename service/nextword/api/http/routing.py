@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from flask import Flask, Response, request
+from flask import Flask, Response, current_app, request
 from marshmallow import Schema
 
 from nextword.api.http.body import RequestSchema, load_body, parse_body, read_body
-from nextword.api.http.context import RequestContext, Service, caller_has_left
+from nextword.api.http.context import SIMULATION_KEYS, RequestContext, Service, caller_has_left
 from nextword.api.http.replies import (
     EVENT_STREAM,
     ID_HEADER,
@@ -36,7 +36,7 @@ class Provider(NamedTuple):
 
     error_reply: Callable[[NextwordError], Response] = error_reply
     key_header: str | None = None  # where its clients put the API key, if not in Authorization
-    is_provider: bool = False  # its routes are also under /models/NAME, and take large bodies
+    is_native: bool = False  # if not, its routes are under /models/NAME too, and take large bodies
     prefixes: tuple[str, ...] = ()  # a path that starts so gets its errors, route or no route
     marker_header: str | None = None  # only its clients send this, so it settles a shared path
     id_header: str | None = None  # where its clients look for the request's id
@@ -45,14 +45,14 @@ class Provider(NamedTuple):
     error_schema: type[Schema] | None = None  # for the document, if its errors are not like ours
 
     def max_bytes(self, limits: Limits) -> int:
-        return limits.provider_body_bytes if self.is_provider else limits.body_bytes
+        return limits.body_bytes if self.is_native else limits.provider_body_bytes
 
     def is_marked(self) -> bool:
-        """Whether the request being answered has this protocol's marker."""
+        """Whether the request being answered has the header that only its clients send."""
         return self.marker_header is not None and self.marker_header in request.headers
 
 
-NATIVE = Provider()
+NATIVE = Provider(is_native=True)
 
 
 class Route(NamedTuple):
@@ -62,9 +62,10 @@ class Route(NamedTuple):
     request: type[RequestSchema] | None
     reply: type[Schema] | str  # a schema, or a media type
     examples: Mapping[str, object]
-    streams: bool  # it generates tokens
+    streams: bool  # it generates or embeds, so a scenario's rules and faults apply to it
     tag: str
     provider: Provider
+    name: str  # the path that a scenario knows it by, which its copies at other paths share
 
 
 class Routes(list[Route]):
@@ -86,13 +87,15 @@ class Routes(list[Route]):
     ) -> Callable[[Handler], Handler]:
         """A decorator. With `per_model`, the route is also served under /models/NAME."""
         tag, provider = self._shared
-        has_copy = provider.is_provider if per_model is None else per_model
+        has_copy = not provider.is_native if per_model is None else per_model
 
         def declare(handler: Handler) -> Handler:
-            for full in (path, MODEL_PREFIX + path) if has_copy else (path,):
-                self.append(
-                    Route(method, full, handler, request, reply, examples, streams, tag, provider)
-                )
+            route = Route(
+                method, path, handler, request, reply, examples, streams, tag, provider, path
+            )
+            self.append(route)
+            if has_copy:
+                self.append(route._replace(path=MODEL_PREFIX + path))
             return handler
 
         return declare
@@ -105,23 +108,23 @@ def mount(app: Flask, service: Service, route: Route) -> None:
     if len(views) == 1:
         app.add_url_rule(route.path, endpoint, view, methods=[route.method])
     else:
-        app.view_functions[endpoint] = lambda **parts: views[current_provider(app)](**parts)
+        app.view_functions[endpoint] = lambda **parts: views[current_provider()](**parts)
 
 
-def current_provider(app: Flask) -> Provider:
-    """That of the request being answered."""
-    if sharing := _mounted(app).get(request.endpoint or ""):
+def current_provider() -> Provider:
+    """The provider whose API the request being answered uses."""
+    if sharing := _mounted(current_app).get(request.endpoint or ""):
         marked = [each for each in sharing if each.is_marked()]
         unmarked = [each for each in sharing if each.marker_header is None]
         return [*marked, *unmarked, *sharing][0]
     path = MODEL_URL.sub("", request.path)
-    providers = (provider for views in _mounted(app).values() for provider in views)
+    providers = (provider for views in _mounted(current_app).values() for provider in views)
     return next((p for p in providers if p.is_marked() or path.startswith(p.prefixes)), NATIVE)
 
 
-def provider_error_reply(app: Flask, error: NextwordError) -> Response:
+def provider_error_reply(error: NextwordError) -> Response:
     """The error, in the words of the protocol that the request speaks."""
-    provider = current_provider(app)
+    provider = current_provider()
     request.environ[ID_HEADER] = provider.id_header
     return provider.error_reply(error)
 
@@ -133,23 +136,28 @@ def _mounted(app: Flask) -> dict[str, dict[Provider, View]]:
 
 
 def _view(service: Service, route: Route) -> View:
-    plain_path, schema = route.path.removeprefix(MODEL_PREFIX), route.request
-    limits = service.limits
+    schema, limits = route.request, service.limits
     max_bytes = route.provider.max_bytes(limits)
 
     def view(name: str | None = None, **_: str) -> Response:
-        # This is the documented way through Flask's proxy, which a thread could not use.
+        # `request` is a proxy that works only on this thread, so take the object behind it.
         current = request._get_current_object()  # type: ignore[attr-defined]
         current.environ[ID_HEADER] = route.provider.id_header
         content = read_body(current.environ, max_bytes) if schema else b""
         current_task.set(Task(partial(caller_has_left, current.environ)))
-        context = RequestContext(service, current, plain_path, len(content), name)
+        context = RequestContext(service, current, route.name, len(content), name)
         if schema:
-            context.as_sent = compute(partial(parse_body, content, limits), context.size)
-            context.body = compute(partial(load_body, schema, context.as_sent), context.size)
-        if not route.streams:
-            fail_if_asked(plain_path, context.simulation_headers())
+            compute(partial(_read_fields, context, schema, content), context.size)
+        if not current.environ.keys().isdisjoint(SIMULATION_KEYS):
+            context.read_simulation_headers()
+            if not route.streams:
+                fail_if_asked(route.name, context.simulation_headers)
         reply = route.handler(context)
         return reply if isinstance(reply, Response) else context.compute(lambda: json_reply(reply))
 
     return view
+
+
+def _read_fields(context: RequestContext, schema: type[RequestSchema], content: bytes) -> None:
+    context.as_sent = parse_body(content, context.service.limits)
+    context.body = load_body(schema, context.as_sent)

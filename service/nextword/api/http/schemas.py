@@ -115,6 +115,7 @@ class SamplingFields(FilterFields):
         "Off a token's logit, once it is used.", *PENALTY_RANGE, load_default=0
     )
     repetition_penalty = number("Scales a used token's logit.", *REPETITION_RANGE, load_default=1)
+    cache_salt = text("Only requests with the same salt share a prefix cache.", MAX_NAME_LENGTH)
     stream = flag("Send server-sent events as the tokens are made.", load_default=False)
 
 

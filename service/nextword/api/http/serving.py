@@ -1,26 +1,24 @@
 """Serving a generation: from the engine's request to a reply, whole or streamed.
 
-engine -> simulation (the script, the queue, pacing, faults) -> metrics -> formatter
+admission (the queue, the scenario) -> engine -> pacing and faults -> metrics -> formatter
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from functools import partial
 
 import orjson
 from flask import Response
 
+from nextword.api.http.admission import admit, rule_input
 from nextword.api.http.context import RequestContext
-from nextword.api.http.planning import plan_for
 from nextword.api.http.replies import JSON, error_body, event, json_reply
-from nextword.api.monitoring.metrics import Meter
 from nextword.background import current_task
 from nextword.engine.events import Delta, Event, Finish
 from nextword.engine.generation import Generation
 from nextword.engine.request import Message, Request
 from nextword.errors import HangUpError, NextwordError
 from nextword.simulation.faults import Fault
-from nextword.simulation.playback import FaultError, Plan
+from nextword.simulation.playback import AS_USUAL, FaultError
 
 STREAM_HEADERS = [("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
 MAX_BUFFERED_BYTES = 2**16  # bytes
@@ -28,7 +26,7 @@ MALFORMED_JSON = b'{"id": "malformed-on-purpose", "choices": [{"text": "'
 
 
 class Formatter(ABC):
-    """How one route words the events. Unstreamed, it gets `record` and then `full_response`."""
+    """Puts the events in one route's form. Without a stream: `record`, then `full_response`."""
 
     stream_type = "text/event-stream; charset=utf-8"
     filler = b": cut\n\n"  # bytes that a client skips: in server-sent events, a comment
@@ -59,56 +57,50 @@ class Formatter(ABC):
 def respond(
     context: RequestContext,
     request: Request,
-    formatter: Callable[[RequestContext, Generation], Formatter],
+    make_formatter: Callable[[RequestContext, Generation], Formatter],
     stream: bool,
 ) -> Response:
     service = context.service
     meter = service.metrics.meter(context.model_name)
     generation = Generation(request, service.limits)
-    messages = request.messages or [Message("user", generation.prompts[-1].text)]
-    if request.continue_final_message:  # a rule reads what was asked, not how the answer begins
-        messages = messages[:-1]
-    plan = plan_for(
-        context, messages, request.tools, generation.prompt_tokens, request.prompt_field
-    )
-    close = partial(_close, generation, plan, meter)
+    plan = AS_USUAL
+    if service.simulator or generation.needs:
+        messages = request.messages or [Message("user", generation.prompts[-1].text)]
+        if request.continue_final_message:  # a rule reads the question, not the start of the answer
+            messages = messages[:-1]
+        tokens = generation.prompt_tokens
+        asked = rule_input(context, messages, request.tools, tokens, request.prompt_field)
+        plan = admit(context, meter, generation.needs, asked)
+
+    def close() -> None:
+        plan.close()
+        generation.close()
+        meter.close(generation)
+
     try:
+        meter.note_running()
         generation.start(plan.script)
-        formats, events = formatter(context, generation), _events(generation, plan, meter)
+        formatter, events = make_formatter(context, generation), meter.watch(plan.play(generation))
         if not stream:
-            reply = _whole(events, formats)
+            reply = _full_response(events, formatter)
             close()
             return reply
     except BaseException:
         close()
         raise
-    body = _stream(events, formats, close, may_hold=plan.fault is None)
-    reply = Response(body, headers=STREAM_HEADERS, content_type=formats.stream_type)
+    body = _stream(events, formatter, close, may_hold=plan.fault is None)
+    reply = Response(body, headers=STREAM_HEADERS, content_type=formatter.stream_type)
     reply.call_on_close(close)
     return reply
 
 
-def _events(generation: Generation, plan: Plan, meter: Meter) -> Iterator[Event]:
-    plan.wait_for_slot(meter.note_waiting)
-    if generation.turn:
-        generation.turn.wait(meter.note_waiting)
-    yield from meter.watch(plan.play(generation))
-
-
-def _close(generation: Generation, plan: Plan, meter: Meter) -> None:
-    """Give up its slot and count it. Closing again does nothing."""
-    plan.release()
-    generation.close()
-    meter.close(generation)
-
-
-def _whole(events: Iterator[Event], formatter: Formatter) -> Response:
+def _full_response(events: Iterator[Event], formatter: Formatter) -> Response:
     try:
         for each in events:
             if isinstance(each, Delta):
                 formatter.record(each)
-    except FaultError as struck:
-        return broken_reply(struck.fault)
+    except FaultError as due:
+        return broken_reply(due.fault)
     assert isinstance(each, Finish)
     return json_reply(formatter.full_response(each))
 
@@ -127,20 +119,18 @@ def _stream(
                         current_task.get().yield_control()
                     held += closing
             elif may_hold and formatter.generation.is_finished:
-                held = formatter.events(each)
+                held += formatter.events(each)
             elif written := formatter.events(each):
                 yield written
     except NextwordError as error:
         held = formatter.error_event(error)
-    except FaultError as struck:
-        if struck.fault.kind == "cut":
+    except FaultError as due:
+        if due.fault.kind == "cut":
             yield formatter.filler  # so that the headers are out even before any token
             raise HangUpError from None
-        is_error = struck.fault.kind == "error"
+        is_error = due.fault.kind == "error"
         held = (
-            formatter.error_event(struck.fault.as_error())
-            if is_error
-            else formatter.malformed_event()
+            formatter.error_event(due.fault.as_error()) if is_error else formatter.malformed_event()
         )
     # Before the last write, so that a caller who has the whole reply finds its slot free.
     close()

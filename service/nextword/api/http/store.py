@@ -10,34 +10,12 @@ no other user can read them, and they end with the server, however it ends.
 
 import mmap
 import struct
-import sys
-import tempfile
-import threading
 
-if sys.platform != "win32":
-    import fcntl
+from nextword.shared import SharedFile
 
 KEY_BYTES = 16
 HEAD = struct.Struct("2Q")
 SLOT = struct.Struct(f"{KEY_BYTES}s4Q")
-
-
-class WorkerLock:
-    """Keeps out other threads and other workers. A worker that is killed cannot leave it held."""
-
-    def __init__(self) -> None:
-        self._threads = threading.Lock()
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115  (it is empty, and has no name)
-
-    def __enter__(self) -> None:
-        self._threads.acquire()
-        if sys.platform != "win32":  # where there is only one worker
-            fcntl.lockf(self._file, fcntl.LOCK_EX)
-
-    def __exit__(self, *exception: object) -> None:
-        if sys.platform != "win32":
-            fcntl.lockf(self._file, fcntl.LOCK_UN)
-        self._threads.release()
 
 
 class Store:
@@ -46,7 +24,7 @@ class Store:
         self._head = mmap.mmap(-1, HEAD.size)
         self._slots = mmap.mmap(-1, SLOT.size * max_records)
         self._bytes = mmap.mmap(-1, max_bytes)
-        self._lock = WorkerLock()
+        self._lock = SharedFile()
 
     def put(self, key: bytes, first: bytes, second: bytes, third: bytes) -> None:
         """The fields must together be within `most_bytes`."""

@@ -11,7 +11,6 @@ import time
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from nextword.api.monitoring.series import RUNNING, WAITING, Histogram
 from nextword.engine.events import Delta, Event, Finish
 from nextword.engine.generation import Generation
 from nextword.loop.distribution import Floats
+from nextword.shared import SharedFile
 
 ROW = np.dtype([("pid", "i8"), ("model", "S1024"), ("numbers", "f8", series.NUMBERS)])
 
@@ -44,7 +44,6 @@ class Meter:
         self._enter(RUNNING)
 
     def watch(self, events: Iterator[Event]) -> Iterator[Event]:
-        self.note_running()
         for event in events:
             if isinstance(event, Finish):
                 self._finish = event
@@ -124,17 +123,17 @@ class Meter:
 
 
 class Metrics:
-    def __init__(self, path: Path) -> None:
-        # Workers inherit the open file, so it does no harm if its folder is cleaned away.
-        self._file = path.open("a+b", buffering=0)
+    def __init__(self) -> None:
+        self._shared = SharedFile()
         self._mine: dict[str, memoryview[float]] = {}
 
     def meter(self, model: str) -> Meter:
         """`model` is a loaded model's own name, and never a caller's text."""
         if model not in self._mine:
             pid, name = os.getpid(), os.fsencode(model)
-            # Each write goes to the file's end in one piece, whichever workers write at once.
-            self._file.write(np.array((pid, name, 0), ROW).tobytes())
+            with self._shared:
+                self._shared.file.seek(0, os.SEEK_END)
+                self._shared.file.write(np.array((pid, name, 0), ROW).tobytes())
             mine = [row for row in self._rows() if (row["pid"], row["model"]) == (pid, name)]
             self._mine[model] = mine[-1]["numbers"].data.cast("B").cast("d")
         return Meter(self._mine[model])
@@ -153,7 +152,7 @@ class Metrics:
                 row["numbers"][[RUNNING, WAITING]] = 0
 
     def _rows(self) -> np.ndarray:
-        count = os.fstat(self._file.fileno()).st_size // ROW.itemsize
+        count = os.fstat(self._shared.file.fileno()).st_size // ROW.itemsize
         if count == 0:
             return np.zeros(0, ROW)  # an empty file cannot be mapped
-        return np.frombuffer(mmap.mmap(self._file.fileno(), count * ROW.itemsize), ROW)
+        return np.frombuffer(mmap.mmap(self._shared.file.fileno(), count * ROW.itemsize), ROW)

@@ -149,15 +149,14 @@ def generate_text(context: RequestContext) -> Response:
         prompts=[body["prompt"]],
         messages=messages_of(body),
         may_reason=False,  # the reply has no place for thoughts
-        trace_cost=_traced_entries(body, model),
+        cache_salt=body.get("cache_salt", ""),
+        trace_cost=_trace_cost(body, model) if body["trace"] else 0,
     )
     return respond(context, request, NativeFormatter, body["stream"])
 
 
-def _traced_entries(body: dict[str, Any], model: Model) -> int:
-    """What each token's trace counts for. A caller's own long words count for more."""
-    if not body["trace"]:
-        return 0
+def _trace_cost(body: dict[str, Any], model: Model) -> int:
+    """How many alternatives a traced token counts as. An inline table's long words cost more."""
     words = model.tokenizer.tokens if "table" in body else [""]
     return TRACE_WIDTH * (1 + max(len(orjson.dumps(word)) for word in words) // 64)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from marshmallow import Schema, fields
 
+from nextword.api.http.admission import run_model
 from nextword.api.http.body import RequestSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Routes
@@ -21,7 +22,6 @@ from nextword.errors import NextwordError
 from nextword.fields import choice, integer, number, text
 from nextword.models.catalog import Entry
 from nextword.models.corpus import read_corpus
-from nextword.models.facts import facts
 from nextword.models.formats.arpa_writer import format_arpa
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.training import (
@@ -49,7 +49,9 @@ class ModelFacts(Schema):
         fields.String, "In the list: it changes when the file does.", required=False
     )
     kind = response_field(
-        fields.String, shape={"enum": ["table", "ngram", "neural", "transformer"]}, required=False
+        fields.String,
+        shape={"enum": ["table", "ngram", "neural", "transformer", "function"]},
+        required=False,
     )
     order = response_field(fields.Integer, required=False)
     tokenizer = response_field(fields.String, required=False)
@@ -93,7 +95,7 @@ def _describe(entry: Entry) -> dict[str, object]:
     if entry.is_invalid:
         return {**identity, "status": "invalid", "errors": entry.findings}
     if entry.model is not None:
-        return {**identity, "status": "ready", **facts(entry.model)}
+        return {**identity, "status": "ready", **entry.model.facts()}
     return {**identity, "status": "loading"}
 
 
@@ -104,7 +106,7 @@ def show_model(context: RequestContext) -> dict[str, object]:
     A row that has a word made of digits comes as pairs, which keep their order in JavaScript.
     """
     model = context.model()
-    described = {"name": context.model_name, "status": "ready", **facts(model)}
+    described = {"name": context.model_name, "status": "ready", **model.facts()}
     if isinstance(model, Table):
         described["table"] = compute(model.to_document, model.size)
     return described
@@ -132,7 +134,8 @@ def validate(context: RequestContext) -> Mapping[str, object]:
         model = context.model()
     except InvalidModelError as error:
         return error_report(error)
-    return compute(lambda: report_on(model), model.size if isinstance(model, Table) else 0)
+    size = model.size if isinstance(model, Table) else 0
+    return run_model(context, model, lambda: report_on(model), 0, size)
 
 
 class TrainRequest(RequestSchema):

@@ -5,16 +5,17 @@ from functools import partial
 
 from marshmallow import Schema, fields
 
+from nextword.api.http.admission import run_model
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import ModelFields, response_field, response_list, tokens_field
 from nextword.engine.limits import check
 from nextword.engine.prompts import limits_for
-from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError
 from nextword.fields import flag, text
 from nextword.loop.model import Model
 from nextword.loop.scoring import pool, score
+from nextword.loop.tokenizer import Encoding
 
 routes = Routes("Generate and score")
 
@@ -80,12 +81,18 @@ def score_text(context: RequestContext) -> Mapping[str, object]:
         raise NextwordError('Send one of text, texts or tokens: {"text": "the cat"}.', param="text")
     check(len(body.get("texts", ())), context.service.limits.texts, "texts", "texts")
     model = context.model()
-    job = partial(_score, context, model)
-    scored = in_turn(job, context.service.limits) if model.is_costly else context.compute(job)
+    prompt, texts = context.compute(partial(_encode, context, model))
+
+    def score_all() -> Mapping[str, object]:
+        scores = score(model, prompt, texts)
+        return {**pool(model, texts, scores), "results": scores} if "texts" in body else scores[0]
+
+    longest = len(prompt.tokens) + max((len(each.tokens) for each in texts), default=0)
+    scored = run_model(context, model, score_all, longest, context.size)
     return {"model": context.model_name, **scored}
 
 
-def _score(context: RequestContext, model: Model) -> Mapping[str, object]:
+def _encode(context: RequestContext, model: Model) -> tuple[Encoding, list[Encoding]]:
     body, tokenizer = context.body, model.tokenizer
     limits = limits_for(model, context.service.limits)
     prompt = tokenizer.encode(body["prompt"], limits.prompt_tokens)
@@ -104,6 +111,4 @@ def _score(context: RequestContext, model: Model) -> Mapping[str, object]:
             count += len(texts[-1].tokens)
             limits.check_prompt(len(prompt.tokens) + len(texts[-1].tokens), "text")
             context.service.limits.check_prompt(count, "text")
-
-    scores = score(model, prompt, texts)
-    return {**pool(model, texts, scores), "results": scores} if "texts" in body else scores[0]
+    return prompt, texts

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from marshmallow import Schema, ValidationError, fields
 
+from nextword.api.http.admission import run_model
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import (
@@ -21,19 +22,16 @@ from nextword.api.http.schemas import (
     tokens_field,
 )
 from nextword.api.native.generate import PromptFields, messages_of
-from nextword.background import compute
 from nextword.engine.chat import read_messages
 from nextword.engine.prompts import limits_for
 from nextword.engine.request import Request
-from nextword.engine.scheduler import in_turn
 from nextword.errors import NextwordError
 from nextword.fields import integer, parsed, text
-from nextword.loop.distribution import Distribution, Logits
-from nextword.loop.generate import decode, distribution, reshape
+from nextword.loop.distribution import Distribution, ListedDistribution, Logits
+from nextword.loop.generate import decode, distribution, tokenize
 from nextword.loop.logprobs import describe_distribution
-from nextword.loop.model import Encoding
 from nextword.loop.sampling import Sampler, SamplingParams
-from nextword.models.table.model import ListedDistribution
+from nextword.loop.tokenizer import Encoding
 from nextword.models.table.validation import MAX_FINDINGS, row_faults
 from nextword.models.vocabulary import START
 
@@ -61,7 +59,7 @@ def tokenize_stage(context: RequestContext) -> dict[str, object]:
 
     def encode() -> Encoding:
         if messages is None:
-            return model.tokenizer.encode(context.body["prompt"], limits.prompt_tokens)
+            return tokenize(model, context.body["prompt"], limits.prompt_tokens)
         request = Request(model, SamplingParams(), messages=messages)
         return read_messages(request, limits.prompt_tokens)[0]
 
@@ -101,13 +99,12 @@ def distribution_stage(context: RequestContext) -> dict[str, object]:
         limits_for(model, context.service.limits).check_prompt(len(tokens), "context")
 
     def describe() -> dict[str, object]:
-        dist = distribution(model.read_context(tokens))
+        dist = distribution(model, model.read_context(tokens))
         return describe_distribution(model, dist, context.body.get("top"))
 
     try:
-        if model.is_costly:
-            return in_turn(describe, context.service.limits)
-        return compute(describe, PAIR_BYTES * len(model.tokenizer.tokens))
+        size = PAIR_BYTES * len(model.tokenizer.tokens)
+        return run_model(context, model, describe, len(tokens), size)
     except NextwordError as error:
         error.param = "context"
         raise
@@ -172,8 +169,8 @@ def _decode(body: dict[str, Any]) -> dict[str, object]:
     position, logprob = decode(dist, body.get("u", 0.0), sampler)
 
     kept, shares = np.arange(len(tokens)), dist.probabilities()
-    if not sampler.is_plain:
-        cdf = reshape(dist, sampler)
+    if not sampler.is_neutral:
+        cdf = sampler.reshape(dist)
         kept = kept if cdf.kept is None else cdf.kept
         shares = np.diff(cdf.ends, prepend=0.0)
     pairs = zip(kept.tolist(), shares.tolist(), strict=True)

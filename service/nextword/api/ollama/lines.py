@@ -10,7 +10,7 @@ from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry
-from nextword.api.http.replies import HOLE, JSON_LINES, event_stamp, json_reply
+from nextword.api.http.replies import JSON_LINES, PLACEHOLDER, event_template, json_reply
 from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.serving import MALFORMED_JSON, Formatter
 from nextword.api.ollama.provider import (
@@ -94,12 +94,14 @@ class LinesFormatter(Formatter):
             return b""
         self._note_first_token()
         is_thought = delta.part.kind == "reasoning"
-        content = self.text_fields(thinking=HOLE) if is_thought else self.text_fields(HOLE)
+        content = (
+            self.text_fields(thinking=PLACEHOLDER) if is_thought else self.text_fields(PLACEHOLDER)
+        )
         template, texts = line(self.context, content, done=False), delta.chunk.texts
         if not delta.logprobs:
-            return escape_line_breaks(event_stamp(template, json_line)(filter(None, texts)))
+            return escape_line_breaks(event_template(template, json_line)(filter(None, texts)))
         lines = [
-            event_stamp(template | {"logprobs": [logprob_entry(token)]}, json_line)([text])
+            event_template(template | {"logprobs": [logprob_entry(token)]}, json_line)([text])
             for text, token in zip(texts, delta.logprobs, strict=True)
         ]
         return escape_line_breaks(b"".join(lines))
@@ -115,11 +117,11 @@ class LinesFormatter(Formatter):
 
     def _note_first_token(self) -> None:
         if self._prompt_read_at is None:
-            # A costly model reads its prompt in its first step. A cheap one has done so already,
-            # and its first step, which began after any simulated wait, drew many tokens.
-            is_costly = self.generation.request.model.is_costly
+            # A model on a thread reads its prompt in its first step. Any other has read it
+            # already, and its first step, which began after any simulated wait, drew many tokens.
             began = max(self._made_at, current_task.get().woke_at)
-            self._prompt_read_at = time.monotonic() if is_costly else began
+            is_threaded = self.generation.request.model.runs_in_thread
+            self._prompt_read_at = time.monotonic() if is_threaded else began
 
     def _last_line(self, content: Json, finish: Finish) -> Json:
         now, (output,) = time.monotonic(), finish.outputs

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import orjson
 from marshmallow import ValidationError
 
-from nextword.engine.checks import subschemas
 from nextword.engine.request import TOOL_CALL, Message, Tool
 from nextword.fields import MAX_NAME_LENGTH, list_of
+from nextword.json_schema import subschemas
 from nextword.json_text import Json
 
 T = TypeVar("T")

@@ -16,8 +16,8 @@ from nextword.api.http.schemas import response_field, response_list
 from nextword.api.ollama.provider import LATEST, OLLAMA, json_line, load_model
 from nextword.errors import NextwordError
 from nextword.fields import MAX_NAME_LENGTH, text
+from nextword.loop.model import Facts
 from nextword.models.catalog import Entry
-from nextword.models.facts import Facts, facts
 from nextword.models.formats import MODEL_FILE
 
 routes = Routes("Ollama", OLLAMA)
@@ -87,7 +87,7 @@ class ShowReply(Schema):
 def ollama_show(context: RequestContext) -> dict[str, object]:
     """Describe one model."""
     entry = _named_entry(context)
-    about = facts(entry.get())
+    about = entry.get().facts()
     kind = about["kind"]
     return {
         "modified_at": datetime.fromtimestamp(entry.modified_at, UTC),
@@ -131,8 +131,8 @@ def _tag(name: str, entry: Entry) -> dict[str, object]:
         "name": tagged,
         "model": tagged,
         "modified_at": datetime.fromtimestamp(entry.modified_at, UTC),
-        "size": _size(entry.sources[0].path),
-        "digest": sha256(repr(entry.sources).encode()).hexdigest(),
+        "size": _size(entry.path) if entry.path else 0,
+        "digest": sha256(repr(entry.sources or entry.revision).encode()).hexdigest(),
         "details": _details(entry),
     }
 
@@ -147,8 +147,8 @@ def _size(path: Path) -> int:
 
 def _details(entry: Entry) -> dict[str, object]:
     """Blank while the model is loading."""
-    about = facts(entry.model) if entry.model else None
-    file = MODEL_FILE.fullmatch(entry.sources[0].path.name)
+    about = entry.model.facts() if entry.model else None
+    file = MODEL_FILE.fullmatch(entry.path.name) if entry.path else None
     return {
         "parent_model": "",
         "format": file[2] if file else "safetensors",
@@ -161,7 +161,7 @@ def _details(entry: Entry) -> dict[str, object]:
 
 def _parameter_count(about: Facts) -> int:
     """A table or an n-gram model has a probability for each of its n-grams."""
-    return about.get("parameters") or sum(about.get("ngrams", ()))
+    return int(about.get("parameters") or sum(about.get("ngrams", ())))
 
 
 def _abbreviate(count: int) -> str:

@@ -54,7 +54,6 @@ def error_reply(error: NextwordError) -> Response:
 
 OLLAMA = Provider(
     error_reply,
-    is_provider=True,
     prefixes=("/api/",),
     stream_type=JSON_LINES,
     error_schema=OllamaErrorReply,

@@ -9,7 +9,7 @@ from functools import wraps
 from flask import Response
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.routing import MODEL_PREFIX, Handler, Route
+from nextword.api.http.routing import Handler, Route
 from nextword.api.openai.errors import too_long
 from nextword.fields import MAX_NAME_LENGTH
 from nextword.models.catalog import DEFAULT_CHAT_MODEL
@@ -25,24 +25,22 @@ PREFIXES = {
 def azure_routes(routes: Iterable[Route]) -> Iterator[Route]:
     """Azure's copies of these routes of OpenAI's."""
     for route in routes:
-        path = route.path.removeprefix(MODEL_PREFIX)
         # The older paths name a deployment, except on the routes that came after them.
-        has_deployment = route.method == "POST" and path != "/v1/responses"
+        has_deployment = route.method == "POST" and route.name != "/v1/responses"
         for form in ("azure_deployment" if has_deployment else "azure", "azure_v1"):
             yield route._replace(
                 path=route.path.replace("/v1", PREFIXES[form], 1),
-                handler=_on_azure(route.handler, path, form),
+                handler=_on_azure(route.handler, form),
                 tag="Azure OpenAI",
                 provider=route.provider._replace(key_header="api-key", prefixes=("/openai/",)),
             )
 
 
-def _on_azure(handler: Handler, path: str, form: str) -> Handler:
+def _on_azure(handler: Handler, form: str) -> Handler:
     @wraps(handler)
     def handle(context: RequestContext) -> Response | Mapping[str, object]:
         deployment = context.path_part("deployment") or context.body.get("model", "")
         context.deployment = deployment
-        context.route = path  # so that a scenario's rule for the route matches here too
         if deployment:
             if len(deployment) > MAX_NAME_LENGTH:
                 raise too_long("deployment", deployment, MAX_NAME_LENGTH)

@@ -8,7 +8,7 @@ from typing import ClassVar
 from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.replies import HOLE, Stamp, event, event_stamp, new_id
+from nextword.api.http.replies import PLACEHOLDER, EventTemplate, event, event_template, new_id
 from nextword.api.http.schemas import UsageReply, response_field
 from nextword.api.http.serving import Formatter
 from nextword.engine.events import Delta, Finish, Output, Usage
@@ -42,7 +42,7 @@ class ChoicesFormatter(Formatter):
         self._ends_with_usage = options.get("include_usage", False)
         self._always_has_usage = options.get("continuous_usage_stats", False)
         self._streamed = 0
-        self._stamps: dict[int, Stamp] = {}
+        self._templates: dict[int, EventTemplate] = {}
         self._envelope = {
             "id": self.id_prefix + new_id(),
             "object": self.object_names[context.body["stream"]],
@@ -91,9 +91,9 @@ class ChoicesFormatter(Formatter):
             events.append(event(self._chunk([choice])))
 
         if delta.chunk.start == 0:
-            template = self._chunk([self.chunk_choice(delta, HOLE, None)])
-            self._stamps[delta.choice] = event_stamp(template)
-        events.append(self._stamps[delta.choice](filter(None, texts[singly:])))
+            template = self._chunk([self.chunk_choice(delta, PLACEHOLDER, None)])
+            self._templates[delta.choice] = event_template(template)
+        events.append(self._templates[delta.choice](filter(None, texts[singly:])))
         return b"".join(events)
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:

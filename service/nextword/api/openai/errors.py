@@ -1,15 +1,12 @@
-"""Errors in OpenAI's own words, and the checks on a nested value that raise the commonest.
-
-Programs match on these messages, so they follow those that OpenAI sends.
-"""
+"""Errors in OpenAI's own words, since programs match on them."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from flask import Response, request
 
 from nextword.api.http.replies import error_reply
+from nextword.api.http.validation import TYPE_NAMES, FieldError, Wording, field
 from nextword.engine.checks import NAME
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError, quote
@@ -17,41 +14,16 @@ from nextword.json_text import Json
 from nextword.simulation.rate_limit import RateLimitError
 
 MAX_TOOL_NAME_LENGTH = 64  # or a format's
-KINDS = {
-    str: "a string",
-    int: "an integer",
-    float: "a decimal",
-    bool: "a boolean",
-    list: "an array",
-    dict: "an object",
-    type(None): "null",
-}
-
-
-def field(holder: Json, key: str, kind: type, path: str, required: bool = True) -> Any:
-    """The value at `key`, which must be of this kind. `path` leads to the holder."""
-    value = holder.get(key)
-    if type(value) is kind or (value is None and not required):
-        return value
-    param = f"{path}.{key}"
-    raise wrong_type(param, KINDS[kind], value) if key in holder else missing(param)
-
-
-def one_of(holder: Json, key: str, supported: Sequence[str], path: str) -> str:
-    value: str = field(holder, key, str, path)
-    if value not in supported:
-        raise wrong_value(f"{path}.{key}", value, supported)
-    return value
-
-
-def objects(value: object, path: str) -> Iterator[tuple[Json, str]]:
-    """Each object of an array, with its own path."""
-    if not isinstance(value, list):
-        raise wrong_type(path, "an array of objects", value)
-    for index, each in enumerate(value):
-        if not isinstance(each, dict):
-            raise wrong_type(f"{path}[{index}]", "an object", each)
-        yield each, f"{path}[{index}]"
+WORDING = Wording(
+    {
+        "missing": "Missing required parameter: '{path}'.",
+        "type": "Invalid type for '{path}': expected {expected}, but got {got} instead.",
+        "choice": "Invalid value: {got}. Supported values are: {expected}.",
+    },
+    TYPE_NAMES,
+    last_choice="and",
+)
+CODES = {"missing": "missing_required_parameter", "type": "invalid_type", "choice": "invalid_value"}
 
 
 def name_of(holder: Json, path: str) -> str:
@@ -70,25 +42,6 @@ def name_of(holder: Json, path: str) -> str:
 def bare(text: str) -> str:
     """A caller's text for a message that has no quotation marks round it."""
     return quote(text)[1:-1]
-
-
-def missing(param: str) -> NextwordError:
-    message = f"Missing required parameter: '{param}'."
-    return NextwordError(message, code="missing_required_parameter", param=param)
-
-
-def wrong_type(param: str, expected: str, value: object) -> NextwordError:
-    got = KINDS[type(value)]
-    message = f"Invalid type for '{param}': expected {expected}, but got {got} instead."
-    return NextwordError(message, code="invalid_type", param=param)
-
-
-def wrong_value(param: str, value: str, supported: Sequence[str]) -> NextwordError:
-    *most, last = map(quote, supported)
-    joiner = ", and " if len(most) > 1 else " and "
-    listed = ", ".join(most) + joiner + last if most else last
-    message = f"Invalid value: {quote(value)}. Supported values are: {listed}."
-    return NextwordError(message, param=param)
 
 
 def too_long(param: str, value: Sequence[object], most: int) -> NextwordError:
@@ -118,8 +71,8 @@ def openai_error_reply(error: NextwordError) -> Response:
     elif isinstance(error, RateLimitError):
         error.message, error.type = _rate_limited(error), error.kind
         error.headers = {**error.headers, "retry-after-ms": str(math.ceil(error.wait * 1000))}
-    elif error.message == f"{error.param} is required.":
-        error = missing(str(error.param))
+    elif isinstance(error, FieldError):
+        error.message, error.code = WORDING.message(error), CODES[error.problem]
     return error_reply(error)
 
 

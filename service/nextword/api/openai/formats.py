@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from nextword.api.openai.errors import field, name_of, one_of, wrong_type
+from nextword.api.http.validation import expect, field, one_of
+from nextword.api.openai.errors import name_of
 from nextword.api.openai.tools import facts_of
 from nextword.engine.request import ANY_OBJECT
 from nextword.json_text import Json
@@ -23,15 +24,13 @@ PLAIN_TEXT = OutputFormat()
 
 def parse_response_format(value: Any) -> OutputFormat:
     """As chat has it."""
-    if not isinstance(value, dict):
-        raise wrong_type("response_format", "an object", value)
+    expect(value, dict, "response_format")
     return _read_format(value, "response_format", nested=True)._replace(param="response_format")
 
 
 def parse_text_options(value: Any) -> OutputFormat:
     """As Responses has it."""
-    if not isinstance(value, dict):
-        raise wrong_type("text", "an object", value)
+    expect(value, dict, "text")
     wanted = field(value, "format", dict, "text", required=False)
     if not wanted:
         return PLAIN_TEXT

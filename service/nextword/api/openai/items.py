@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nextword.api.openai.errors import bare, field, objects, one_of, unsupported, wrong_type
+from nextword.api.http.validation import FieldError, field, objects, one_of
+from nextword.api.openai.errors import bare, unsupported
 from nextword.api.openai.messages import read_call, text_of
 from nextword.engine.checks import UnansweredCallError, UnmatchedResultError, check_tool_results
 from nextword.engine.request import Message
@@ -36,7 +37,7 @@ def parse_input(value: Any) -> list[Json]:
     if isinstance(value, str):
         return [{"type": "message", "role": "user", "content": value}]
     if not isinstance(value, list):
-        raise wrong_type("input", "one of a string or array of input items", value)
+        raise FieldError("type", "input", "one of a string or array of input items", value)
     return [_typed(item, path) for item, path in objects(value, "input")]
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from nextword.api.http.schemas import OBJECTS
-from nextword.api.openai.errors import bare, field, missing, objects, one_of, wrong_type
+from nextword.api.http.validation import FieldError, field, objects, one_of
+from nextword.api.openai.errors import bare
 from nextword.engine.checks import UnansweredCallError, UnmatchedResultError, check_tool_results
 from nextword.engine.request import TOOL_CALL, Message
 from nextword.errors import NextwordError, quote
@@ -106,7 +107,11 @@ def text_of(holder: Json, key: str, part_types: Sequence[str], path: str) -> str
     param = f"{path}.{key}"
     if not isinstance(content, list):
         expected = "one of a string or array of objects"
-        raise wrong_type(param, expected, content) if key in holder else missing(param)
+        raise (
+            FieldError("type", param, expected, content)
+            if key in holder
+            else FieldError("missing", param)
+        )
     texts = []
     for part, place in objects(content, param):
         kind = one_of(part, "type", part_types, place)

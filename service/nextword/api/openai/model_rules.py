@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from nextword.api.http.context import RequestContext
 from nextword.api.openai.errors import too_long
-from nextword.engine.checks import subschemas
 from nextword.engine.request import Message
 from nextword.errors import NextwordError, quote
+from nextword.json_schema import subschemas
 from nextword.json_text import Json
 
 # The open models whose names begin with "gpt-" are served by others.

@@ -15,9 +15,9 @@ from nextword.engine.request import NO_CAP, Request
 from nextword.errors import NextwordError
 from nextword.fields import MAX_NAME_LENGTH, integer, parsed, text
 
-OPENAI = Provider(openai_error_reply, is_provider=True)
+OPENAI = Provider(openai_error_reply)
 
-HOTTEST = 2
+MAX_TEMPERATURE = 2
 LIMIT_NAMES = ("max_completion_tokens", "max_output_tokens", "max_tokens")
 
 # Parameters that would change the answer, each with the values at which it would not.
@@ -98,16 +98,15 @@ def engine_request(
         check_parameters(context)
     seed = context.provider_seed(body.get("seed"))
     params = sampling_params(body, seed=seed, max_tokens=body.get(cap, default_cap))
-    return Request(
-        model, params, n=body.get("n", 1), field_names={"max_tokens": cap, **names}, **asked
-    )
+    names, salt = {"max_tokens": cap, **names}, body.get("cache_salt", "")
+    return Request(model, params, n=body.get("n", 1), cache_salt=salt, field_names=names, **asked)
 
 
 def _check_common(body: Mapping[str, Any]) -> None:
-    if body["temperature"] > HOTTEST:
+    if body["temperature"] > MAX_TEMPERATURE:
         message = (
             "Invalid 'temperature': decimal above maximum value. "
-            f"Expected a value <= {HOTTEST}, but got {body['temperature']:g} instead."
+            f"Expected a value <= {MAX_TEMPERATURE}, but got {body['temperature']:g} instead."
         )
         raise NextwordError(message, code="decimal_above_max_value", param="temperature")
     if "stream_options" in body and not body["stream"]:

@@ -13,7 +13,7 @@ import orjson
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry
-from nextword.api.http.replies import HOLE, error_body, named_event
+from nextword.api.http.replies import PLACEHOLDER, error_body, named_event
 from nextword.api.http.serving import Formatter
 from nextword.api.openai.output_items import ITEMS, Item, ItemEvent
 from nextword.api.openai.request import limit_name
@@ -167,9 +167,9 @@ class ResponseFormatter(Formatter):
         events += map(self._inner_event, item.opening_events())
 
         # Written once, with holes for the number, the text and the log-probabilities of each token.
-        facts = {**self._place(), "delta": HOLE, "logprobs": HOLE}
+        facts = {**self._place(), "delta": PLACEHOLDER, "logprobs": PLACEHOLDER}
         kind = f"response.{item.delta_event}"
-        template = named_event({"type": kind, "sequence_number": HOLE, **facts})
+        template = named_event({"type": kind, "sequence_number": PLACEHOLDER, **facts})
         self._delta_template = template.replace(b"\0", b"%d", 1).replace(b"\0", b"%b")
         return events
 

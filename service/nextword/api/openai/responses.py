@@ -11,7 +11,8 @@ from nextword.api.http.logprobs import MAX_ALTERNATIVES
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT, OBJECTS, tokens_field
 from nextword.api.http.serving import respond
-from nextword.api.openai.errors import field, missing, unsupported
+from nextword.api.http.validation import FieldError, field
+from nextword.api.openai.errors import unsupported
 from nextword.api.openai.formats import PLAIN_TEXT, parse_text_options
 from nextword.api.openai.items import OFFERS, parse_input, read_items
 from nextword.api.openai.request import OPENAI, CommonFields, engine_request
@@ -90,7 +91,7 @@ def _conversation(context: RequestContext) -> Conversation:
     body = context.body
     previous, items = body.get("previous_response_id"), body.get("input", [])
     if not previous and not items:
-        raise missing("input")
+        raise FieldError("missing", "input")
     earlier: list[Json] = []
     if previous or any(item["type"] == "item_reference" for item in items):
         # However short the request, what it names may be long.

@@ -17,7 +17,8 @@ from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.store import KEY_BYTES
-from nextword.api.openai.errors import bare, not_found, unsupported, wrong_value
+from nextword.api.http.validation import FieldError
+from nextword.api.openai.errors import bare, not_found, unsupported
 from nextword.api.openai.items import CALLS, RESULTS
 from nextword.api.openai.request import OPENAI
 from nextword.background import check_cancelled, in_thread
@@ -180,7 +181,7 @@ def list_input_items(context: RequestContext) -> Json:
     query = context.request.args
     order, limit = query.get("order", "desc"), query.get("limit", str(DEFAULT_PAGE))
     if order not in ("asc", "desc"):
-        raise wrong_value("order", order, ("asc", "desc"))
+        raise FieldError("choice", "order", ("asc", "desc"), order)
     if limit not in map(str, range(1, MAX_PAGE_SIZE + 1)):
         message = f"limit must be a whole number from 1 to {MAX_PAGE_SIZE}."
         raise NextwordError(message, param="limit")

@@ -12,8 +12,8 @@ from nextword.engine.prompts import encode, limits_for
 from nextword.engine.request import Request
 from nextword.errors import NextwordError
 from nextword.fields import flag, list_of, parsed, text
-from nextword.loop.model import Encoding
 from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import Encoding
 
 routes = Routes("vLLM", OPENAI)
 
@@ -62,7 +62,7 @@ def tokenize(context: RequestContext) -> dict[str, object]:
         prompt, tokens = read_messages(request, limits.prompt_tokens)
         return prompt if model.chat_template else model.tokenizer.from_tokens(tokens)
 
-    _, ids, tokens = context.compute(read)
+    _, ids, tokens, _ = context.compute(read)
     limits.check_prompt(len(tokens), "prompt")
     if body["return_token_strs"]:  # as the model reads them, but an unknown word as it was typed
         by_id, unknown = model.tokenizer.tokens, model.tokenizer.unk_id

@@ -9,15 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from nextword.api.http.schemas import OBJECT, OBJECTS
-from nextword.api.openai.errors import (
-    field,
-    name_of,
-    objects,
-    one_of,
-    unsupported,
-    wrong_type,
-    wrong_value,
-)
+from nextword.api.http.validation import FieldError, field, objects, one_of
+from nextword.api.openai.errors import name_of, unsupported
 from nextword.engine.request import Tool, ToolChoice
 from nextword.fields import parsed
 from nextword.json_text import Json
@@ -79,10 +72,10 @@ def read_tool_choice(value: Any, nested: bool) -> ToolChoice:
     path = "tool_choice"
     if isinstance(value, str):
         if value not in MODES:
-            raise wrong_value(path, value, MODES)
+            raise FieldError("choice", path, MODES, value)
         return ToolChoice(value)
     if not isinstance(value, dict):
-        raise wrong_type(path, "one of a string or an object", value)
+        raise FieldError("type", path, "one of a string or an object", value)
     if value.get("type") != "allowed_tools":
         if names := _chosen(value, path, nested):
             return ToolChoice("required", names)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nextword.errors import NextwordError
 from nextword.files import naming_file, read_blocks, read_bytes, read_text, write_atomically
+from nextword.loop.model import Model
 from nextword.models.formats.arpa_reader import parse_arpa
 from nextword.models.formats.arpa_writer import format_arpa
 from nextword.models.formats.csv_reader import read_csv
@@ -56,8 +57,11 @@ def load_counts(path: Path, encoding: str = "utf-8") -> Table:
         return Table(normalized(document))
 
 
-def save_model(model: AnyModel, path: Path, **layout: bool) -> None:
+def save_model(model: Model, path: Path, **layout: bool) -> None:
     """`layout` is for a spreadsheet: see `format_csv`."""
+    if not isinstance(model, AnyModel):
+        message = "A transformer stays in its Hugging Face folder, and a function in its own file."
+        raise NextwordError(f"{message} Neither is converted.", code="unknown_format")
     blocks: Iterable[bytes]
     match format_of(path, WRITABLE):
         case "json":

@@ -10,7 +10,6 @@ from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Floats, Ints
 from nextword.models.formats import arpa
 from nextword.models.formats.arpa_lines import Fields, Lines, WordIds
-from nextword.models.formats.versions import check_vocabulary
 from nextword.models.ngram.assembly import Listing, assemble
 from nextword.models.ngram.convert import rows_from_ids
 from nextword.models.ngram.model import MAX_BACKOFF, MAX_LOADED_ORDER, NgramModel
@@ -51,7 +50,6 @@ def parse_arpa(blocks: Iterable[str]) -> Table | NgramModel:
     vocabulary = Vocabulary(map(arpa.unescape, ids) if ours else ids)
     if len(vocabulary) != len(ids):
         raise lines.error("two of the 1-grams spell the same word")
-    check_vocabulary(tokenizer, vocabulary.ids)
     if kind == "table" and len(listings) == 2:
         return Table(table_document(_rows(listings[1], vocabulary), tokenizer))
     if "<UNK>" in ids and UNKNOWN_ID not in listings[0].words:
@@ -66,7 +64,7 @@ def parse_inline_arpa(text: str) -> Table | NgramModel:
     """ARPA text that a request sends in place of a table."""
     try:
         model = parse_arpa([StringIO(text, newline=None).read()])
-        check_token_lengths(model.vocabulary.tokens)
+        check_token_lengths(model.vocab.tokens)
     except NextwordError as error:
         findings = [finding(error.code, None, error.message)]
         raise InvalidModelError("The ARPA text", findings, "invalid_table", "table") from None

@@ -19,7 +19,7 @@ def format_arpa(model: Table | NgramModel) -> Iterator[bytes]:
         kind, smoothing, sections = "table", "none", _table_sections(model)
     else:
         kind, smoothing = "ngram", model.smoothing
-        escaped = np.array(list(map(arpa.escape, model.vocabulary.tokens)), object)
+        escaped = np.array(list(map(arpa.escape, model.vocab.tokens)), object)
         sections = [
             (len(level.keys), _ngram_lines(model, order, escaped))
             for order, level in enumerate(model.levels, 1)
@@ -56,7 +56,7 @@ def _log10(logs: np.ndarray) -> list[float]:
 def _table_sections(table: Table) -> list[Section]:
     """A table never backs off, so its 1-grams all get zero. Its 2-grams keep their order."""
     zero = arpa.LOG10_ZERO
-    unigrams = [f"{zero}\t{arpa.escape(token)}\t{zero}\n" for token in table.vocabulary.tokens]
+    unigrams = [f"{zero}\t{arpa.escape(token)}\t{zero}\n" for token in table.vocab.tokens]
     bigrams = [
         f"{min(math.log10(p), 0) if p else zero!r}\t{arpa.escape(word)} {arpa.escape(token)}\n"
         for word, row in table.rows.items()

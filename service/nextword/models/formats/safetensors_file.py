@@ -10,7 +10,6 @@ import safetensors.numpy
 from nextword.errors import NextwordError
 from nextword.loop.distribution import Ints
 from nextword.models.formats.table_file import format_table, parse_table
-from nextword.models.formats.versions import NEWEST_VERSION, check_vocabulary, format_version
 from nextword.models.neural.model import MAX_DIM, MAX_ORDER, NeuralModel
 from nextword.models.neural.network import Network
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes
@@ -20,18 +19,17 @@ from nextword.models.table.validation import check_token_lengths
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.vocabulary import MARKERS, Vocabulary
 
-NEURAL_VERSION = 2
+VERSION = 2  # the one that is written; every earlier one is read too
 Tensors = dict[str, np.ndarray]
 
 
 def format_safetensors(model: Table | NgramModel | NeuralModel) -> bytes:
-    version = format_version(model.tokenizer.name, model.vocabulary.ids)
-    facts: dict[str, object] = {"version": version}
+    facts: dict[str, object] = {"version": VERSION}
     if isinstance(model, Table):
         facts["kind"] = "table"
         tensors = {"table": np.frombuffer(format_table(model), np.uint8)}
     elif isinstance(model, NeuralModel):
-        facts |= {"version": NEURAL_VERSION, "kind": "neural", "tokenizer": model.tokenizer.name}
+        facts |= {"kind": "neural", "tokenizer": model.tokenizer.name}
         tensors = _neural_tensors(model)
     else:
         facts |= {"kind": "ngram", "order": model.order}
@@ -68,7 +66,7 @@ def _read_facts(content: bytes) -> dict[str, Any]:
     if "nextword" not in metadata:
         raise _file_error("It is a safetensors file, but not a nextword model.")
     facts: dict[str, Any] = orjson.loads(metadata["nextword"])
-    if facts["version"] not in range(1, NEWEST_VERSION + 1):
+    if facts["version"] not in range(1, VERSION + 1):
         raise _file_error(f"It has format version {facts['version']}. Upgrade nextword to read it.")
     for end, name in sorted((entry["data_offsets"][-1], name) for name, entry in header.items()):
         if len(content) < header_end + end:
@@ -91,7 +89,7 @@ def _read_vocabulary(tensors: Tensors) -> Vocabulary:
 def _neural_tensors(model: NeuralModel) -> Tensors:
     weights = {name: array.astype(np.float32) for name, array in model.network._asdict().items()}
     counts = {"counts": _narrow(model.word_vectors.counts)}
-    return _vocabulary_tensor(model.vocabulary) | counts | weights
+    return _vocabulary_tensor(model.vocab) | counts | weights
 
 
 def _read_neural(tensors: Tensors, facts: dict[str, Any]) -> NeuralModel:
@@ -111,7 +109,7 @@ def _read_neural(tensors: Tensors, facts: dict[str, Any]) -> NeuralModel:
 
 
 def _ngram_tensors(model: NgramModel) -> Tensors:
-    tensors = _vocabulary_tensor(model.vocabulary)
+    tensors = _vocabulary_tensor(model.vocab)
     for order, level in enumerate(model.levels, 1):
         tensors[f"{order}.logprobs"] = level.logprobs
         if order < model.order:
@@ -127,7 +125,6 @@ def _ngram_tensors(model: NgramModel) -> Tensors:
 
 def _read_ngram(tensors: Tensors, facts: dict[str, Any]) -> NgramModel:
     vocabulary = _read_vocabulary(tensors)
-    check_vocabulary(facts["tokenizer"], vocabulary.ids)
     top = facts["order"]
     _require(1 <= top <= MAX_LOADED_ORDER, "order")
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from nextword.background import check_cancelled
 from nextword.loop.distribution import Floats, Ints, Logits
-from nextword.loop.model import Encoding
+from nextword.loop.model import Facts
+from nextword.loop.tokenizer import Encoding
 from nextword.models.neural.network import Network, examples_of
-from nextword.models.sentences import SentenceModel, Window
+from nextword.models.sentences import Window, WindowModel
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.vectors import WordVectors
 from nextword.models.vocabulary import MARKERS, START_ID, UNKNOWN_ID, Vocabulary
@@ -17,12 +18,12 @@ from nextword.models.vocabulary import MARKERS, START_ID, UNKNOWN_ID, Vocabulary
 MAX_ORDER = 33
 MAX_DIM = 1024
 MAX_HIDDEN = 4096
-COSTLY_PARAMETERS = 2_000_000
+MAX_QUICK_PARAMETERS = 2_000_000  # a larger network takes a millisecond or more for a token
 SCORING_BLOCK = 4096
 NEVER_DRAWN = slice(UNKNOWN_ID, START_ID + 1)
 
 
-class NeuralModel(SentenceModel):
+class NeuralModel(WindowModel):
     def __init__(
         self, vocabulary: Vocabulary, network: Network, splitter: SentenceTokenizer, counts: Ints
     ) -> None:
@@ -30,9 +31,9 @@ class NeuralModel(SentenceModel):
         # In float32, a token's sixth digit would depend on how many others were scored with it.
         self.network = Network(*(array.astype(np.float64) for array in network))
         self.word_vectors = WordVectors(vocabulary, self.network.embeddings, counts)
-        self.is_costly = network.parameter_count > COSTLY_PARAMETERS
+        self.runs_in_thread = network.parameter_count > MAX_QUICK_PARAMETERS
 
-    def distribution(self, window: Window) -> "NeuralLogits":
+    def predict(self, window: Window) -> "NeuralLogits":
         padded = (START_ID,) * (self.order - 1 - len(window)) + window
         return NeuralLogits(self.network.forward(np.array([padded]))[0], window)
 
@@ -45,9 +46,17 @@ class NeuralModel(SentenceModel):
         logprobs[ids == START_ID] = 0.0
         return logprobs
 
+    def facts(self) -> Facts:
+        return super().facts() | {
+            "kind": "neural",
+            "parameters": self.network.parameter_count,
+            "dim": self.network.dim,
+            "hidden": len(self.network.hidden_bias),
+        }
+
     def embed(self, text: Encoding) -> Floats:
         """The mean of the vectors of a text's known words, for the embeddings routes."""
-        counts = np.bincount(text.ids, minlength=len(self.vocabulary))
+        counts = np.bincount(text.ids, minlength=len(self.vocab))
         words = np.flatnonzero(counts[len(MARKERS) :]) + len(MARKERS)
         mean: Floats = counts[words] / counts[words].sum() @ self.network.embeddings[words]
         return mean

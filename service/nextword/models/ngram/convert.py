@@ -41,7 +41,7 @@ def as_table(model: NgramModel) -> Table:
             code="lossy_conversion",
         )
     bigrams = model.levels[1]
-    rows = bigram_rows(model.vocabulary, bigrams.keys, np.exp(bigrams.logprobs, dtype=np.float64))
+    rows = bigram_rows(model.vocab, bigrams.keys, np.exp(bigrams.logprobs, dtype=np.float64))
     for row in rows.values():
         total = sum(row.values()) or 1.0  # the stored logs are rounded
         row.update({token: probability / total for token, probability in row.items()})

@@ -9,15 +9,18 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
-from nextword.loop.distribution import Distribution, Floats, serials
+from nextword.loop.cdf import Ruler
+from nextword.loop.distribution import Floats, ReusedDistribution
+from nextword.loop.sampling import Sampler
 from nextword.models.ngram.cdfs import LevelCDFs
 from nextword.models.ngram.level import SUFFIX_MASK
-from nextword.models.vocabulary import START_ID
+from nextword.models.vocabulary import START_ID, UNKNOWN_ID
 
-OFTEN, FEW_SUCCESSORS = 16, 16
+# A context that has been drawn from this often, and has this few successors, is copied to lists.
+MIN_DRAWS, MAX_SUCCESSORS = 16, 16
 
 
-class BackoffDistribution(Distribution):
+class BackoffDistribution(ReusedDistribution):
     def __init__(
         self,
         context: tuple[int, ...],
@@ -26,7 +29,6 @@ class BackoffDistribution(Distribution):
         backoff: float,
         shorter: "BackoffDistribution | None",
     ) -> None:
-        self.serial = next(serials)
         self.context = context
         self.total: float = cdfs.totals[place]
         self._cdfs = cdfs
@@ -36,48 +38,22 @@ class BackoffDistribution(Distribution):
         self._shorter = shorter
         self._draws = 0
         self._marks: list[float] | None = None
+        self._entries: dict[int, tuple[int, float]] = {}
 
-    def withheld(self) -> float:
-        return max(1 - self.total, 0.0)
-
-    def sample(self, u: float) -> tuple[int, float]:
-        mark = u * self.total
-        if self._marks is None:
-            self._draws += 1
-            if self._draws == OFTEN and self._past - self._first <= FEW_SUCCESSORS:
-                self._copy_to_lists()
-        elif entry := self._entries[bisect_right(self._marks, mark)]:
+    def entry(self, position: int) -> tuple[int, float]:
+        if entry := self._entries.get(position):
             return entry
-
-        cdfs = self._cdfs
-        ends, logprobs = cdfs.ends, cdfs.logprobs
-        place = bisect_right(ends, mark, self._first, self._past)
-        if place == self._past or mark < ends[place] - math.exp(logprobs[place]):
-            shorter, weight = self._shorter, math.exp(self._backoff)
-            if shorter and weight * shorter.total > 0:
-                resume = mark / weight
-                if place > self._first:  # from where the successor before the gap ends there
-                    before = place - 1
-                    resume = shorter._cdfs.ends[cdfs.keys[before] & SUFFIX_MASK]
-                    resume += (mark - ends[before]) / weight
-                token, logprob = shorter.sample(resume / shorter.total)
-                return token, logprob + self._backoff
-            # There are no gaps, so it was rounding. Past the end is the last token with a share.
-            place = min(place, bisect_left(ends, ends[self._past - 1], self._first, self._past))
-        return cdfs.ids[place], logprobs[place]
+        place = self.find(position)
+        if place is not None:
+            return position, self._cdfs.logprobs[place]
+        assert self._shorter, "the empty context lists every token"
+        return position, self._backoff + self._shorter.entry(position)[1]
 
     def find(self, token_id: int) -> int | None:
         """The place of "context token" among the n-grams of its order, if it is listed."""
         ids = self._cdfs.ids
         place = bisect_left(ids, token_id, self._first, self._past)
         return place if place < self._past and ids[place] == token_id else None
-
-    def entry(self, position: int) -> tuple[int, float]:
-        place = self.find(position)
-        if place is not None:
-            return position, self._cdfs.logprobs[place]
-        assert self._shorter, "the empty context lists every token"
-        return position, self._shorter.entry(position)[1] + self._backoff
 
     def logits(self) -> Floats:
         listed = np.asarray(self._cdfs.logprobs[self._first : self._past])
@@ -90,13 +66,51 @@ class BackoffDistribution(Distribution):
         logits[: START_ID + 1] = -np.inf
         return logits
 
+    def withheld(self) -> float:
+        return max(1 - self.total, 0.0)
+
+    def unknown_probability(self) -> float:
+        return math.exp(self.entry(UNKNOWN_ID)[1])
+
+    # The rest is for speed: with neutral settings, the distribution is its own ruler.
+
+    def cdf(self, sampler: Sampler) -> Ruler:
+        return self if sampler.is_neutral else super().cdf(sampler)
+
+    def position(self, u: float) -> int:
+        mark = u * self.total
+        if self._marks is None:
+            self._draws += 1
+            if self._draws == MIN_DRAWS and self._past - self._first <= MAX_SUCCESSORS:
+                self._copy_to_lists()
+        elif (token := self._tokens[bisect_right(self._marks, mark)]) is not None:
+            return token
+
+        cdfs = self._cdfs
+        ends = cdfs.ends
+        place = bisect_right(ends, mark, self._first, self._past)
+        if place == self._past or mark < ends[place] - math.exp(cdfs.logprobs[place]):  # in a gap
+            shorter, weight = self._shorter, math.exp(self._backoff)
+            if shorter and weight * shorter.total > 0:
+                shorter_mark = mark / weight
+                if place > self._first:  # the gap starts where the successor before it ends
+                    before = place - 1
+                    shorter_mark = shorter._cdfs.ends[cdfs.keys[before] & SUFFIX_MASK]
+                    shorter_mark += (mark - ends[before]) / weight
+                return shorter.position(shorter_mark / shorter.total)
+            # Without backoff there are no gaps, so this is rounding. Take the nearest token.
+            place = min(place, bisect_left(ends, ends[self._past - 1], self._first, self._past))
+        return cdfs.ids[place]  # type: ignore[no-any-return]
+
     def _copy_to_lists(self) -> None:
         """Lists are twice as quick to search as arrays, which pays once a context is met often."""
         marks: list[float] = []
-        self._entries: list[tuple[int, float] | None] = [None]  # None is a gap
+        self._tokens: list[int | None] = [None]  # None is a gap
         for place in range(self._first, self._past):
-            end, logprob = self._cdfs.ends[place], self._cdfs.logprobs[place]
+            token, logprob = self._cdfs.ids[place], self._cdfs.logprobs[place]
+            end = self._cdfs.ends[place]
             marks += [max([end - math.exp(logprob), *marks[-1:]]), end]
-            self._entries += [(self._cdfs.ids[place], logprob), None]
+            self._tokens += [token, None]
+            self._entries[token] = token, logprob
         if marks == sorted(marks):  # unless rounding has put two out of order
             self._marks = marks

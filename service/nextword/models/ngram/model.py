@@ -1,7 +1,14 @@
-"""A backoff n-gram model. One rule gives every probability:
+"""An n-gram model: the chance of a word is how often it followed the last few words.
 
-P(word | context) = the listed probability, if "context word" is listed
-                  = backoff(context) * P(word | context less its first word), if not
+    P(cat | the) = count(the cat) / count(the)
+
+Most contexts are rare, so training (smoothing.py) holds back a share of each, its backoff weight,
+for words that never followed it. One rule then gives every probability:
+
+    P(word | context) = the listed probability, if "context word" is listed
+                      = backoff(context) * P(word | context less its first word), if not
+
+`BackoffDistribution.entry` is that rule for one word, and `_score_block` for a whole text at once.
 """
 
 import math
@@ -12,10 +19,11 @@ import numpy as np
 
 from nextword.cache import Cache
 from nextword.loop.distribution import Floats, Ints
+from nextword.loop.model import Facts
 from nextword.models.ngram.cdfs import LevelCDFs, lay_out
 from nextword.models.ngram.distribution import BackoffDistribution
 from nextword.models.ngram.level import ABSENT, Level, pack, prefixes, suffixes
-from nextword.models.sentences import SentenceModel, Window
+from nextword.models.sentences import Window, WindowModel
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.vocabulary import END_ID, START_ID, Vocabulary
 
@@ -24,7 +32,7 @@ MAX_BACKOFF = 12 * math.log(10)  # rounding at a larger weight would swamp other
 SCORING_BLOCK = 2**20
 
 
-class NgramModel(SentenceModel):
+class NgramModel(WindowModel):
     def __init__(
         self,
         vocabulary: Vocabulary,
@@ -42,7 +50,7 @@ class NgramModel(SentenceModel):
         """Laid out at the first draw, since training, converting and scoring need none."""
         return list(lay_out(self.levels))
 
-    def distribution(self, window: Window) -> BackoffDistribution | None:
+    def predict(self, window: Window) -> BackoffDistribution | None:
         dist = self._longest_listed(window)
         return dist if dist.total > 0.0 else None
 
@@ -61,7 +69,7 @@ class NgramModel(SentenceModel):
                 return shorter
             place, backoff = found, self.levels[size - 1].backoffs.item(found)
         dist = BackoffDistribution(context, self._cdfs[size], place, backoff, shorter)
-        return self._listed.keep(context, dist, 0)
+        return self._listed.put(context, dist, 0)
 
     def score_ids(self, ids: Ints) -> Floats:
         ids = np.concatenate(([START_ID], ids))
@@ -92,6 +100,13 @@ class NgramModel(SentenceModel):
             listed = places != ABSENT
             logprobs[at[listed]] = level.logprobs[places[listed]]
         return logprobs
+
+    def facts(self) -> Facts:
+        ngrams = [len(level.keys) for level in self.levels]
+        return super().facts() | {"kind": "ngram", "smoothing": self.smoothing, "ngrams": ngrams}
+
+    def warm_up(self, workers: int) -> None:
+        self.predict(())
 
     def words_of(self, order: int, places: Ints) -> list[Ints]:
         """The token ids of some n-grams of one order: first words, second words, and so on."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 
-from nextword.loop.model import NO_PROMPT, Encoding
+from nextword.loop.tokenizer import NO_PROMPT, Encoding
 from nextword.models.tokenizers.alignment import align
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.vocabulary import END, START, START_ID, UNKNOWN, UNKNOWN_ID, Vocabulary
@@ -20,6 +20,7 @@ class WordLevelTokenizer:
     }
     unk_id: int | None = UNKNOWN_ID
     bos_id: int | None = START_ID
+    is_subword = False
 
     def __init__(self, vocabulary: Vocabulary, splitter: SentenceTokenizer) -> None:
         self.name = splitter.name

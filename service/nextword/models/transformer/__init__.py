@@ -22,7 +22,7 @@ LIBRARIES = (
 
 def load(folder: Path) -> Model:
     """Read a Hugging Face folder. This never uses the network."""
-    _check_libraries()
+    check_libraries()
     from nextword.models.transformer.model import Transformer
 
     return Transformer(folder)
@@ -30,13 +30,13 @@ def load(folder: Path) -> Model:
 
 def download(repo_id: str) -> Path:
     """The folder of a model on the Hugging Face Hub, which is fetched the first time."""
-    _check_libraries()
+    check_libraries()
     from nextword.models.transformer.hub import snapshot
 
     return snapshot(repo_id)
 
 
-def _check_libraries() -> None:
+def check_libraries() -> None:
     if missing := [name for name in LIBRARIES if importlib.util.find_spec(name) is None]:
         raise NextwordError(
             f"A transformer needs the extra nextword[transformer], and {missing[0]} is missing. "

@@ -18,7 +18,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from nextword.errors import NextwordError
 from nextword.json_text import Json
-from nextword.loop.model import ChatTemplate, Encoding
+from nextword.loop.model import ChatTemplate
+from nextword.loop.tokenizer import Encoding
 from nextword.models.transformer.checkpoint import invalid_model, reading
 from nextword.models.transformer.tokenizer import MAX_CHARACTERS, SubwordTokenizer
 

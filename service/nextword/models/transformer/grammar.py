@@ -8,13 +8,15 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 
 from nextword.errors import NextwordError, quote
-from nextword.loop.distribution import Floats
+from nextword.json_schema import subschemas
+from nextword.loop.distribution import Distribution, Floats
 
 # Left to choose its own white space, a small model may write it for ever.
 OPTIONS = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
@@ -30,7 +32,7 @@ class GrammarMatcher:
         self._matcher = matcher
         self._param = param
 
-    def mask(self, logits: Floats) -> None:
+    def process(self, dist: Distribution, logits: Floats) -> None:
         allowed = np.frombuffer(self._matcher.compute_logit_bias(), np.uint8, len(logits))
         _check(self._matcher, "follow the schema", self._param)
         logits[allowed == 0] = -np.inf
@@ -104,18 +106,10 @@ def _out_of_bounds(schema: object) -> str | None:
 
 def _close(schema: Any) -> Any:
     """JSON Schema allows properties that it does not name, and a model would invent them."""
-    if isinstance(schema, list):
-        return [_close(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    closed = dict(schema)
-    for keyword, value in schema.items():
-        if keyword in ("properties", "$defs", "definitions") and isinstance(value, dict):
-            closed[keyword] = {name: _close(each) for name, each in value.items()}
-        elif keyword in ("items", "prefixItems", "anyOf", "oneOf", "additionalProperties"):
-            closed[keyword] = _close(value)
-    if "properties" in schema:
-        closed.setdefault("additionalProperties", False)
+    closed = deepcopy(schema)
+    for place, each in subschemas(closed):
+        if "properties" in each and "allOf" not in place:  # its branches share their properties
+            each.setdefault("additionalProperties", False)
     return closed
 
 

@@ -1,7 +1,8 @@
 """Downloading a model from the Hugging Face Hub into huggingface_hub's cache."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -24,28 +25,41 @@ SMALL_FILES = [
 
 def snapshot(repo_id: str) -> Path:
     """A whole copy in the cache is used as it is, so only the first start needs the network."""
+    with _downloading(repo_id):
+        with suppress(LocalEntryNotFoundError, NextwordError):
+            folder = _cached(repo_id)
+            if all(map(Path.exists, [folder / "config.json", *checkpoint.weight_files(folder)])):
+                return folder
+        return _download(repo_id)
+
+
+def tokenizer_snapshot(repo_id: str) -> Path:
+    """The same without the weights."""
+    with _downloading(repo_id):
+        with suppress(LocalEntryNotFoundError):
+            return _cached(repo_id)
+        return Path(snapshot_download(repo_id, allow_patterns=SMALL_FILES))
+
+
+def _cached(repo_id: str) -> Path:
+    folder = Path(snapshot_download(repo_id, local_files_only=True, allow_patterns=SMALL_FILES))
+    if not (folder / "tokenizer.json").exists():
+        raise LocalEntryNotFoundError("The download was not finished.")
+    return folder
+
+
+@contextmanager
+def _downloading(repo_id: str) -> Iterator[None]:
     if not REPO_ID.fullmatch(repo_id):
         raise NextwordError(f"{quote('hf:' + repo_id)} should look like hf:OWNER/NAME.")
     try:
-        with suppress(LocalEntryNotFoundError, NextwordError):
-            folder = Path(
-                snapshot_download(repo_id, local_files_only=True, allow_patterns=SMALL_FILES)
-            )
-            needed = [
-                folder / "config.json",
-                folder / "tokenizer.json",
-                *checkpoint.weight_files(folder),
-            ]
-            if all(map(Path.exists, needed)):
-                return folder
-        return _download(repo_id)
+        yield
     except (NextwordError, MemoryError):
         raise
     except Exception as error:  # the hub's errors, its HTTP library's, and the disk's
         reason = " ".join(str(error).split()) or type(error).__name__
-        raise NextwordError(
-            f"Cannot download {repo_id}: {reason}", code="download_failed"
-        ) from None
+        message = f"Cannot download {repo_id}: {reason}"
+        raise NextwordError(message, code="download_failed") from None
 
 
 def _download(repo_id: str) -> Path:

@@ -8,46 +8,52 @@ import numpy as np
 
 from nextword.background import check_cancelled, native_lock
 from nextword.errors import NextwordError
-from nextword.loop.distribution import Distribution, Ints, Logits
-from nextword.loop.model import Encoding, Model
-from nextword.models.facts import Facts
+from nextword.loop.distribution import Distribution, Logits
+from nextword.loop.model import Facts
+from nextword.loop.tokenizer import Encoding
 from nextword.models.transformer import checkpoint
-from nextword.models.transformer.chat_template import read_chat_template
-from nextword.models.transformer.grammar import GuidanceGrammars
 from nextword.models.transformer.llama import Array, KVCache
+from nextword.models.transformer.machine import use_cores
 from nextword.models.transformer.prefix_cache import Block, PrefixCache, split
-from nextword.models.transformer.tokenizer import SubwordTokenizer
+from nextword.models.transformer.subword import SHOWN_CONTEXT, SubwordModel
 
 PREFIX_CACHE_MEGABYTES = 128
-SHOWN_CONTEXT = 8  # the model looks at every token, but a trace lists only the last few
 
 # One pass uses all of BLAS's threads, so runs take turns. They are never batched together, as a
 # run's numbers would then depend on who else was being served.
 _one_at_a_time = native_lock()
 
 
-class Transformer(Model):
-    default_max_tokens = 512
-    is_costly = True
-    tokenizer: SubwordTokenizer
+class Transformer(SubwordModel):
     max_model_len: int
 
     def __init__(self, folder: Path) -> None:
         config = checkpoint.read_config(folder / "config.json")
         checkpoint.check_memory(config)
-        settings = checkpoint.read_json(folder / "tokenizer_config.json", required=False)
-        stop_ids = checkpoint.read_token_ids(folder, "eos_token_id", config)
-        self.tokenizer = SubwordTokenizer(
-            folder / "tokenizer.json", settings, config.vocab_size, stop_ids
-        )
-        self.chat_template = read_chat_template(folder, settings, self.tokenizer)
-        self.grammars = GuidanceGrammars(self.tokenizer.for_grammars)
-        self.stop_ids = frozenset(self.tokenizer.stop_ids)
-        start_ids = checkpoint.read_token_ids(folder, "bos_token_id", config)
-        self.start_id = (start_ids or self.tokenizer.stop_ids)[0]  # stands in for an empty prompt
+        super().__init__(folder, config.vocab_size)
         self.max_model_len = config.max_position_embeddings
         self.llama = checkpoint.read_llama(folder, config)
         self.prefix_cache = PrefixCache(PREFIX_CACHE_MEGABYTES)
+
+    def distribution(self, context: list[int]) -> Distribution:
+        assert isinstance(context, TransformerContext)
+        already_read = context.caches[0].length
+        if not context:
+            # A transformer needs a token to start from. This one is not kept, so that a text is
+            # read the same way whether it was generated, scored or sent as a prompt.
+            hidden = self.forward([self.start_id], self.llama.new_caches())
+        elif not already_read:  # prefill
+            *_, (_, hidden) = self.read(context, context.caches)
+        else:  # decode
+            hidden = self.forward(context[already_read:], context.caches)
+        return Logits(self.logits(hidden[-1:])[0], tuple(context[-SHOWN_CONTEXT:]))
+
+    def warm_up(self, workers: int) -> None:
+        use_cores(workers)
+
+    def kv_cache_bytes(self, tokens: int) -> int:
+        config = self.llama.config
+        return 8 * tokens * config.num_hidden_layers * config.num_key_value_heads * config.head_dim
 
     def facts(self) -> Facts:
         config = self.llama.config
@@ -61,19 +67,19 @@ class Transformer(Model):
         }
 
     def context(self, prompt: Encoding) -> "TransformerContext":
-        return TransformerContext(self, prompt.ids.tolist() or self.tokenizer.prefix)
+        return TransformerContext(self, super().context(prompt))
 
     def teacher_force(
-        self, prompt: Encoding, ids: Ints
+        self, prompt: Encoding, given_text: Encoding
     ) -> Iterator[tuple[Distribution | None, float]]:
         """All the tokens are known, so they are read in blocks, like a prompt."""
-        given, scored = prompt.ids.tolist(), ids.tolist()
+        given, scored = prompt.ids.tolist(), given_text.ids.tolist()
         if not scored:
             return
         if not given and scored[0] == self.tokenizer.bos_id:
             yield None, 0.0  # `<s>` is given, and never predicted
         elif not given:
-            dist = TransformerContext(self, []).distribution()
+            dist = self.distribution(TransformerContext(self, []))
             yield dist, dist.entry(scored[0])[1]
 
         # The hidden state at one position predicts the token at the next.
@@ -133,25 +139,9 @@ class Transformer(Model):
             raise NextwordError(message, code="context_length_exceeded")
 
 
-class TransformerContext:
+class TransformerContext(list[int]):
     """The tokens so far, and the keys and values of those that the model has read."""
 
     def __init__(self, model: Transformer, prompt: list[int]) -> None:
-        self._model = model
-        self._ids = list(prompt)
-        self._caches = model.llama.new_caches(len(prompt))
-
-    def append(self, token_id: int) -> None:
-        self._ids.append(token_id)
-
-    def distribution(self) -> Distribution:
-        model, already_read = self._model, self._caches[0].length
-        if not self._ids:
-            # A transformer needs a token to start from. This one is not kept, so that a text is
-            # read the same way whether it was generated, scored or sent as a prompt.
-            hidden = model.forward([model.start_id], model.llama.new_caches())
-        elif not already_read:  # prefill
-            *_, (_, hidden) = model.read(self._ids, self._caches)
-        else:  # decode
-            hidden = model.forward(self._ids[already_read:], self._caches)
-        return Logits(model.logits(hidden[-1:])[0], tuple(self._ids[-SHOWN_CONTEXT:]))
+        super().__init__(prompt)
+        self.caches = model.llama.new_caches(len(prompt))

@@ -17,7 +17,7 @@ import tokenizers
 
 from nextword.errors import NextwordError, quote
 from nextword.json_text import Json
-from nextword.loop.model import Encoding
+from nextword.loop.tokenizer import Encoding
 from nextword.models.transformer.checkpoint import invalid_model, reading
 
 MAX_CHARACTERS = 2**20  # the library needs over a hundred bytes of memory for each
@@ -28,12 +28,16 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
 class SubwordTokenizer:
     name = "subword"
+    is_subword = True
     unk_id: int | None = None  # any text can be written in bytes
 
-    def __init__(self, path: Path, settings: Json, vocab_size: int, stop_ids: list[int]) -> None:
+    def __init__(
+        self, path: Path, settings: Json, vocab_size: int | None, stop_ids: list[int]
+    ) -> None:
         with reading(path):
             source = path.read_text("utf-8")
             self._library = _parse(source)
+        vocab_size = vocab_size or self._library.get_vocab_size()
         if self._library.get_vocab_size() > vocab_size:
             raise invalid_model(f"{path} has more tokens than config.json's vocab_size.")
 
@@ -124,6 +128,9 @@ class SubwordTokenizer:
         detokenizer = Detokenizer(self, at_start=True)
         detokenizer.add(prompt.ids[-3:].tolist())  # a prompt of ids may end inside a character
         return detokenizer
+
+    def dropped_bits(self, encoding: Encoding) -> float:
+        return 0.0
 
     def _with_prefix(self, ids: list[int]) -> list[int]:
         return ids if ids[:1] == self.prefix else self.prefix + ids

@@ -8,8 +8,9 @@ import numpy as np
 from nextword.background import check_cancelled
 from nextword.errors import NextwordError
 from nextword.loop.generate import generate
-from nextword.loop.model import NO_PROMPT, Model
+from nextword.loop.model import Model
 from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import NO_PROMPT
 
 MAX_STEPS = 2_000_000  # over all runs
 

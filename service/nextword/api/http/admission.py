@@ -1,0 +1,80 @@
+"""Letting a request in: its place in the queue, and what the server's scenario says of it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import TypeVar
+
+from flask import Response, after_this_request
+
+from nextword.api.http.context import RequestContext
+from nextword.api.http.routing import current_provider
+from nextword.api.monitoring.metrics import Meter
+from nextword.background import compute, in_own_thread
+from nextword.engine.request import Message, Tool
+from nextword.engine.scheduler import Need, model_needs
+from nextword.loop.model import Model
+from nextword.simulation.playback import AS_USUAL, Plan
+from nextword.simulation.rate_limit import Allowances, RateLimitError
+from nextword.simulation.rules import RuleInput
+
+T = TypeVar("T")
+
+
+def admit(
+    context: RequestContext, meter: Meter, needs: Sequence[Need], asked: RuleInput | None
+) -> Plan:
+    """Wait until the request may run. The plan that comes back must be closed."""
+    simulator = context.service.simulator if asked else None
+    needs = [*needs, *simulator.needs()] if simulator else needs
+    # The queue comes first, so that a request that is turned away uses up no rule or rate limit.
+    slot = context.service.queue.enter(needs) if needs else None
+    try:
+        plan = AS_USUAL
+        if simulator and asked:
+            plan = simulator.plan(asked, context.simulation_headers, _send_rate_limits)
+        if slot:
+            slot.wait(meter.note_waiting)
+    except BaseException as error:
+        if slot:
+            slot.close()
+        meter.leave()
+        if isinstance(error, RateLimitError):
+            _send_rate_limits(error.allowances)
+        raise
+    meter.note_running()
+    return plan._replace(slot=slot)
+
+
+def rule_input(
+    context: RequestContext,
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    prompt_tokens: int,
+    prompt_field: str,
+) -> RuleInput:
+    # The name may have been shortened since it was sent, as Ollama's "NAME:latest" is.
+    asked = (context.as_sent.get("model"), context.requested_name, context.deployment)
+    names = (*filter(None, asked), context.model_name)
+    header = context.request.headers.get
+    return RuleInput(context.route, names, messages, tools, prompt_tokens, prompt_field, header)
+
+
+def run_model(
+    context: RequestContext, model: Model, job: Callable[[], T], tokens: int, size: int
+) -> T:
+    """For a route that uses a model once, on up to `tokens` tokens and `size` bytes."""
+    meter = context.service.metrics.meter(context.model_name)
+    needs = model_needs(model, context.service.limits, model.kv_cache_bytes(tokens))
+    with closing(admit(context, meter, needs, None)):
+        try:
+            return in_own_thread(job) if model.runs_in_thread else compute(job, size)
+        finally:
+            meter.leave()
+
+
+def _send_rate_limits(allowances: Allowances) -> None:
+    @after_this_request
+    def add_headers(reply: Response) -> Response:
+        for name, value in current_provider().rate_limit_headers(allowances).items():
+            reply.headers.setdefault(name, value)  # a scripted error may have its own
+        return reply

@@ -1,1 +1,0 @@
-"""The two WSGI servers that can run the application."""
