@@ -97,11 +97,19 @@ class FunctionModel(SentenceModel):
     def _read(
         self, prompt: Encoding, text: Encoding
     ) -> Iterator[tuple[dict[str, float], Context, float]]:
-        context = self.context(prompt)
+        context, is_impossible = self.context(prompt), False
         for token, typed in zip(text.ids.tolist(), text.tokens, strict=True):
-            word = self.vocab.tokens[token]
-            row = {} if word == START else self._row(context.words)
-            yield row, context, 0.0 if word == START else log(row.get(word, 0))
+            word, row = self.vocab.tokens[token], {}
+            try:
+                if word != START:
+                    row = self._row(context.words)
+            except NextwordError as error:
+                # A function need not know what follows a sentence that it could never write.
+                if not is_impossible or error.code != "model_error":
+                    raise
+            logprob = 0.0 if word == START else log(row.get(word, 0))
+            yield row, context, logprob
+            is_impossible = word not in (START, END) and (is_impossible or logprob == -math.inf)
             context.append(token, typed if word == UNKNOWN else word)
 
     def _listed(self, row: dict[str, float], context: Context) -> Distribution | None:

@@ -15,7 +15,7 @@ from nextword.loop.model import Facts
 from nextword.models.sentences import Window, WindowModel
 from nextword.models.table.validation import TOKENIZER_KEY, InvalidModelError, Rows, check_table
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.vocabulary import END, START, Vocabulary
+from nextword.models.vocabulary import END, START, UNKNOWN, Vocabulary
 
 PROSE_MARKS = frozenset(".,!?;:。、")
 
@@ -47,6 +47,10 @@ class Table(WindowModel):
             logprobs.append(0.0 if token == START else log(row.get(token, 0)))
             row = start if token == END else self.rows.get(token, {})
         return np.array(logprobs, np.float64)
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return [word for word in super().vocabulary if word != UNKNOWN or word in self.rows]
 
     def facts(self) -> Facts:
         ngrams = [len(self.vocab), sum(map(len, self.rows.values()))]
