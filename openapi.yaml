@@ -74,7 +74,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ScoreReply'
+                anyOf:
+                - $ref: '#/components/schemas/ScoreReply'
+                - $ref: '#/components/schemas/ScoresReply'
         default:
           $ref: '#/components/responses/Error'
       requestBody:
@@ -251,14 +253,14 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ValidateReply'
+                $ref: '#/components/schemas/Report'
         default:
           $ref: '#/components/responses/Error'
       requestBody:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/ValidateRequest'
+              $ref: '#/components/schemas/ModelFields'
             examples:
               sound:
                 value:
@@ -434,7 +436,7 @@ paths:
                 - $ref: '#/components/schemas/ModelListReply'
                 - $ref: '#/components/schemas/ModelPageReply'
         default:
-          description: A refusal.
+          description: An error.
           content:
             application/json:
               schema:
@@ -479,7 +481,7 @@ paths:
                 - $ref: '#/components/schemas/ModelListReply'
                 - $ref: '#/components/schemas/ModelPageReply'
         default:
-          description: A refusal.
+          description: An error.
           content:
             application/json:
               schema:
@@ -518,7 +520,7 @@ paths:
                 - $ref: '#/components/schemas/ModelCard'
                 - $ref: '#/components/schemas/ModelInfo'
         default:
-          description: A refusal.
+          description: An error.
           content:
             application/json:
               schema:
@@ -563,7 +565,7 @@ paths:
                 - $ref: '#/components/schemas/ModelCard'
                 - $ref: '#/components/schemas/ModelInfo'
         default:
-          description: A refusal.
+          description: An error.
           content:
             application/json:
               schema:
@@ -3542,20 +3544,19 @@ components:
         code:
           type: string
         param:
-          type:
-          - string
-          - 'null'
+          anyOf:
+          - type: string
+          - type: 'null'
         details:
           type: array
-          description: Each finding, if several.
           items:
             type: object
-            additionalProperties: {}
+          description: Each finding, if there are several.
       required:
-      - code
       - message
-      - param
       - type
+      - code
+      - param
       additionalProperties: true
     ErrorReply:
       type: object
@@ -3576,24 +3577,24 @@ components:
         details:
           type: object
           description: With an `error_code`.
-          additionalProperties: {}
       required:
-      - message
       - type
+      - message
       additionalProperties: true
     AnthropicErrorReply:
       type: object
       properties:
         type:
-          type: string
+          enum:
+          - error
         error:
           $ref: '#/components/schemas/AnthropicErrorDetail'
         request_id:
           type: string
       required:
+      - type
       - error
       - request_id
-      - type
       additionalProperties: true
     OllamaErrorReply:
       type: object
@@ -3603,6 +3604,1501 @@ components:
           description: What to change.
       required:
       - error
+      additionalProperties: true
+    UsageReply:
+      type: object
+      properties:
+        prompt_tokens:
+          type: integer
+        completion_tokens:
+          type: integer
+          description: Steps of the loop, so a drawn `</s>` counts.
+        total_tokens:
+          type: integer
+      required:
+      - prompt_tokens
+      - completion_tokens
+      - total_tokens
+      additionalProperties: true
+    TraceEntry:
+      type: object
+      properties:
+        step:
+          type: integer
+          description: Counted from 0.
+        context:
+          type: array
+          items:
+            type: string
+          description: What the model looked at.
+        distribution:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: number
+            minItems: 2
+          description: The likeliest 20 and the chosen, in order.
+        logits:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: number
+            minItems: 2
+          description: Of the same tokens, from a network.
+        slices:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: number
+            - type: number
+            minItems: 3
+          description: '[token, start, end] after every filter. `u` lies in one.'
+        candidates:
+          type: integer
+          description: How many tokens the model could have drawn.
+        kept:
+          type: integer
+          description: How many of those the filters kept.
+        u:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The draw; null for scripted text.
+        token:
+          type: string
+        rank:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: 1 if it is the model's likeliest, and so on.
+        logprob:
+          type:
+          - number
+          - 'null'
+      required:
+      - step
+      - context
+      - distribution
+      - slices
+      - candidates
+      - kept
+      - u
+      - token
+      - rank
+      - logprob
+      additionalProperties: true
+    GenerateReply:
+      type: object
+      properties:
+        model:
+          type: string
+        text:
+          type: string
+          description: The continuation, with the space that joins it to the prompt.
+        tokens:
+          type: array
+          items:
+            type: string
+          description: One for each step, a drawn `</s>` included.
+        token_ids:
+          type: array
+          items:
+            type: integer
+        logprobs:
+          type: array
+          items:
+            anyOf:
+            - type: number
+            - type: 'null'
+          description: The model's own, before any filter.
+        logprob:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Their sum.
+        finish_reason:
+          enum:
+          - stop
+          - length
+        seed:
+          type: integer
+          description: Send it again to get the same text.
+        usage:
+          $ref: '#/components/schemas/UsageReply'
+        trace:
+          type: array
+          items:
+            $ref: '#/components/schemas/TraceEntry'
+      required:
+      - model
+      - text
+      - tokens
+      - token_ids
+      - logprobs
+      - logprob
+      - finish_reason
+      - seed
+      - usage
+      additionalProperties: true
+    Impossible:
+      type: object
+      properties:
+        step:
+          type: integer
+        context:
+          type: array
+          items:
+            type: string
+        token:
+          type: string
+        message:
+          type: string
+          description: Why, and what would help.
+      required:
+      - step
+      - context
+      - token
+      - message
+      additionalProperties: true
+    ScoreReply:
+      type: object
+      properties:
+        logprob:
+          type:
+          - number
+          - 'null'
+        perplexity:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Over all tokens, `</s>` included.
+        perplexity_without_unknown:
+          anyOf:
+          - type: number
+          - type: 'null'
+        bits_per_token:
+          anyOf:
+          - type: number
+          - type: 'null'
+        bits_per_byte:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Over the text's UTF-8. It compares any two models.
+        token_count:
+          type: integer
+        unknown_count:
+          type: integer
+        tokens:
+          type: array
+          items:
+            type: string
+        logprobs:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+        probability:
+          type: number
+          description: Rounds to 0 for a long text.
+        unknown:
+          type: array
+          items:
+            type: string
+          description: The words outside the vocabulary.
+        impossible:
+          anyOf:
+          - $ref: '#/components/schemas/Impossible'
+          - type: 'null'
+          description: The first step of probability 0.
+        model:
+          type: string
+      required:
+      - logprob
+      - perplexity
+      - perplexity_without_unknown
+      - bits_per_token
+      - bits_per_byte
+      - token_count
+      - unknown_count
+      - tokens
+      - logprobs
+      - probability
+      - unknown
+      - impossible
+      - model
+      additionalProperties: true
+    Score:
+      type: object
+      properties:
+        logprob:
+          type:
+          - number
+          - 'null'
+        perplexity:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Over all tokens, `</s>` included.
+        perplexity_without_unknown:
+          anyOf:
+          - type: number
+          - type: 'null'
+        bits_per_token:
+          anyOf:
+          - type: number
+          - type: 'null'
+        bits_per_byte:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Over the text's UTF-8. It compares any two models.
+        token_count:
+          type: integer
+        unknown_count:
+          type: integer
+        tokens:
+          type: array
+          items:
+            type: string
+        logprobs:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+        probability:
+          type: number
+          description: Rounds to 0 for a long text.
+        unknown:
+          type: array
+          items:
+            type: string
+          description: The words outside the vocabulary.
+        impossible:
+          anyOf:
+          - $ref: '#/components/schemas/Impossible'
+          - type: 'null'
+          description: The first step of probability 0.
+      required:
+      - logprob
+      - perplexity
+      - perplexity_without_unknown
+      - bits_per_token
+      - bits_per_byte
+      - token_count
+      - unknown_count
+      - tokens
+      - logprobs
+      - probability
+      - unknown
+      - impossible
+      additionalProperties: true
+    ScoresReply:
+      type: object
+      properties:
+        logprob:
+          type:
+          - number
+          - 'null'
+        perplexity:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Over all tokens, `</s>` included.
+        perplexity_without_unknown:
+          anyOf:
+          - type: number
+          - type: 'null'
+        bits_per_token:
+          anyOf:
+          - type: number
+          - type: 'null'
+        bits_per_byte:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Over the text's UTF-8. It compares any two models.
+        token_count:
+          type: integer
+        unknown_count:
+          type: integer
+        model:
+          type: string
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Score'
+          description: One for each of `texts`. The other figures are pooled.
+      required:
+      - logprob
+      - perplexity
+      - perplexity_without_unknown
+      - bits_per_token
+      - bits_per_byte
+      - token_count
+      - unknown_count
+      - model
+      - results
+      additionalProperties: true
+    ContextReply:
+      type: object
+      properties:
+        context:
+          type: array
+          items:
+            type: string
+          description: Tokens. A sentence model's start with `<s>`.
+      required:
+      - context
+      additionalProperties: true
+    DistributionReply:
+      type: object
+      properties:
+        distribution:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: number
+            minItems: 2
+          description: '[token, probability] pairs, in ruler order.'
+        context:
+          type: array
+          items:
+            type: string
+          description: The part of the context that the model looked at.
+        logits:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: number
+            minItems: 2
+          description: '[token, logit] pairs, from a network.'
+        withheld:
+          type: number
+          description: The model's probability of what is never drawn, such as `<unk>`. The rest is rescaled to sum to 1.
+      required:
+      - distribution
+      - context
+      - withheld
+      additionalProperties: true
+    DecodeReply:
+      type: object
+      properties:
+        token:
+          type: string
+        logprob:
+          type: number
+          description: In the distribution as it was sent.
+        ruler:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: number
+            minItems: 2
+          description: The tokens that the filters kept, and their shares.
+      required:
+      - token
+      - logprob
+      - ruler
+      additionalProperties: true
+    AppendReply:
+      type: object
+      properties:
+        context:
+          type: array
+          items:
+            type: string
+          description: Tokens. A sentence model's start with `<s>`.
+        done:
+          type: boolean
+          description: Whether it was one of the model's stop tokens, such as `</s>`.
+      required:
+      - context
+      - done
+      additionalProperties: true
+    Finding:
+      type: object
+      properties:
+        code:
+          type: string
+        row:
+          anyOf:
+          - type: string
+          - type: 'null'
+        message:
+          type: string
+          description: What is wrong, and what to change.
+      required:
+      - code
+      - row
+      - message
+      additionalProperties: true
+    ModelFacts:
+      type: object
+      properties:
+        name:
+          type: string
+        status:
+          enum:
+          - ready
+          - loading
+          - invalid
+        revision:
+          type: string
+          description: 'In the list: it changes when the file does.'
+        kind:
+          enum:
+          - table
+          - ngram
+          - neural
+          - transformer
+          - function
+        order:
+          type: integer
+        tokenizer:
+          type: string
+        smoothing:
+          type: string
+        vocabulary_size:
+          type: integer
+          description: Words, not counting the markers.
+        ngrams:
+          type: array
+          items:
+            type: integer
+          description: How many are listed of each order.
+        parameters:
+          type: integer
+          description: How many numbers a network has learned.
+        dim:
+          type: integer
+          description: The numbers in a word's vector.
+        hidden:
+          type: integer
+          description: The units in the hidden layer.
+        layers:
+          type: integer
+        max_model_len:
+          type: integer
+          description: The most tokens in a prompt and its reply.
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Why it is invalid.
+      required:
+      - name
+      - status
+      additionalProperties: true
+    ModelsReply:
+      type: object
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelFacts'
+      required:
+      - models
+      additionalProperties: true
+    ModelReply:
+      type: object
+      properties:
+        name:
+          type: string
+        status:
+          enum:
+          - ready
+          - loading
+          - invalid
+        revision:
+          type: string
+          description: 'In the list: it changes when the file does.'
+        kind:
+          enum:
+          - table
+          - ngram
+          - neural
+          - transformer
+          - function
+        order:
+          type: integer
+        tokenizer:
+          type: string
+        smoothing:
+          type: string
+        vocabulary_size:
+          type: integer
+          description: Words, not counting the markers.
+        ngrams:
+          type: array
+          items:
+            type: integer
+          description: How many are listed of each order.
+        parameters:
+          type: integer
+          description: How many numbers a network has learned.
+        dim:
+          type: integer
+          description: The numbers in a word's vector.
+        hidden:
+          type: integer
+          description: The units in the hidden layer.
+        layers:
+          type: integer
+        max_model_len:
+          type: integer
+          description: The most tokens in a prompt and its reply.
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Why it is invalid.
+        table:
+          description: Its rows, if it is a table.
+          type: object
+          properties:
+            <tokenizer>:
+              type: string
+          additionalProperties:
+            anyOf:
+            - type: object
+              additionalProperties:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type:
+                  - string
+                  - number
+                minItems: 2
+                maxItems: 2
+      required:
+      - name
+      - status
+      additionalProperties: true
+    Report:
+      type: object
+      properties:
+        valid:
+          type: boolean
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Any of these stops the model from being sampled.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Looked for once there are no errors.
+      required:
+      - valid
+      - errors
+      - warnings
+      additionalProperties: true
+    TrainReply:
+      type: object
+      properties:
+        table:
+          description: Unsmoothed bigrams, to send as `table`.
+          type: object
+          properties:
+            <tokenizer>:
+              type: string
+          additionalProperties:
+            anyOf:
+            - type: object
+              additionalProperties:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type:
+                  - string
+                  - number
+                minItems: 2
+                maxItems: 2
+        arpa:
+          type: string
+          description: Any other model. It is sent as `table` too.
+      required: []
+      additionalProperties: true
+    Greedy:
+      type: object
+      properties:
+        stops:
+          type: boolean
+        cycle:
+          type: array
+          items:
+            type: string
+          description: The words that it repeats for ever; empty if it stops.
+        words:
+          type: array
+          items:
+            type: string
+          description: Each word that it writes, once, in order.
+      required:
+      - stops
+      - cycle
+      - words
+      additionalProperties: true
+    Sampled:
+      type: object
+      properties:
+        runs:
+          type: integer
+        median:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Of the finished runs, like `mean` and `max`.
+        mean:
+          anyOf:
+          - type: number
+          - type: 'null'
+        max:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        capped:
+          type: integer
+          description: Runs that `max_tokens` would cut short.
+        unfinished:
+          type: integer
+          description: Runs longer than both 500 words and `max_tokens`.
+        histogram:
+          type: array
+          items:
+            type: integer
+          description: Entry n counts the finished runs of n words.
+      required:
+      - runs
+      - median
+      - mean
+      - max
+      - capped
+      - unfinished
+      - histogram
+      additionalProperties: true
+    AnalyzeReply:
+      type: object
+      properties:
+        stops:
+          enum:
+          - always
+          - sometimes
+          - never
+        stop_probability:
+          type: number
+          description: The chance that a run without a cap ever stops.
+        expected_length:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null if infinite, or past a float.
+        expected_length_if_stops:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Of the runs that do stop.
+        greedy:
+          $ref: '#/components/schemas/Greedy'
+        cap_probability:
+          type: number
+          description: The chance that /generate finishes with `length`.
+        length_distribution:
+          type: array
+          items:
+            type: number
+          description: Entry n is the chance of exactly n words.
+        longer_probability:
+          type: number
+          description: The rest, with the runs that never stop.
+        sampled:
+          $ref: '#/components/schemas/Sampled'
+        model:
+          type: string
+      required:
+      - stops
+      - stop_probability
+      - expected_length
+      - expected_length_if_stops
+      - greedy
+      - cap_probability
+      - length_distribution
+      - longer_probability
+      - sampled
+      - model
+      additionalProperties: true
+    SimilarReply:
+      type: object
+      properties:
+        model:
+          type: string
+        similar:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: number
+            minItems: 2
+          description: '[word, cosine] pairs, the nearest first.'
+      required:
+      - model
+      - similar
+      additionalProperties: true
+    VectorsReply:
+      type: object
+      properties:
+        model:
+          type: string
+        vectors:
+          type: array
+          items:
+            type: array
+            prefixItems:
+            - type: string
+            - type: array
+              items:
+                type: number
+            minItems: 2
+          description: Up to 200 [word, vector] pairs, the commonest word first.
+      required:
+      - model
+      - vectors
+      additionalProperties: true
+    ConvertReply:
+      type: object
+      properties:
+        valid:
+          type: boolean
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Any of these stops the model from being sampled.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Looked for once there are no errors.
+        table:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: Rows as [token, probability] pairs, faults and all.
+        csv:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: With a byte-order mark. Save it as UTF-8.
+      required:
+      - valid
+      - errors
+      - warnings
+      - table
+      - csv
+      additionalProperties: true
+    ModelCard:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created:
+          type: integer
+          description: When its file was last changed.
+        owned_by:
+          type: string
+        root:
+          type: string
+          description: The model behind this name.
+        max_model_len:
+          type: integer
+          description: The most tokens in a prompt.
+      required:
+      - id
+      - object
+      - created
+      - owned_by
+      - root
+      - max_model_len
+      additionalProperties: true
+    ModelListReply:
+      type: object
+      properties:
+        object:
+          type: string
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelCard'
+      required:
+      - object
+      - data
+      additionalProperties: true
+    TextChoice:
+      type: object
+      properties:
+        index:
+          type: integer
+        text:
+          type: string
+        logprobs:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: '`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`.'
+        finish_reason:
+          enum:
+          - stop
+          - length
+          - content_filter
+      required:
+      - index
+      - text
+      - logprobs
+      - finish_reason
+      additionalProperties: true
+    CompletionReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created:
+          type: integer
+        model:
+          type: string
+        seed:
+          type: integer
+          description: Send it again to get the same choices.
+        usage:
+          $ref: '#/components/schemas/UsageReply'
+        choices:
+          type: array
+          items:
+            $ref: '#/components/schemas/TextChoice'
+      required:
+      - id
+      - object
+      - created
+      - model
+      - seed
+      - usage
+      - choices
+      additionalProperties: true
+    ChatMessage:
+      type: object
+      properties:
+        role:
+          type: string
+        content:
+          anyOf:
+          - type: string
+          - type: 'null'
+        refusal:
+          anyOf:
+          - type: string
+          - type: 'null'
+        tool_calls:
+          type: array
+          items:
+            type: object
+        reasoning_content:
+          type: string
+          description: Only from a scenario.
+      required:
+      - role
+      - content
+      - refusal
+      additionalProperties: true
+    ChatChoice:
+      type: object
+      properties:
+        index:
+          type: integer
+        message:
+          $ref: '#/components/schemas/ChatMessage'
+        logprobs:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: '`content` has an entry for each token.'
+        finish_reason:
+          enum:
+          - stop
+          - length
+          - tool_calls
+          - content_filter
+      required:
+      - index
+      - message
+      - logprobs
+      - finish_reason
+      additionalProperties: true
+    ChatReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created:
+          type: integer
+        model:
+          type: string
+        seed:
+          type: integer
+          description: Send it again to get the same choices.
+        usage:
+          $ref: '#/components/schemas/UsageReply'
+        choices:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChatChoice'
+      required:
+      - id
+      - object
+      - created
+      - model
+      - seed
+      - usage
+      - choices
+      additionalProperties: true
+    ResponseReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created_at:
+          type: integer
+        model:
+          type: string
+        status:
+          enum:
+          - completed
+          - incomplete
+        output:
+          type: array
+          items:
+            type: object
+          description: Messages, tool calls and reasoning, in order.
+        usage:
+          type: object
+          description: '`input_tokens`, `output_tokens` and `total_tokens`.'
+        seed:
+          type: integer
+          description: Send it again to get the same output.
+      required:
+      - id
+      - object
+      - created_at
+      - model
+      - status
+      - output
+      - usage
+      - seed
+      additionalProperties: true
+    DeletedReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        deleted:
+          type: boolean
+      required:
+      - id
+      - object
+      - deleted
+      additionalProperties: true
+    ItemListReply:
+      type: object
+      properties:
+        object:
+          type: string
+        data:
+          type: array
+          items:
+            type: object
+        first_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        last_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        has_more:
+          type: boolean
+      required:
+      - object
+      - data
+      - first_id
+      - last_id
+      - has_more
+      additionalProperties: true
+    Embedding:
+      type: object
+      properties:
+        object:
+          type: string
+        index:
+          type: integer
+        embedding:
+          type:
+          - array
+          - string
+          items:
+            type: number
+      required:
+      - object
+      - index
+      - embedding
+      additionalProperties: true
+    EmbeddingsReply:
+      type: object
+      properties:
+        object:
+          type: string
+        model:
+          type: string
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/Embedding'
+        usage:
+          type: object
+          description: '`prompt_tokens` and `total_tokens`.'
+      required:
+      - object
+      - model
+      - data
+      - usage
+      additionalProperties: true
+    TokenizeReply:
+      type: object
+      properties:
+        tokens:
+          type: array
+          items:
+            type: integer
+          description: A sentence model gives 0, `<unk>`, for an unknown word.
+        count:
+          type: integer
+        max_model_len:
+          type: integer
+        token_strs:
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+      required:
+      - tokens
+      - count
+      - max_model_len
+      - token_strs
+      additionalProperties: true
+    DetokenizeReply:
+      type: object
+      properties:
+        prompt:
+          type: string
+      required:
+      - prompt
+      additionalProperties: true
+    TokenizerInfoReply:
+      type: object
+      properties:
+        tokenizer_class:
+          type: string
+        bos_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+        eos_token:
+          type: string
+        unk_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+        vocab_size:
+          type: integer
+      required:
+      - tokenizer_class
+      - bos_token
+      - eos_token
+      - unk_token
+      - vocab_size
+      additionalProperties: true
+    OllamaChatReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        created_at:
+          type: string
+        done:
+          type: boolean
+        done_reason:
+          type: string
+        logprobs:
+          type: array
+          items:
+            type: object
+          description: An entry for each token.
+        prompt_eval_duration:
+          type: integer
+        eval_count:
+          type: integer
+        eval_duration:
+          type: integer
+        message:
+          type: object
+          description: '`role` and `content`, and any `thinking` and `tool_calls`.'
+      required:
+      - model
+      - created_at
+      - done
+      - done_reason
+      - message
+      additionalProperties: true
+    OllamaGenerateReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        created_at:
+          type: string
+        done:
+          type: boolean
+        done_reason:
+          type: string
+        logprobs:
+          type: array
+          items:
+            type: object
+          description: An entry for each token.
+        prompt_eval_duration:
+          type: integer
+        eval_count:
+          type: integer
+        eval_duration:
+          type: integer
+        response:
+          type: string
+        thinking:
+          type: string
+        context:
+          type: array
+          items:
+            type: integer
+          description: The conversation so far, unless `raw`.
+      required:
+      - model
+      - created_at
+      - done
+      - done_reason
+      - response
+      additionalProperties: true
+    EmbedReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        embeddings:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+      required:
+      - model
+      - embeddings
+      additionalProperties: true
+    OneEmbeddingReply:
+      type: object
+      properties:
+        embedding:
+          type: array
+          items:
+            type: number
+      required:
+      - embedding
+      additionalProperties: true
+    VersionReply:
+      type: object
+      properties:
+        version:
+          type: string
+          description: Of the Ollama whose API this follows.
+      required:
+      - version
+      additionalProperties: true
+    Tag:
+      type: object
+      properties:
+        name:
+          type: string
+        model:
+          type: string
+        modified_at:
+          type: string
+        size:
+          type: integer
+          description: Of its files, in bytes.
+        digest:
+          type: string
+          description: It changes when the model's file does.
+        details:
+          type: object
+      required:
+      - name
+      - model
+      - modified_at
+      - size
+      - digest
+      - details
+      additionalProperties: true
+    TagsReply:
+      type: object
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+      required:
+      - models
+      additionalProperties: true
+    ShowReply:
+      type: object
+      properties:
+        modified_at:
+          type: string
+        details:
+          type: object
+        model_info:
+          type: object
+          description: Under GGUF's keys, such as `KIND.context_length`.
+        capabilities:
+          type: array
+          items:
+            type: string
+        template:
+          type: string
+      required:
+      - modified_at
+      - details
+      - model_info
+      - capabilities
+      - template
+      additionalProperties: true
+    PullReply:
+      type: object
+      properties:
+        status:
+          type: string
+      required:
+      - status
+      additionalProperties: true
+    HealthReply:
+      type: object
+      properties:
+        status:
+          enum:
+          - ok
+        version:
+          type: string
+      required:
+      - status
+      - version
+      additionalProperties: true
+    DoneReply:
+      type: object
+      properties: {}
+      required: []
+      additionalProperties: true
+    RequestsReply:
+      type: object
+      properties:
+        requests:
+          type: array
+          items:
+            type: object
+          description: 'Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, `body_truncated`, `reply_truncated` and `disconnected`.'
+        dropped:
+          type: integer
+          description: Older ones not kept.
+      required:
+      - requests
+      - dropped
+      additionalProperties: true
+    MessageUsage:
+      type: object
+      properties:
+        input_tokens:
+          type: integer
+          description: Those that were not read from a cache.
+        cache_creation_input_tokens:
+          type: integer
+        cache_read_input_tokens:
+          type: integer
+        output_tokens:
+          type: integer
+        output_tokens_details:
+          type: object
+      required:
+      - input_tokens
+      - cache_creation_input_tokens
+      - cache_read_input_tokens
+      - output_tokens
+      - output_tokens_details
+      additionalProperties: true
+    MessageReply:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        role:
+          type: string
+        model:
+          type: string
+        content:
+          type: array
+          items:
+            type: object
+          description: Blocks of `text`, `tool_use` and `thinking`.
+        stop_reason:
+          type: string
+        stop_sequence:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The one that ended the reply.
+        stop_details:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: Of a refusal.
+        usage:
+          $ref: '#/components/schemas/MessageUsage'
+      required:
+      - id
+      - type
+      - role
+      - model
+      - content
+      - stop_reason
+      - stop_sequence
+      - stop_details
+      - usage
+      additionalProperties: true
+    CountTokensReply:
+      type: object
+      properties:
+        input_tokens:
+          type: integer
+      required:
+      - input_tokens
+      additionalProperties: true
+    ModelInfo:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        display_name:
+          type: string
+          description: The model behind this name.
+        created_at:
+          type: string
+          description: When its file was last changed.
+        lifecycle:
+          type: string
+        max_input_tokens:
+          type: integer
+        max_tokens:
+          type: integer
+      required:
+      - id
+      - type
+      - display_name
+      - created_at
+      - lifecycle
+      - max_input_tokens
+      - max_tokens
+      additionalProperties: true
+    ModelPageReply:
+      type: object
+      properties:
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelInfo'
+        has_more:
+          type: boolean
+        first_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        last_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - data
+      - has_more
+      - first_id
+      - last_id
       additionalProperties: true
     GenerateRequest:
       type: object
@@ -3628,7 +5124,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -3780,153 +5275,6 @@ components:
           default: false
           description: Show each step's distribution and draw.
       additionalProperties: false
-    UsageReply:
-      type: object
-      properties:
-        prompt_tokens:
-          type: integer
-        completion_tokens:
-          type: integer
-          description: Steps of the loop, so a drawn `</s>` counts.
-        total_tokens:
-          type: integer
-      required:
-      - completion_tokens
-      - prompt_tokens
-      - total_tokens
-      additionalProperties: true
-    Step:
-      type: object
-      properties:
-        step:
-          type: integer
-          description: Counted from 0.
-        context:
-          type: array
-          description: What the model looked at.
-          items:
-            type: string
-        distribution:
-          type: array
-          items:
-            type: array
-            description: A token and its probability.
-            items:
-              type:
-              - string
-              - number
-            minItems: 2
-            maxItems: 2
-          description: In ruler order, the model's 20 likeliest tokens and the chosen one.
-        logits:
-          type: array
-          items:
-            type: array
-            description: A token and its probability.
-            items:
-              type:
-              - string
-              - number
-            minItems: 2
-            maxItems: 2
-          description: Of the same tokens, from a network.
-        slices:
-          type: array
-          items:
-            type: array
-            items:
-              type:
-              - string
-              - number
-          description: "[token, start, end] for each of those that could be drawn, after every filter. `u` lies in the chosen token's."
-        candidates:
-          type: integer
-          description: How many tokens the model could have drawn.
-        kept:
-          type: integer
-          description: How many of those the filters kept.
-        u:
-          type:
-          - number
-          - 'null'
-          description: The draw; null for scripted text.
-        token:
-          type: string
-        rank:
-          type:
-          - integer
-          - 'null'
-          description: 1 if it is the model's likeliest, and so on.
-        logprob:
-          type:
-          - number
-          - 'null'
-      required:
-      - candidates
-      - context
-      - distribution
-      - kept
-      - logprob
-      - rank
-      - slices
-      - step
-      - token
-      - u
-      additionalProperties: true
-    GenerateReply:
-      type: object
-      properties:
-        model:
-          type: string
-        text:
-          type: string
-          description: The continuation, with the space that joins it to the prompt.
-        tokens:
-          type: array
-          description: One for each step, a drawn `</s>` included.
-          items:
-            type: string
-        token_ids:
-          type: array
-          items:
-            type: integer
-        logprobs:
-          type: array
-          description: The model's own, before any filter.
-          items:
-            type:
-            - number
-            - 'null'
-        logprob:
-          type:
-          - number
-          - 'null'
-          description: Their sum.
-        finish_reason:
-          type: string
-          enum:
-          - stop
-          - length
-        seed:
-          type: integer
-          description: Send it again to get the same text.
-        usage:
-          $ref: '#/components/schemas/UsageReply'
-        trace:
-          type: array
-          items:
-            $ref: '#/components/schemas/Step'
-      required:
-      - finish_reason
-      - logprob
-      - logprobs
-      - model
-      - seed
-      - text
-      - token_ids
-      - tokens
-      - usage
-      additionalProperties: true
     ScoreRequest:
       type: object
       properties:
@@ -3951,7 +5299,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -3992,158 +5339,6 @@ components:
           - 'null'
           description: The text to score.
       additionalProperties: false
-    Impossible:
-      type: object
-      properties:
-        step:
-          type: integer
-        context:
-          type: array
-          items:
-            type: string
-        token:
-          type: string
-        message:
-          type: string
-          description: Why, and what would help.
-      required:
-      - context
-      - message
-      - step
-      - token
-      additionalProperties: true
-    Score:
-      type: object
-      properties:
-        logprob:
-          type:
-          - number
-          - 'null'
-          description: Null is the log of zero.
-        perplexity:
-          type:
-          - number
-          - 'null'
-          description: Over all tokens, `</s>` included.
-        perplexity_without_unknown:
-          type:
-          - number
-          - 'null'
-        bits_per_token:
-          type:
-          - number
-          - 'null'
-        bits_per_byte:
-          type:
-          - number
-          - 'null'
-          description: Over the text's UTF-8, with the spelling of unknown words. It compares any two models.
-        token_count:
-          type: integer
-        unknown_count:
-          type: integer
-        tokens:
-          type: array
-          items:
-            type: string
-        logprobs:
-          type: array
-          items:
-            type:
-            - number
-            - 'null'
-        probability:
-          type: number
-          description: Rounds to 0 for a long text.
-        unknown:
-          type: array
-          description: The words outside the vocabulary.
-          items:
-            type: string
-        impossible:
-          description: The first step of probability 0.
-          anyOf:
-          - $ref: '#/components/schemas/Impossible'
-          - type: 'null'
-      required:
-      - bits_per_byte
-      - bits_per_token
-      - logprob
-      - perplexity
-      - perplexity_without_unknown
-      - token_count
-      - unknown_count
-      additionalProperties: true
-    ScoreReply:
-      type: object
-      properties:
-        logprob:
-          type:
-          - number
-          - 'null'
-          description: Null is the log of zero.
-        perplexity:
-          type:
-          - number
-          - 'null'
-          description: Over all tokens, `</s>` included.
-        perplexity_without_unknown:
-          type:
-          - number
-          - 'null'
-        bits_per_token:
-          type:
-          - number
-          - 'null'
-        bits_per_byte:
-          type:
-          - number
-          - 'null'
-          description: Over the text's UTF-8, with the spelling of unknown words. It compares any two models.
-        token_count:
-          type: integer
-        unknown_count:
-          type: integer
-        tokens:
-          type: array
-          items:
-            type: string
-        logprobs:
-          type: array
-          items:
-            type:
-            - number
-            - 'null'
-        probability:
-          type: number
-          description: Rounds to 0 for a long text.
-        unknown:
-          type: array
-          description: The words outside the vocabulary.
-          items:
-            type: string
-        impossible:
-          description: The first step of probability 0.
-          anyOf:
-          - $ref: '#/components/schemas/Impossible'
-          - type: 'null'
-        model:
-          type: string
-        results:
-          type: array
-          description: For `texts`; the rest is pooled.
-          items:
-            $ref: '#/components/schemas/Score'
-      required:
-      - bits_per_byte
-      - bits_per_token
-      - logprob
-      - model
-      - perplexity
-      - perplexity_without_unknown
-      - token_count
-      - unknown_count
-      additionalProperties: true
     TokenizeStageRequest:
       type: object
       properties:
@@ -4168,7 +5363,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -4203,17 +5397,6 @@ components:
             minItems: 1
           - type: 'null'
       additionalProperties: false
-    ContextReply:
-      type: object
-      properties:
-        context:
-          type: array
-          description: Tokens. A sentence model's start with `<s>`.
-          items:
-            type: string
-      required:
-      - context
-      additionalProperties: true
     DistributionRequest:
       type: object
       properties:
@@ -4238,7 +5421,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -4262,46 +5444,6 @@ components:
       required:
       - context
       additionalProperties: false
-    DistributionReply:
-      type: object
-      properties:
-        distribution:
-          type: array
-          items:
-            type: array
-            description: A token and its probability.
-            items:
-              type:
-              - string
-              - number
-            minItems: 2
-            maxItems: 2
-          description: '[token, probability] pairs, in ruler order.'
-        context:
-          type: array
-          description: The part of the context that the model looked at.
-          items:
-            type: string
-        logits:
-          type: array
-          items:
-            type: array
-            description: A token and its probability.
-            items:
-              type:
-              - string
-              - number
-            minItems: 2
-            maxItems: 2
-          description: '[token, logit] pairs, from a network.'
-        withheld:
-          type: number
-          description: The model's probability of what is never drawn, such as `<unk>`. The rest is rescaled to sum to 1.
-      required:
-      - context
-      - distribution
-      - withheld
-      additionalProperties: true
     DecodeRequest:
       type: object
       properties:
@@ -4345,7 +5487,6 @@ components:
             - type: array
               items:
                 type: array
-                description: A token and its probability.
                 items:
                   type:
                   - string
@@ -4363,7 +5504,6 @@ components:
             - type: array
               items:
                 type: array
-                description: A token and its probability.
                 items:
                   type:
                   - string
@@ -4389,31 +5529,6 @@ components:
           - 
           description: Draw a token, or take the likeliest.
       additionalProperties: false
-    DecodeReply:
-      type: object
-      properties:
-        token:
-          type: string
-        logprob:
-          type: number
-          description: In the distribution as it was sent.
-        ruler:
-          type: array
-          items:
-            type: array
-            description: A token and its probability.
-            items:
-              type:
-              - string
-              - number
-            minItems: 2
-            maxItems: 2
-          description: The tokens that the filters kept, and their shares.
-      required:
-      - logprob
-      - ruler
-      - token
-      additionalProperties: true
     AppendRequest:
       type: object
       properties:
@@ -4438,7 +5553,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -4459,188 +5573,7 @@ components:
       - context
       - token
       additionalProperties: false
-    AppendReply:
-      type: object
-      properties:
-        context:
-          type: array
-          description: Tokens. A sentence model's start with `<s>`.
-          items:
-            type: string
-        done:
-          type: boolean
-          description: Whether it was one of the model's stop tokens, such as `</s>`.
-      required:
-      - context
-      - done
-      additionalProperties: true
-    Finding:
-      type: object
-      properties:
-        code:
-          type: string
-        row:
-          type:
-          - string
-          - 'null'
-        message:
-          type: string
-          description: What is wrong, and what to change.
-      required:
-      - code
-      - message
-      - row
-      additionalProperties: true
-    ModelFacts:
-      type: object
-      properties:
-        name:
-          type: string
-        status:
-          type: string
-          enum:
-          - ready
-          - loading
-          - invalid
-        revision:
-          type: string
-          description: 'In the list: it changes when the file does.'
-        kind:
-          type: string
-          enum:
-          - table
-          - ngram
-          - neural
-          - transformer
-          - function
-        order:
-          type: integer
-        tokenizer:
-          type: string
-        smoothing:
-          type: string
-        vocabulary_size:
-          type: integer
-          description: Words, not counting the markers.
-        ngrams:
-          type: array
-          description: How many are listed of each order.
-          items:
-            type: integer
-        parameters:
-          type: integer
-          description: How many numbers a network has learned.
-        dim:
-          type: integer
-          description: The numbers in a word's vector.
-        hidden:
-          type: integer
-          description: The units in the hidden layer.
-        layers:
-          type: integer
-        max_model_len:
-          type: integer
-          description: The most tokens in a prompt and its reply.
-        errors:
-          type: array
-          description: Why it is invalid.
-          items:
-            $ref: '#/components/schemas/Finding'
-      required:
-      - name
-      - status
-      additionalProperties: true
-    ModelsReply:
-      type: object
-      properties:
-        models:
-          type: array
-          items:
-            $ref: '#/components/schemas/ModelFacts'
-      required:
-      - models
-      additionalProperties: true
-    ModelReply:
-      type: object
-      properties:
-        name:
-          type: string
-        status:
-          type: string
-          enum:
-          - ready
-          - loading
-          - invalid
-        revision:
-          type: string
-          description: 'In the list: it changes when the file does.'
-        kind:
-          type: string
-          enum:
-          - table
-          - ngram
-          - neural
-          - transformer
-          - function
-        order:
-          type: integer
-        tokenizer:
-          type: string
-        smoothing:
-          type: string
-        vocabulary_size:
-          type: integer
-          description: Words, not counting the markers.
-        ngrams:
-          type: array
-          description: How many are listed of each order.
-          items:
-            type: integer
-        parameters:
-          type: integer
-          description: How many numbers a network has learned.
-        dim:
-          type: integer
-          description: The numbers in a word's vector.
-        hidden:
-          type: integer
-          description: The units in the hidden layer.
-        layers:
-          type: integer
-        max_model_len:
-          type: integer
-          description: The most tokens in a prompt and its reply.
-        errors:
-          type: array
-          description: Why it is invalid.
-          items:
-            $ref: '#/components/schemas/Finding'
-        table:
-          type: object
-          properties:
-            <tokenizer>:
-              type: string
-          additionalProperties:
-            anyOf:
-            - type: object
-              additionalProperties:
-                type: number
-            - type: array
-              items:
-                type: array
-                description: A token and its probability.
-                items:
-                  type:
-                  - string
-                  - number
-                minItems: 2
-                maxItems: 2
-          description: Its rows, if it is a table.
-      required:
-      - name
-      - status
-      additionalProperties: true
-    ValidateRequest:
+    ModelFields:
       type: object
       properties:
         model:
@@ -4664,7 +5597,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -4674,26 +5606,6 @@ components:
           - type: string
           - type: 'null'
       additionalProperties: false
-    ValidateReply:
-      type: object
-      properties:
-        valid:
-          type: boolean
-        errors:
-          type: array
-          description: Any of these stops the table from being sampled.
-          items:
-            $ref: '#/components/schemas/Finding'
-        warnings:
-          type: array
-          description: Looked for once there are no errors.
-          items:
-            $ref: '#/components/schemas/Finding'
-      required:
-      - errors
-      - valid
-      - warnings
-      additionalProperties: true
     TrainRequest:
       type: object
       properties:
@@ -4740,34 +5652,6 @@ components:
       required:
       - text
       additionalProperties: false
-    TrainReply:
-      type: object
-      properties:
-        table:
-          type: object
-          properties:
-            <tokenizer>:
-              type: string
-          additionalProperties:
-            anyOf:
-            - type: object
-              additionalProperties:
-                type: number
-            - type: array
-              items:
-                type: array
-                description: A token and its probability.
-                items:
-                  type:
-                  - string
-                  - number
-                minItems: 2
-                maxItems: 2
-          description: Unsmoothed bigrams, to send as `table`.
-        arpa:
-          type: string
-          description: Any other model. It is sent as `table` too.
-      additionalProperties: true
     AnalyzeRequest:
       type: object
       properties:
@@ -4792,7 +5676,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -4817,116 +5700,6 @@ components:
           maximum: 10000
           description: How many seeds to run, from 0.
       additionalProperties: false
-    Greedy:
-      type: object
-      properties:
-        stops:
-          type: boolean
-        cycle:
-          type: array
-          description: The words that it repeats for ever; empty if it stops.
-          items:
-            type: string
-        words:
-          type: array
-          description: Each word that it writes, once, in order.
-          items:
-            type: string
-      required:
-      - cycle
-      - stops
-      - words
-      additionalProperties: true
-    Sampled:
-      type: object
-      properties:
-        runs:
-          type: integer
-        median:
-          type:
-          - number
-          - 'null'
-          description: Of the finished runs, like `mean` and `max`.
-        mean:
-          type:
-          - number
-          - 'null'
-        max:
-          type:
-          - integer
-          - 'null'
-        capped:
-          type: integer
-          description: Runs that `max_tokens` would cut short.
-        unfinished:
-          type: integer
-          description: Runs longer than both 500 words and `max_tokens`.
-        histogram:
-          type: array
-          description: Entry n counts the finished runs of n words.
-          items:
-            type: integer
-      required:
-      - capped
-      - histogram
-      - max
-      - mean
-      - median
-      - runs
-      - unfinished
-      additionalProperties: true
-    AnalyzeReply:
-      type: object
-      properties:
-        model:
-          type: string
-        greedy:
-          $ref: '#/components/schemas/Greedy'
-        stops:
-          type: string
-          enum:
-          - always
-          - sometimes
-          - never
-          description: Whether sampling does.
-        stop_probability:
-          type: number
-          description: The chance that a run without a cap ever stops.
-        expected_length:
-          type:
-          - number
-          - 'null'
-          description: Null if infinite, or past a float.
-        expected_length_if_stops:
-          type:
-          - number
-          - 'null'
-          description: Of the runs that do stop.
-        cap_probability:
-          type: number
-          description: The chance that /generate finishes with `length`.
-        length_distribution:
-          type: array
-          description: Entry n is the chance of exactly n words.
-          items:
-            type: number
-        longer_probability:
-          type: number
-          description: The rest, with the runs that never stop.
-        sampled:
-          $ref: '#/components/schemas/Sampled'
-      required:
-      - cap_probability
-      - expected_length
-      - expected_length_if_stops
-      - greedy
-      - length_distribution
-      - longer_probability
-      - model
-      - sampled
-      - stop_probability
-      - stops
-      additionalProperties: true
     SimilarRequest:
       type: object
       properties:
@@ -4951,48 +5724,6 @@ components:
       required:
       - word
       additionalProperties: false
-    SimilarReply:
-      type: object
-      properties:
-        model:
-          type: string
-        similar:
-          type: array
-          items:
-            type: array
-            description: A word and its cosine.
-            items:
-              type:
-              - string
-              - number
-            minItems: 2
-            maxItems: 2
-          description: '[word, cosine] pairs, the nearest first.'
-      required:
-      - model
-      - similar
-      additionalProperties: true
-    VectorsReply:
-      type: object
-      properties:
-        model:
-          type: string
-        vectors:
-          type: array
-          items:
-            type: array
-            description: A word and its vector.
-            items:
-              type:
-              - string
-              - array
-            minItems: 2
-            maxItems: 2
-          description: Up to 200 [word, vector] pairs, the commonest word first.
-      required:
-      - model
-      - vectors
-      additionalProperties: true
     ConvertRequest:
       type: object
       properties:
@@ -5017,7 +5748,6 @@ components:
               - type: array
                 items:
                   type: array
-                  description: A token and its probability.
                   items:
                     type:
                     - string
@@ -5050,136 +5780,6 @@ components:
           default: false
           description: Write 0,5 for 0.5, with semicolons between.
       additionalProperties: false
-    ConvertReply:
-      type: object
-      properties:
-        valid:
-          type: boolean
-        errors:
-          type: array
-          description: Any of these stops the table from being sampled.
-          items:
-            $ref: '#/components/schemas/Finding'
-        warnings:
-          type: array
-          description: Looked for once there are no errors.
-          items:
-            $ref: '#/components/schemas/Finding'
-        table:
-          type:
-          - object
-          - 'null'
-          additionalProperties:
-            anyOf:
-            - type: array
-              items:
-                type: array
-                minItems: 2
-                maxItems: 2
-            - type: string
-          description: Rows as [token, probability] pairs, faults and all. Null if a file has none to show.
-        csv:
-          type:
-          - string
-          - 'null'
-          description: With a byte-order mark. Save it as UTF-8.
-      required:
-      - csv
-      - errors
-      - table
-      - valid
-      - warnings
-      additionalProperties: true
-    ModelCard:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created:
-          type: integer
-          description: When its file was last changed.
-        owned_by:
-          type: string
-        root:
-          type: string
-          description: The model behind this name.
-        max_model_len:
-          type: integer
-          description: The most tokens in a prompt.
-      required:
-      - created
-      - id
-      - max_model_len
-      - object
-      - owned_by
-      - root
-      additionalProperties: true
-    ModelListReply:
-      type: object
-      properties:
-        object:
-          type: string
-        data:
-          type: array
-          items:
-            $ref: '#/components/schemas/ModelCard'
-      required:
-      - data
-      - object
-      additionalProperties: true
-    ModelInfo:
-      type: object
-      properties:
-        id:
-          type: string
-        type:
-          type: string
-        display_name:
-          type: string
-          description: The model behind this name.
-        created_at:
-          type: string
-          description: When its file was last changed.
-        lifecycle:
-          type: string
-        max_input_tokens:
-          type: integer
-        max_tokens:
-          type: integer
-      required:
-      - created_at
-      - display_name
-      - id
-      - lifecycle
-      - max_input_tokens
-      - max_tokens
-      - type
-      additionalProperties: true
-    ModelPageReply:
-      type: object
-      properties:
-        data:
-          type: array
-          items:
-            $ref: '#/components/schemas/ModelInfo'
-        has_more:
-          type: boolean
-        first_id:
-          type:
-          - string
-          - 'null'
-        last_id:
-          type:
-          - string
-          - 'null'
-      required:
-      - data
-      - first_id
-      - has_more
-      - last_id
-      additionalProperties: true
     CompletionRequest:
       type: object
       properties:
@@ -5349,60 +5949,6 @@ components:
           minimum: 0
           maximum: 20
           description: Give log-probabilities, with this many alternatives.
-      additionalProperties: true
-    TextChoice:
-      type: object
-      properties:
-        index:
-          type: integer
-        text:
-          type: string
-        logprobs:
-          type:
-          - object
-          - 'null'
-          description: '`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`.'
-          additionalProperties: {}
-        finish_reason:
-          type: string
-          enum:
-          - stop
-          - length
-          - content_filter
-      required:
-      - finish_reason
-      - index
-      - logprobs
-      - text
-      additionalProperties: true
-    CompletionReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created:
-          type: integer
-        model:
-          type: string
-        seed:
-          type: integer
-          description: Send it again to get the same choices.
-        usage:
-          $ref: '#/components/schemas/UsageReply'
-        choices:
-          type: array
-          items:
-            $ref: '#/components/schemas/TextChoice'
-      required:
-      - choices
-      - created
-      - id
-      - model
-      - object
-      - seed
-      - usage
       additionalProperties: true
     ChatRequest:
       type: object
@@ -5606,87 +6152,6 @@ components:
       required:
       - messages
       additionalProperties: true
-    ChatMessage:
-      type: object
-      properties:
-        role:
-          type: string
-        content:
-          type:
-          - string
-          - 'null'
-        refusal:
-          type:
-          - string
-          - 'null'
-        tool_calls:
-          type: array
-          items:
-            type: object
-            additionalProperties: {}
-        reasoning_content:
-          type: string
-          description: Only from a scenario.
-      required:
-      - content
-      - refusal
-      - role
-      additionalProperties: true
-    ChatChoice:
-      type: object
-      properties:
-        index:
-          type: integer
-        message:
-          $ref: '#/components/schemas/ChatMessage'
-        logprobs:
-          type:
-          - object
-          - 'null'
-          description: '`content` has an entry for each token.'
-          additionalProperties: {}
-        finish_reason:
-          type: string
-          enum:
-          - stop
-          - length
-          - tool_calls
-          - content_filter
-      required:
-      - finish_reason
-      - index
-      - logprobs
-      - message
-      additionalProperties: true
-    ChatReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created:
-          type: integer
-        model:
-          type: string
-        seed:
-          type: integer
-          description: Send it again to get the same choices.
-        usage:
-          $ref: '#/components/schemas/UsageReply'
-        choices:
-          type: array
-          items:
-            $ref: '#/components/schemas/ChatChoice'
-      required:
-      - choices
-      - created
-      - id
-      - model
-      - object
-      - seed
-      - usage
-      additionalProperties: true
     ResponseRequest:
       type: object
       properties:
@@ -5887,86 +6352,6 @@ components:
           - type: object
           - type: 'null'
       additionalProperties: true
-    ResponseReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created_at:
-          type: integer
-        model:
-          type: string
-        status:
-          type: string
-          enum:
-          - completed
-          - incomplete
-        output:
-          type: array
-          description: Messages, tool calls and reasoning, in order.
-          items:
-            type: object
-            additionalProperties: {}
-        usage:
-          type: object
-          description: '`input_tokens`, `output_tokens` and `total_tokens`.'
-          additionalProperties: {}
-        seed:
-          type: integer
-          description: Send it again to get the same output.
-      required:
-      - created_at
-      - id
-      - model
-      - object
-      - output
-      - seed
-      - status
-      - usage
-      additionalProperties: true
-    DeletedReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        deleted:
-          type: boolean
-      required:
-      - deleted
-      - id
-      - object
-      additionalProperties: true
-    ItemListReply:
-      type: object
-      properties:
-        object:
-          type: string
-        data:
-          type: array
-          items:
-            type: object
-            additionalProperties: {}
-        first_id:
-          type:
-          - string
-          - 'null'
-        last_id:
-          type:
-          - string
-          - 'null'
-        has_more:
-          type: boolean
-      required:
-      - data
-      - first_id
-      - has_more
-      - last_id
-      - object
-      additionalProperties: true
     EmbeddingsRequest:
       type: object
       properties:
@@ -6012,45 +6397,6 @@ components:
           description: '`base64` packs little-endian 32-bit floats.'
       required:
       - input
-      additionalProperties: true
-    Embedding:
-      type: object
-      properties:
-        object:
-          type: string
-        index:
-          type: integer
-        embedding:
-          type:
-          - array
-          - string
-          items:
-            type: number
-      required:
-      - embedding
-      - index
-      - object
-      additionalProperties: true
-    EmbeddingsReply:
-      type: object
-      properties:
-        object:
-          type: string
-        model:
-          type: string
-        data:
-          type: array
-          items:
-            $ref: '#/components/schemas/Embedding'
-        usage:
-          type: object
-          description: '`prompt_tokens` and `total_tokens`.'
-          additionalProperties: {}
-      required:
-      - data
-      - model
-      - object
-      - usage
       additionalProperties: true
     TokenizeRequest:
       type: object
@@ -6105,30 +6451,6 @@ components:
           default: false
           description: Also give the tokens as strings.
       additionalProperties: true
-    TokenizeReply:
-      type: object
-      properties:
-        tokens:
-          type: array
-          description: A sentence model gives 0, `<unk>`, for an unknown word.
-          items:
-            type: integer
-        count:
-          type: integer
-        max_model_len:
-          type: integer
-        token_strs:
-          type:
-          - array
-          - 'null'
-          items:
-            type: string
-      required:
-      - count
-      - max_model_len
-      - token_strs
-      - tokens
-      additionalProperties: true
     DetokenizeRequest:
       type: object
       properties:
@@ -6146,38 +6468,6 @@ components:
               minimum: 0
       required:
       - tokens
-      additionalProperties: true
-    DetokenizeReply:
-      type: object
-      properties:
-        prompt:
-          type: string
-      required:
-      - prompt
-      additionalProperties: true
-    TokenizerInfoReply:
-      type: object
-      properties:
-        tokenizer_class:
-          type: string
-        bos_token:
-          type:
-          - string
-          - 'null'
-        eos_token:
-          type: string
-        unk_token:
-          type:
-          - string
-          - 'null'
-        vocab_size:
-          type: integer
-      required:
-      - bos_token
-      - eos_token
-      - tokenizer_class
-      - unk_token
-      - vocab_size
       additionalProperties: true
     OllamaChatRequest:
       type: object
@@ -6251,47 +6541,6 @@ components:
               type: object
           - type: 'null'
       required:
-      - model
-      additionalProperties: true
-    OllamaChatReply:
-      type: object
-      properties:
-        model:
-          type: string
-        total_duration:
-          type: integer
-          description: In nanoseconds, like each duration.
-        load_duration:
-          type: integer
-        prompt_eval_count:
-          type: integer
-        created_at:
-          type: string
-        done:
-          type: boolean
-        done_reason:
-          type: string
-        logprobs:
-          type: array
-          description: An entry for each token.
-          items:
-            type: object
-            additionalProperties: {}
-        prompt_eval_duration:
-          type: integer
-        eval_count:
-          type: integer
-        eval_duration:
-          type: integer
-        message:
-          type: object
-          description: '`role` and `content`, and any `thinking` and `tool_calls`.'
-          additionalProperties: {}
-      required:
-      - created_at
-      - done
-      - done_reason
-      - message
       - model
       additionalProperties: true
     OllamaGenerateRequest:
@@ -6370,52 +6619,6 @@ components:
       required:
       - model
       additionalProperties: true
-    OllamaGenerateReply:
-      type: object
-      properties:
-        model:
-          type: string
-        total_duration:
-          type: integer
-          description: In nanoseconds, like each duration.
-        load_duration:
-          type: integer
-        prompt_eval_count:
-          type: integer
-        created_at:
-          type: string
-        done:
-          type: boolean
-        done_reason:
-          type: string
-        logprobs:
-          type: array
-          description: An entry for each token.
-          items:
-            type: object
-            additionalProperties: {}
-        prompt_eval_duration:
-          type: integer
-        eval_count:
-          type: integer
-        eval_duration:
-          type: integer
-        response:
-          type: string
-        thinking:
-          type: string
-        context:
-          type: array
-          description: The conversation so far, unless `raw`.
-          items:
-            type: integer
-      required:
-      - created_at
-      - done
-      - done_reason
-      - model
-      - response
-      additionalProperties: true
     EmbedRequest:
       type: object
       properties:
@@ -6447,28 +6650,6 @@ components:
       required:
       - model
       additionalProperties: true
-    EmbedReply:
-      type: object
-      properties:
-        model:
-          type: string
-        total_duration:
-          type: integer
-          description: In nanoseconds, like each duration.
-        load_duration:
-          type: integer
-        prompt_eval_count:
-          type: integer
-        embeddings:
-          type: array
-          items:
-            type: array
-            items:
-              type: number
-      required:
-      - embeddings
-      - model
-      additionalProperties: true
     OneEmbeddingRequest:
       type: object
       properties:
@@ -6483,61 +6664,6 @@ components:
           description: One text.
       required:
       - model
-      additionalProperties: true
-    OneEmbeddingReply:
-      type: object
-      properties:
-        embedding:
-          type: array
-          items:
-            type: number
-      required:
-      - embedding
-      additionalProperties: true
-    VersionReply:
-      type: object
-      properties:
-        version:
-          type: string
-          description: Of the Ollama whose API this follows.
-      required:
-      - version
-      additionalProperties: true
-    Tag:
-      type: object
-      properties:
-        name:
-          type: string
-        model:
-          type: string
-        modified_at:
-          type: string
-        size:
-          type: integer
-          description: Of its files, in bytes.
-        digest:
-          type: string
-          description: It changes when the model's file does.
-        details:
-          type: object
-          additionalProperties: {}
-      required:
-      - details
-      - digest
-      - model
-      - modified_at
-      - name
-      - size
-      additionalProperties: true
-    TagsReply:
-      type: object
-      properties:
-        models:
-          type: array
-          items:
-            $ref: '#/components/schemas/Tag'
-      required:
-      - models
       additionalProperties: true
     ShowRequest:
       type: object
@@ -6555,50 +6681,6 @@ components:
           maxLength: 256
           description: The older word for `model`.
       additionalProperties: true
-    ShowReply:
-      type: object
-      properties:
-        modified_at:
-          type: string
-        details:
-          type: object
-          additionalProperties: {}
-        model_info:
-          type: object
-          description: Under GGUF's keys, such as `KIND.context_length`.
-          additionalProperties: {}
-        capabilities:
-          type: array
-          items:
-            type: string
-        template:
-          type: string
-      required:
-      - capabilities
-      - details
-      - model_info
-      - modified_at
-      - template
-      additionalProperties: true
-    PullReply:
-      type: object
-      properties:
-        status:
-          type: string
-      required:
-      - status
-      additionalProperties: true
-    HealthReply:
-      type: object
-      properties:
-        status:
-          default: ok
-        version:
-          type: string
-      required:
-      - status
-      - version
-      additionalProperties: true
     ScenarioRequest:
       type: object
       properties:
@@ -6609,26 +6691,6 @@ components:
       required:
       - scenario
       additionalProperties: false
-    DoneReply:
-      type: object
-      properties: {}
-      additionalProperties: true
-    RequestsReply:
-      type: object
-      properties:
-        requests:
-          type: array
-          description: 'Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, `body_truncated`, `reply_truncated` and `disconnected`.'
-          items:
-            type: object
-            additionalProperties: {}
-        dropped:
-          type: integer
-          description: Older ones not kept.
-      required:
-      - dropped
-      - requests
-      additionalProperties: true
     MessagesRequest:
       type: object
       properties:
@@ -6758,71 +6820,6 @@ components:
       - messages
       - model
       additionalProperties: true
-    MessageUsage:
-      type: object
-      properties:
-        input_tokens:
-          type: integer
-          description: Those that were not read from a cache.
-        cache_creation_input_tokens:
-          type: integer
-        cache_read_input_tokens:
-          type: integer
-        output_tokens:
-          type: integer
-        output_tokens_details:
-          type: object
-          additionalProperties: {}
-      required:
-      - cache_creation_input_tokens
-      - cache_read_input_tokens
-      - input_tokens
-      - output_tokens
-      - output_tokens_details
-      additionalProperties: true
-    MessageReply:
-      type: object
-      properties:
-        id:
-          type: string
-        type:
-          type: string
-        role:
-          type: string
-        model:
-          type: string
-        content:
-          type: array
-          description: Blocks of `text`, `tool_use` and `thinking`.
-          items:
-            type: object
-            additionalProperties: {}
-        stop_reason:
-          type: string
-        stop_sequence:
-          type:
-          - string
-          - 'null'
-          description: The one that ended the reply.
-        stop_details:
-          type:
-          - object
-          - 'null'
-          description: Of a refusal.
-          additionalProperties: {}
-        usage:
-          $ref: '#/components/schemas/MessageUsage'
-      required:
-      - content
-      - id
-      - model
-      - role
-      - stop_details
-      - stop_reason
-      - stop_sequence
-      - type
-      - usage
-      additionalProperties: true
     CountTokensRequest:
       type: object
       properties:
@@ -6891,29 +6888,21 @@ components:
       - messages
       - model
       additionalProperties: true
-    CountTokensReply:
-      type: object
-      properties:
-        input_tokens:
-          type: integer
-      required:
-      - input_tokens
-      additionalProperties: true
   responses:
     Error:
-      description: A refusal.
+      description: An error.
       content:
         application/json:
           schema:
             $ref: '#/components/schemas/ErrorReply'
     AnthropicError:
-      description: A refusal.
+      description: An error.
       content:
         application/json:
           schema:
             $ref: '#/components/schemas/AnthropicErrorReply'
     OllamaError:
-      description: A refusal.
+      description: An error.
       content:
         application/json:
           schema:

@@ -1,7 +1,8 @@
 """Routes for those who run the server."""
 
+from typing import Literal, TypedDict
+
 from flask import Response, current_app
-from marshmallow import Schema, fields
 
 from nextword import __version__
 from nextword.api.http.context import RequestContext
@@ -12,9 +13,9 @@ from nextword.errors import NextwordError
 routes = Routes("Operation")
 
 
-class HealthReply(Schema):
-    status = fields.Constant("ok", required=True)
-    version = fields.String(required=True)
+class HealthReply(TypedDict):
+    status: Literal["ok"]
+    version: str
 
 
 @routes.add("GET", "/health", reply=HealthReply, per_model=True)

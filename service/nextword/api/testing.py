@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from io import BytesIO
+from typing import Annotated, TypedDict
 
 from flask import Flask, Response, current_app, g, request
-from marshmallow import Schema, fields
 
 from nextword.api.http.body import RequestSchema, read_body
 from nextword.api.http.context import RequestContext, Service, caller_has_left
 from nextword.api.http.routing import Routes, current_provider, mount
-from nextword.api.http.schemas import OBJECT, as_given, response_field, response_list
+from nextword.api.http.schemas import OBJECT, as_given
 from nextword.api.monitoring.journal import Journal, Received, without_keys
 from nextword.errors import HangUpError
 from nextword.fields import parsed
+from nextword.json_text import Json
 from nextword.simulation.scenario import Scenario, read_scenario
 
 UNRECORDED = ("/testing", "/health", "/metrics")
@@ -22,16 +23,16 @@ class ScenarioRequest(RequestSchema):
     scenario = parsed("The keys of a scenario file.", as_given, [OBJECT], required=True)
 
 
-class RequestsReply(Schema):
-    requests = response_list(
-        fields.Dict,
+class RequestsReply(TypedDict):
+    requests: Annotated[
+        list[Json],
         "Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, "
         "`body_truncated`, `reply_truncated` and `disconnected`.",
-    )
-    dropped = response_field(fields.Integer, "Older ones not kept.")
+    ]
+    dropped: Annotated[int, "Older ones not kept."]
 
 
-class DoneReply(Schema):
+class DoneReply(TypedDict):
     pass
 
 

@@ -7,11 +7,11 @@ That chance is a product of one probability for each token. A long product round
 import math
 from collections.abc import Sequence
 from itertools import chain
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from nextword.loop.distribution import Floats, Ints
+from nextword.loop.distribution import Floats, Ints, LogProb
 from nextword.loop.model import Model
 from nextword.loop.tokenizer import NO_PROMPT, Encoding
 
@@ -24,25 +24,25 @@ class Impossible(TypedDict):
     step: int
     context: list[str]
     token: str
-    message: str
+    message: Annotated[str, "Why, and what would help."]
 
 
 class Summary(TypedDict):
-    logprob: float
-    perplexity: float | None
+    logprob: LogProb
+    perplexity: Annotated[float | None, "Over all tokens, `</s>` included."]
     perplexity_without_unknown: float | None
     bits_per_token: float | None
-    bits_per_byte: float | None
+    bits_per_byte: Annotated[float | None, "Over the text's UTF-8. It compares any two models."]
     token_count: int
     unknown_count: int
 
 
 class Score(Summary):
     tokens: list[str]
-    logprobs: list[float]
-    probability: float
-    unknown: list[str]
-    impossible: Impossible | None
+    logprobs: list[LogProb]
+    probability: Annotated[float, "Rounds to 0 for a long text."]
+    unknown: Annotated[list[str], "The words outside the vocabulary."]
+    impossible: Annotated[Impossible | None, "The first step of probability 0."]
 
 
 def score(

@@ -2,12 +2,12 @@
 
 import math
 from bisect import bisect_left
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from nextword.loop.cdf import CDF
-from nextword.loop.distribution import Distribution, Floats, Logits
+from nextword.loop.distribution import Distribution, Floats, Logits, LogProb
 from nextword.loop.logprobs import MAX_LISTED_LENGTH, top_positions
 from nextword.loop.output import Chunk, Completion
 from nextword.loop.sampling import Sampler
@@ -19,17 +19,17 @@ Slice = tuple[str, float, float]  # a token, and where its slice of the ruler st
 
 
 class TraceEntry(TypedDict):
-    step: int
-    context: list[str]
-    distribution: list[Pair]
-    logits: NotRequired[list[Pair]]
-    slices: list[Slice]
-    candidates: int
-    kept: int
-    u: float | None
+    step: Annotated[int, "Counted from 0."]
+    context: Annotated[list[str], "What the model looked at."]
+    distribution: Annotated[list[Pair], f"The likeliest {TRACE_WIDTH} and the chosen, in order."]
+    logits: NotRequired[Annotated[list[Pair], "Of the same tokens, from a network."]]
+    slices: Annotated[list[Slice], "[token, start, end] after every filter. `u` lies in one."]
+    candidates: Annotated[int, "How many tokens the model could have drawn."]
+    kept: Annotated[int, "How many of those the filters kept."]
+    u: Annotated[float | None, "The draw; null for scripted text."]
     token: str
-    rank: int | None
-    logprob: float
+    rank: Annotated[int | None, "1 if it is the model's likeliest, and so on."]
+    logprob: LogProb
 
 
 class Excerpt(NamedTuple):

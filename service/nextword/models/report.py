@@ -1,6 +1,6 @@
 """The verdict on a model, as `/validate` and `nextword validate` give it."""
 
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from nextword.errors import NextwordError
 from nextword.loop.generate import generate
@@ -16,8 +16,8 @@ TRIAL_RUNS = 10
 
 class Report(TypedDict):
     valid: bool
-    errors: list[Finding]
-    warnings: list[Finding]
+    errors: Annotated[list[Finding], "Any of these stops the model from being sampled."]
+    warnings: Annotated[list[Finding], "Looked for once there are no errors."]
 
 
 def report_on(model: Model) -> Report:

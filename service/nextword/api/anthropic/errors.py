@@ -1,13 +1,14 @@
 """Errors in Anthropic's own words."""
 
+from typing import Annotated, Literal, NotRequired, TypedDict
+
 from flask import Response, request
-from marshmallow import Schema, fields
 
 from nextword.api.http.replies import REQUEST_ID, json_reply
-from nextword.api.http.schemas import response_field
 from nextword.api.http.validation import OBJECT_LIST, FieldError, Wording
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError, quote
+from nextword.json_text import Json
 from nextword.simulation.faults import SimulatedError
 from nextword.simulation.rate_limit import RateLimitError
 
@@ -34,16 +35,16 @@ ERROR_TYPES = {
 }
 
 
-class AnthropicErrorDetail(Schema):
-    type = response_field(fields.String)
-    message = response_field(fields.String, "What to change.")
-    details = response_field(fields.Dict, "With an `error_code`.", required=False)
+class AnthropicErrorDetail(TypedDict):
+    type: str
+    message: Annotated[str, "What to change."]
+    details: NotRequired[Annotated[Json, "With an `error_code`."]]
 
 
-class AnthropicErrorReply(Schema):
-    type = response_field(fields.String, shape={"const": "error"})
-    error = response_field(fields.Nested, "", AnthropicErrorDetail)
-    request_id = response_field(fields.String)
+class AnthropicErrorReply(TypedDict):
+    type: Literal["error"]
+    error: AnthropicErrorDetail
+    request_id: str
 
 
 def invalid(path: str, problem: str) -> NextwordError:

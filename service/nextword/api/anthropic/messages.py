@@ -1,42 +1,43 @@
 """POST /v1/messages and /v1/messages/count_tokens"""
 
+from typing import Annotated, TypedDict
+
 from flask import Response
-from marshmallow import Schema, fields
 
 from nextword.api.anthropic.events import MessageFormatter
 from nextword.api.anthropic.provider import ANTHROPIC
 from nextword.api.anthropic.request import CountTokensRequest, MessagesRequest, engine_request
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.serving import respond
 from nextword.engine.chat import read_messages
+from nextword.json_text import Json
 
 routes = Routes("Anthropic", ANTHROPIC)
 
 
-class MessageUsage(Schema):
-    input_tokens = response_field(fields.Integer, "Those that were not read from a cache.")
-    cache_creation_input_tokens = response_field(fields.Integer)
-    cache_read_input_tokens = response_field(fields.Integer)
-    output_tokens = response_field(fields.Integer)
-    output_tokens_details = response_field(fields.Dict)
+class MessageUsage(TypedDict):
+    input_tokens: Annotated[int, "Those that were not read from a cache."]
+    cache_creation_input_tokens: int
+    cache_read_input_tokens: int
+    output_tokens: int
+    output_tokens_details: Json
 
 
-class MessageReply(Schema):
-    id = response_field(fields.String)
-    type = response_field(fields.String)
-    role = response_field(fields.String)
-    model = response_field(fields.String)
-    content = response_list(fields.Dict, "Blocks of `text`, `tool_use` and `thinking`.")
-    stop_reason = response_field(fields.String)
-    stop_sequence = response_field(fields.String, "The one that ended the reply.", allow_none=True)
-    stop_details = response_field(fields.Dict, "Of a refusal.", allow_none=True)
-    usage = response_field(fields.Nested, "", MessageUsage)
+class MessageReply(TypedDict):
+    id: str
+    type: str
+    role: str
+    model: str
+    content: Annotated[list[Json], "Blocks of `text`, `tool_use` and `thinking`."]
+    stop_reason: str
+    stop_sequence: Annotated[str | None, "The one that ended the reply."]
+    stop_details: Annotated[Json | None, "Of a refusal."]
+    usage: MessageUsage
 
 
-class CountTokensReply(Schema):
-    input_tokens = response_field(fields.Integer)
+class CountTokensReply(TypedDict):
+    input_tokens: int
 
 
 HELLO = {"model": "assistant", "messages": [{"role": "user", "content": "Hello!"}]}

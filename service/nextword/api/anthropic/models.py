@@ -1,15 +1,13 @@
 """GET /v1/models, for a request that has the anthropic-version header"""
 
 from datetime import UTC, datetime
-
-from marshmallow import Schema, fields
+from typing import Annotated, TypedDict
 
 from nextword.api.anthropic.errors import invalid
 from nextword.api.anthropic.provider import ANTHROPIC
 from nextword.api.http.context import RequestContext
 from nextword.api.http.listing import listed_models, max_prompt_tokens, model_in_path
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.errors import quote
 from nextword.models.catalog import Entry
 
@@ -18,21 +16,21 @@ routes = Routes("Anthropic", ANTHROPIC)
 USUAL_PAGE, MAX_PAGE_SIZE = 20, 1000
 
 
-class ModelInfo(Schema):
-    id = response_field(fields.String)
-    type = response_field(fields.String)
-    display_name = response_field(fields.String, "The model behind this name.")
-    created_at = response_field(fields.String, "When its file was last changed.")
-    lifecycle = response_field(fields.String)
-    max_input_tokens = response_field(fields.Integer)
-    max_tokens = response_field(fields.Integer)
+class ModelInfo(TypedDict):
+    id: str
+    type: str
+    display_name: Annotated[str, "The model behind this name."]
+    created_at: Annotated[str, "When its file was last changed."]
+    lifecycle: str
+    max_input_tokens: int
+    max_tokens: int
 
 
-class ModelPageReply(Schema):
-    data = response_list(fields.Nested(ModelInfo))
-    has_more = response_field(fields.Boolean)
-    first_id = response_field(fields.String, allow_none=True)
-    last_id = response_field(fields.String, allow_none=True)
+class ModelPageReply(TypedDict):
+    data: list[ModelInfo]
+    has_more: bool
+    first_id: str | None
+    last_id: str | None
 
 
 @routes.add("GET", "/v1/models", reply=ModelPageReply)

@@ -4,12 +4,22 @@ import inspect
 import io
 import re
 from collections.abc import Sequence
-from typing import Any
+from types import NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NotRequired,
+    TypedDict,
+    Union,
+    get_args,
+    get_origin,
+    is_typeddict,
+)
 
 import orjson
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
-from marshmallow import Schema, fields
 from ruamel.yaml import YAML
 
 from nextword import __version__
@@ -17,6 +27,7 @@ from nextword.api.http.body import LenientSchema
 from nextword.api.http.replies import JSON
 from nextword.api.http.routing import MODEL_PREFIX, Provider, Route
 from nextword.fields import declared_fields
+from nextword.json_text import Json
 from nextword.models.catalog import DEFAULT_CHAT_MODEL
 from nextword.simulation.simulator import HEADERS
 
@@ -26,6 +37,7 @@ INTRODUCTION = (
     "The log of zero is `null` in the native API and -9999 in the providers'."
 )
 PLACEHOLDER = re.compile(r"<(?:path:)?(\w+)>")
+TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 PATH_PARAMETER = {
     "in": "path",
     "required": True,
@@ -43,16 +55,16 @@ SIMULATION_PARAMETERS = [
 ]
 
 
-class Error(Schema):
-    message = fields.String(required=True, metadata={"description": "What to change."})
-    type = fields.String(required=True)
-    code = fields.String(required=True)
-    param = fields.String(required=True, allow_none=True)
-    details = fields.List(fields.Dict(), metadata={"description": "Each finding, if several."})
+class Error(TypedDict):
+    message: Annotated[str, "What to change."]
+    type: str
+    code: str
+    param: str | None
+    details: NotRequired[Annotated[list[Json], "Each finding, if there are several."]]
 
 
-class ErrorReply(Schema):
-    error = fields.Nested(Error, required=True)
+class ErrorReply(TypedDict):
+    error: Error
 
 
 def openapi_yaml(routes: Sequence[Route]) -> str:
@@ -68,7 +80,7 @@ def openapi_yaml(routes: Sequence[Route]) -> str:
     for header in dict.fromkeys(filter(None, (route.provider.key_header for route in routes))):
         spec.components.security_scheme(header, {"type": "apiKey", "in": "header", "name": header})
     for errors in dict.fromkeys(_errors(route.provider) for route in routes):
-        spec.components.response(_response_name(errors), _error_response(errors))
+        spec.components.response(_response_name(errors), _error_response(spec, errors))
 
     strict = set()
     operations: dict[str, dict[str, Any]] = {}
@@ -77,9 +89,9 @@ def openapi_yaml(routes: Sequence[Route]) -> str:
             strict.add(route.request.__name__)
         methods = operations.setdefault(PLACEHOLDER.sub(r"{\1}", route.path), {})
         if shared := methods.get(route.method.lower()):
-            _add_variant(shared, route)
+            _add_variant(spec, shared, route)
         else:
-            methods[route.method.lower()] = _operation(route)
+            methods[route.method.lower()] = _operation(spec, route)
     for path, methods in operations.items():
         spec.path(path, operations=methods)
 
@@ -95,14 +107,14 @@ def openapi_yaml(routes: Sequence[Route]) -> str:
     return written.getvalue()
 
 
-def _operation(route: Route) -> dict[str, Any]:
+def _operation(spec: APISpec, route: Route) -> dict[str, Any]:
     summary, _, description = (inspect.getdoc(route.handler) or "").partition("\n\n")
     in_path = [PATH_PARAMETER | {"name": name} for name in PLACEHOLDER.findall(route.path)]
     content: dict[str, Any] = {}
     if isinstance(route.reply, str):
         content[route.reply] = {}
     else:
-        content[JSON] = {"schema": route.reply}
+        content[JSON] = {"schema": _json_schema(spec, route.reply)}
     if route.streams and route.request and "stream" in declared_fields(route.request):
         content[route.provider.stream_type] = {}
 
@@ -126,29 +138,56 @@ def _operation(route: Route) -> dict[str, Any]:
     return {key: value for key, value in operation.items() if value}
 
 
-def _add_variant(operation: dict[str, Any], route: Route) -> None:
-    """OpenAPI has one operation for a method and a path, so a second protocol's joins the first."""
+def _add_variant(spec: APISpec, operation: dict[str, Any], route: Route) -> None:
+    """OpenAPI allows one operation for a method and a path, so two providers share it."""
     provider, responses = route.provider, operation["responses"]
     marker = {"name": provider.marker_header, "in": "header", "schema": {"type": "string"}}
     marker["description"] = f"With this header, the reply is in {route.tag}'s form."
     operation.setdefault("parameters", []).append(marker)
     success = responses["200"]["content"][JSON]
-    success["schema"] = {"anyOf": [success["schema"], route.reply]}
-    responses["default"] = _error_response({"anyOf": [ErrorReply, _errors(provider)]})
+    success["schema"] = {"anyOf": [success["schema"], _json_schema(spec, route.reply)]}
+    responses["default"] = _error_response(spec, ErrorReply | _errors(provider))
     if security := _security(provider):
         operation["security"] = security
 
 
-def _errors(provider: Provider) -> type[Schema]:
+def _errors(provider: Provider) -> type:
     return provider.error_schema or ErrorReply
 
 
-def _response_name(errors: type[Schema]) -> str:
+def _response_name(errors: type) -> str:
     return errors.__name__.removesuffix("Reply")
 
 
-def _error_response(schema: object) -> dict[str, Any]:
-    return {"description": "A refusal.", "content": {JSON: {"schema": schema}}}
+def _error_response(spec: APISpec, errors: object) -> Json:
+    return {"description": "An error.", "content": {JSON: {"schema": _json_schema(spec, errors)}}}
+
+
+def _json_schema(spec: APISpec, hint: Any) -> Json:
+    """A reply's type as JSON Schema. In `Annotated`, a string is the description."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Annotated, NotRequired):
+        schema = _json_schema(spec, arguments[0])
+        for note in arguments[1:]:
+            schema |= {"description": note} if isinstance(note, str) else note
+        return schema
+    if origin is Literal:
+        return {"enum": arguments}
+    if is_typeddict(hint):
+        if hint.__name__ not in spec.components.schemas:
+            fields = {name: _json_schema(spec, each) for name, each in hint.__annotations__.items()}
+            required = [name for name in fields if name in hint.__required_keys__]
+            schema = {"type": "object", "properties": fields, "required": required}
+            spec.components.schema(hint.__name__, schema)
+        return {"$ref": f"#/components/schemas/{hint.__name__}"}
+    inner = [_json_schema(spec, each) for each in arguments]
+    if origin in (Union, UnionType):
+        return {"anyOf": inner}
+    if origin is list:
+        return {"type": "array", "items": inner[0]}
+    if origin is tuple:
+        return {"type": "array", "prefixItems": inner, "minItems": len(inner)}
+    return {} if hint is Any else {"type": "object" if origin is dict else TYPES[hint]}
 
 
 def _security(provider: Provider) -> list[dict[str, list[str]]]:

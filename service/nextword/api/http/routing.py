@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from flask import Flask, Response, current_app, request
-from marshmallow import Schema
 
 from nextword.api.http.body import RequestSchema, load_body, parse_body, read_body
 from nextword.api.http.context import SIMULATION_KEYS, RequestContext, Service, caller_has_left
@@ -42,7 +41,7 @@ class Provider(NamedTuple):
     id_header: str | None = None  # where its clients look for the request's id
     rate_limit_headers: Callable[[Allowances], dict[str, str]] = rate_limit_headers
     stream_type: str = EVENT_STREAM
-    error_schema: type[Schema] | None = None  # for the document, if its errors are not like ours
+    error_schema: type | None = None  # for the document, if its errors are not like ours
 
     def max_bytes(self, limits: Limits) -> int:
         return limits.body_bytes if self.is_native else limits.provider_body_bytes
@@ -60,7 +59,7 @@ class Route(NamedTuple):
     path: str
     handler: Handler  # its docstring is the route's description
     request: type[RequestSchema] | None
-    reply: type[Schema] | str  # a schema, or a media type
+    reply: object  # a TypedDict that describes it, or a media type
     examples: Mapping[str, object]
     streams: bool  # it generates or embeds, so a scenario's rules and faults apply to it
     tag: str
@@ -79,7 +78,7 @@ class Routes(list[Route]):
         method: str,
         path: str,
         request: type[RequestSchema] | None = None,
-        reply: type[Schema] | str = "text/plain",
+        reply: object = "text/plain",
         examples: Mapping[str, object] = {},
         *,
         streams: bool = False,

@@ -1,8 +1,8 @@
 """The fields that several routes share, in requests and in replies."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
-from marshmallow import Schema, ValidationError, fields
+from marshmallow import ValidationError
 
 from nextword.api.http.body import RequestSchema
 from nextword.fields import (
@@ -29,13 +29,7 @@ MAX_STOP_LENGTH = 256
 STRINGS = {"type": "array", "items": {"type": "string"}}
 OBJECT = {"type": "object"}
 OBJECTS = {"type": "array", "items": OBJECT}
-PAIR = {
-    "type": "array",
-    "description": "A token and its probability.",
-    "items": {"type": ["string", "number"]},
-    "minItems": 2,
-    "maxItems": 2,
-}
+PAIR = {"type": "array", "items": {"type": ["string", "number"]}, "minItems": 2, "maxItems": 2}
 PAIRS = {"type": "array", "items": PAIR}
 ROW = {"anyOf": [{"type": "object", "additionalProperties": {"type": "number"}}, PAIRS]}
 TABLE = {
@@ -71,18 +65,6 @@ def decoding_field() -> Any:
     return choice(
         "Draw a token, or take the likeliest.", ("sample", "greedy"), load_default="sample"
     )
-
-
-def response_field(
-    field: type[fields.Field[Any]], description: str = "", *args: Any, **options: Any
-) -> Any:
-    """A field of a reply. These only describe: replies are plain dicts, which is much faster."""
-    metadata = options.pop("shape", {}) | ({"description": description} if description else {})
-    return field(*args, **{"required": True, "metadata": metadata} | options)
-
-
-def response_list(item: Any, description: str = "", **options: Any) -> Any:
-    return response_field(fields.List, description, item, **options)
 
 
 class ModelFields(RequestSchema):
@@ -137,15 +119,7 @@ def sampling_params(body: dict[str, Any], **settled: Any) -> SamplingParams:
     return SamplingParams(**given)
 
 
-class Finding(Schema):
-    code = response_field(fields.String)
-    row = response_field(fields.String, allow_none=True)
-    message = response_field(fields.String, "What is wrong, and what to change.")
-
-
-class UsageReply(Schema):
-    prompt_tokens = response_field(fields.Integer)
-    completion_tokens = response_field(
-        fields.Integer, "Steps of the loop, so a drawn `</s>` counts."
-    )
-    total_tokens = response_field(fields.Integer)
+class UsageReply(TypedDict):
+    prompt_tokens: int
+    completion_tokens: Annotated[int, "Steps of the loop, so a drawn `</s>` counts."]
+    total_tokens: int

@@ -1,21 +1,19 @@
 """POST /convert: between a table and the text of a spreadsheet's file."""
 
 from contextlib import suppress
-from typing import Any
-
-from marshmallow import fields
+from typing import Annotated, Any
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import EXAMPLE_TABLE, ModelFields, response_field
-from nextword.api.native.models import ValidateReply
+from nextword.api.http.schemas import EXAMPLE_TABLE, ModelFields
 from nextword.background import in_thread
 from nextword.errors import NextwordError
 from nextword.fields import flag, text
+from nextword.json_text import Json
 from nextword.models.formats import read_table_file
 from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
-from nextword.models.report import error_report, report_on
+from nextword.models.report import Report, error_report, report_on
 from nextword.models.table.analysis.chain import require_table
 from nextword.models.table.counts import normalized, table_from_sheet
 from nextword.models.table.validation import TOKENIZER_KEY, InvalidModelError, pairs_of
@@ -34,19 +32,9 @@ class ConvertRequest(ModelFields):
     decimal_comma = flag("Write 0,5 for 0.5, with semicolons between.", load_default=False)
 
 
-ENTRIES = {"type": "array", "items": {"type": "array", "minItems": 2, "maxItems": 2}}
-
-
-class ConvertReply(ValidateReply):
-    table = response_field(
-        fields.Raw,
-        "Rows as [token, probability] pairs, faults and all. Null if a file has none to show.",
-        shape={"type": "object", "additionalProperties": {"anyOf": [ENTRIES, {"type": "string"}]}},
-        allow_none=True,
-    )
-    csv = response_field(
-        fields.String, "With a byte-order mark. Save it as UTF-8.", allow_none=True
-    )
+class ConvertReply(Report):
+    table: Annotated[Json | None, "Rows as [token, probability] pairs, faults and all."]
+    csv: Annotated[str | None, "With a byte-order mark. Save it as UTF-8."]
 
 
 EXAMPLES = {

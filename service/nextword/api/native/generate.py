@@ -1,24 +1,21 @@
 """POST /generate"""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import orjson
 from flask import Response
-from marshmallow import Schema, ValidationError, fields
+from marshmallow import ValidationError
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import event
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import (
     EXAMPLE_TABLE,
-    PAIRS,
     ModelFields,
     SamplingFields,
     UsageReply,
     decoding_field,
-    response_field,
-    response_list,
     sampling_params,
 )
 from nextword.api.http.serving import Formatter, respond
@@ -43,7 +40,6 @@ TURN = {
     "properties": {"role": {"enum": list(ROLES)}, "content": {"type": "string"}},
     "required": ["role", "content"],
 }
-SLICES = {"type": "array", "items": {"type": "array", "items": {"type": ["string", "number"]}}}
 
 
 def parse_messages(value: Any) -> list[Message]:
@@ -83,46 +79,17 @@ class GenerateRequest(SamplingFields, PromptFields):
     trace = flag("Show each step's distribution and draw.", load_default=False)
 
 
-class Step(Schema):
-    step = response_field(fields.Integer, "Counted from 0.")
-    context = response_list(fields.String, "What the model looked at.")
-    distribution = response_field(
-        fields.Raw,
-        f"In ruler order, the model's {TRACE_WIDTH} likeliest tokens and the chosen one.",
-        shape=PAIRS,
-    )
-    logits = response_field(
-        fields.Raw, "Of the same tokens, from a network.", shape=PAIRS, required=False
-    )
-    slices = response_field(
-        fields.Raw,
-        "[token, start, end] for each of those that could be drawn, after every filter. `u` lies "
-        "in the chosen token's.",
-        shape=SLICES,
-    )
-    candidates = response_field(fields.Integer, "How many tokens the model could have drawn.")
-    kept = response_field(fields.Integer, "How many of those the filters kept.")
-    u = response_field(fields.Float, "The draw; null for scripted text.", allow_none=True)
-    token = response_field(fields.String)
-    rank = response_field(
-        fields.Integer, "1 if it is the model's likeliest, and so on.", allow_none=True
-    )
-    logprob = response_field(fields.Float, allow_none=True)
-
-
-class GenerateReply(Schema):
-    model = response_field(fields.String)
-    text = response_field(
-        fields.String, "The continuation, with the space that joins it to the prompt."
-    )
-    tokens = response_list(fields.String, "One for each step, a drawn `</s>` included.")
-    token_ids = response_list(fields.Integer)
-    logprobs = response_list(fields.Float(allow_none=True), "The model's own, before any filter.")
-    logprob = response_field(fields.Float, "Their sum.", allow_none=True)
-    finish_reason = response_field(fields.String, shape={"enum": ["stop", "length"]})
-    seed = response_field(fields.Integer, "Send it again to get the same text.")
-    usage = response_field(fields.Nested, "", UsageReply)
-    trace = response_list(fields.Nested(Step), required=False)
+class GenerateReply(TypedDict):
+    model: str
+    text: Annotated[str, "The continuation, with the space that joins it to the prompt."]
+    tokens: Annotated[list[str], "One for each step, a drawn `</s>` included."]
+    token_ids: list[int]
+    logprobs: Annotated[list[float | None], "The model's own, before any filter."]
+    logprob: Annotated[float | None, "Their sum."]
+    finish_reason: Literal["stop", "length"]
+    seed: Annotated[int, "Send it again to get the same text."]
+    usage: UsageReply
+    trace: NotRequired[list[TraceEntry]]
 
 
 EXAMPLES = {

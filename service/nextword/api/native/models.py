@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Mapping
-
-from marshmallow import Schema, fields
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from nextword.api.http.admission import run_model
 from nextword.api.http.body import RequestSchema
@@ -12,10 +11,7 @@ from nextword.api.http.routing import MODEL_PREFIX, Routes
 from nextword.api.http.schemas import (
     EXAMPLE_TABLE,
     TABLE,
-    Finding,
     ModelFields,
-    response_field,
-    response_list,
 )
 from nextword.background import compute
 from nextword.errors import NextwordError
@@ -32,9 +28,9 @@ from nextword.models.ngram.training import (
     fit_ngrams,
     fit_table,
 )
-from nextword.models.report import error_report, report_on
+from nextword.models.report import Report, error_report, report_on
 from nextword.models.table.model import Table
-from nextword.models.table.validation import InvalidModelError
+from nextword.models.table.validation import Finding, InvalidModelError
 from nextword.models.tokenizers import TOKENIZERS
 
 routes = Routes("Models")
@@ -42,42 +38,30 @@ routes = Routes("Models")
 LISTING_PATIENCE_SECONDS = 0.25  # a small file is listed as ready, not as loading
 
 
-class ModelFacts(Schema):
-    name = response_field(fields.String)
-    status = response_field(fields.String, shape={"enum": ["ready", "loading", "invalid"]})
-    revision = response_field(
-        fields.String, "In the list: it changes when the file does.", required=False
-    )
-    kind = response_field(
-        fields.String,
-        shape={"enum": ["table", "ngram", "neural", "transformer", "function"]},
-        required=False,
-    )
-    order = response_field(fields.Integer, required=False)
-    tokenizer = response_field(fields.String, required=False)
-    smoothing = response_field(fields.String, required=False)
-    vocabulary_size = response_field(
-        fields.Integer, "Words, not counting the markers.", required=False
-    )
-    ngrams = response_list(fields.Integer, "How many are listed of each order.", required=False)
-    parameters = response_field(
-        fields.Integer, "How many numbers a network has learned.", required=False
-    )
-    dim = response_field(fields.Integer, "The numbers in a word's vector.", required=False)
-    hidden = response_field(fields.Integer, "The units in the hidden layer.", required=False)
-    layers = response_field(fields.Integer, required=False)
-    max_model_len = response_field(
-        fields.Integer, "The most tokens in a prompt and its reply.", required=False
-    )
-    errors = response_list(fields.Nested(Finding), "Why it is invalid.", required=False)
+class ModelFacts(TypedDict):
+    name: str
+    status: Literal["ready", "loading", "invalid"]
+    revision: NotRequired[Annotated[str, "In the list: it changes when the file does."]]
+    kind: NotRequired[Literal["table", "ngram", "neural", "transformer", "function"]]
+    order: NotRequired[int]
+    tokenizer: NotRequired[str]
+    smoothing: NotRequired[str]
+    vocabulary_size: NotRequired[Annotated[int, "Words, not counting the markers."]]
+    ngrams: NotRequired[Annotated[list[int], "How many are listed of each order."]]
+    parameters: NotRequired[Annotated[int, "How many numbers a network has learned."]]
+    dim: NotRequired[Annotated[int, "The numbers in a word's vector."]]
+    hidden: NotRequired[Annotated[int, "The units in the hidden layer."]]
+    layers: NotRequired[int]
+    max_model_len: NotRequired[Annotated[int, "The most tokens in a prompt and its reply."]]
+    errors: NotRequired[Annotated[list[Finding], "Why it is invalid."]]
 
 
-class ModelsReply(Schema):
-    models = response_list(fields.Nested(ModelFacts))
+class ModelsReply(TypedDict):
+    models: list[ModelFacts]
 
 
 class ModelReply(ModelFacts):
-    table = response_field(fields.Raw, "Its rows, if it is a table.", shape=TABLE, required=False)
+    table: NotRequired[Annotated[Any, "Its rows, if it is a table.", TABLE]]
 
 
 @routes.add("GET", "/models", reply=ModelsReply)
@@ -112,22 +96,10 @@ def show_model(context: RequestContext) -> dict[str, object]:
     return described
 
 
-class ValidateRequest(ModelFields):
-    pass
-
-
-class ValidateReply(Schema):
-    valid = response_field(fields.Boolean)
-    errors = response_list(
-        fields.Nested(Finding), "Any of these stops the table from being sampled."
-    )
-    warnings = response_list(fields.Nested(Finding), "Looked for once there are no errors.")
-
-
 TABLES = {"sound": {"table": EXAMPLE_TABLE}, "short": {"table": {"<s>": {"</s>": 0.9}}}}
 
 
-@routes.add("POST", "/validate", ValidateRequest, ValidateReply, TABLES)
+@routes.add("POST", "/validate", ModelFields, Report, TABLES)
 def validate(context: RequestContext) -> Mapping[str, object]:
     """Report every fault of a table or a named model. The status is 200 either way."""
     try:
@@ -148,13 +120,9 @@ class TrainRequest(RequestSchema):
     text = text("A paragraph or more.", required=True)
 
 
-class TrainReply(Schema):
-    table = response_field(
-        fields.Raw, "Unsmoothed bigrams, to send as `table`.", shape=TABLE, required=False
-    )
-    arpa = response_field(
-        fields.String, "Any other model. It is sent as `table` too.", required=False
-    )
+class TrainReply(TypedDict):
+    table: NotRequired[Annotated[Any, "Unsmoothed bigrams, to send as `table`.", TABLE]]
+    arpa: NotRequired[Annotated[str, "Any other model. It is sent as `table` too."]]
 
 
 PARAGRAPH = {

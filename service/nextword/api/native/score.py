@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping
 from functools import partial
-
-from marshmallow import Schema, fields
+from typing import Annotated
 
 from nextword.api.http.admission import run_model
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import ModelFields, response_field, response_list, tokens_field
+from nextword.api.http.schemas import ModelFields, tokens_field
 from nextword.engine.limits import check
 from nextword.engine.prompts import limits_for
 from nextword.errors import NextwordError
 from nextword.fields import flag, text
 from nextword.loop.model import Model
-from nextword.loop.scoring import pool, score
+from nextword.loop.scoring import Score, Summary, pool, score
 from nextword.loop.tokenizer import Encoding
 
 routes = Routes("Generate and score")
@@ -28,52 +27,19 @@ class ScoreRequest(ModelFields):
     text = text("The text to score.")
 
 
-class Impossible(Schema):
-    step = response_field(fields.Integer)
-    context = response_list(fields.String)
-    token = response_field(fields.String)
-    message = response_field(fields.String, "Why, and what would help.")
-
-
-class Summary(Schema):
-    logprob = response_field(fields.Float, "Null is the log of zero.", allow_none=True)
-    perplexity = response_field(fields.Float, "Over all tokens, `</s>` included.", allow_none=True)
-    perplexity_without_unknown = response_field(fields.Float, allow_none=True)
-    bits_per_token = response_field(fields.Float, allow_none=True)
-    bits_per_byte = response_field(
-        fields.Float,
-        "Over the text's UTF-8, with the spelling of unknown words. It compares any two models.",
-        allow_none=True,
-    )
-    token_count = response_field(fields.Integer)
-    unknown_count = response_field(fields.Integer)
-
-
-class Score(Summary):
-    tokens = response_list(fields.String, required=False)
-    logprobs = response_list(fields.Float(allow_none=True), required=False)
-    probability = response_field(fields.Float, "Rounds to 0 for a long text.", required=False)
-    unknown = response_list(fields.String, "The words outside the vocabulary.", required=False)
-    impossible = response_field(
-        fields.Nested,
-        "The first step of probability 0.",
-        Impossible,
-        required=False,
-        allow_none=True,
-    )
-
-
 class ScoreReply(Score):
-    model = response_field(fields.String)
-    results = response_list(
-        fields.Nested(Score), "For `texts`; the rest is pooled.", required=False
-    )
+    model: str
+
+
+class ScoresReply(Summary):
+    model: str
+    results: Annotated[list[Score], "One for each of `texts`. The other figures are pooled."]
 
 
 EXAMPLES = {"one": {"text": "the cat"}, "several": {"texts": ["the cat", "a dog"]}}
 
 
-@routes.add("POST", "/score", ScoreRequest, ScoreReply, EXAMPLES)
+@routes.add("POST", "/score", ScoreRequest, ScoreReply | ScoresReply, EXAMPLES)
 def score_text(context: RequestContext) -> Mapping[str, object]:
     """Say how likely the model was to write a text, token by token."""
     body = context.body

@@ -1,23 +1,20 @@
 """The four stages of the loop, one route each, to be driven by hand."""
 
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import numpy as np
-from marshmallow import Schema, ValidationError, fields
+from marshmallow import ValidationError
 
 from nextword.api.http.admission import run_model
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import (
-    PAIRS,
     ROW,
     FilterFields,
     ModelFields,
     as_given,
     decoding_field,
-    response_field,
-    response_list,
     sampling_params,
     tokens_field,
 )
@@ -45,8 +42,8 @@ class TokenizeStageRequest(PromptFields):
     pass
 
 
-class ContextReply(Schema):
-    context = response_list(fields.String, "Tokens. A sentence model's start with `<s>`.")
+class ContextReply(TypedDict):
+    context: Annotated[list[str], "Tokens. A sentence model's start with `<s>`."]
 
 
 @routes.add(
@@ -73,19 +70,15 @@ class DistributionRequest(ModelFields):
     top = integer("Give only this many, the likeliest first.", 1)
 
 
-class DistributionReply(Schema):
-    distribution = response_field(
-        fields.Raw, "[token, probability] pairs, in ruler order.", shape=PAIRS
-    )
-    context = response_list(fields.String, "The part of the context that the model looked at.")
-    logits = response_field(
-        fields.Raw, "[token, logit] pairs, from a network.", shape=PAIRS, required=False
-    )
-    withheld = response_field(
-        fields.Float,
+class DistributionReply(TypedDict):
+    distribution: Annotated[list[tuple[str, float]], "[token, probability] pairs, in ruler order."]
+    context: Annotated[list[str], "The part of the context that the model looked at."]
+    logits: NotRequired[Annotated[list[tuple[str, float]], "[token, logit] pairs, from a network."]]
+    withheld: Annotated[
+        float,
         "The model's probability of what is never drawn, such as `<unk>`. The rest is rescaled to "
         "sum to 1.",
-    )
+    ]
 
 
 AFTER_THE = {"the": {"context": [START, "the"]}}
@@ -142,12 +135,10 @@ class DecodeRequest(FilterFields):
     decoding = decoding_field()
 
 
-class DecodeReply(Schema):
-    token = response_field(fields.String)
-    logprob = response_field(fields.Float, "In the distribution as it was sent.")
-    ruler = response_field(
-        fields.Raw, "The tokens that the filters kept, and their shares.", shape=PAIRS
-    )
+class DecodeReply(TypedDict):
+    token: str
+    logprob: Annotated[float, "In the distribution as it was sent."]
+    ruler: Annotated[list[tuple[str, float]], "The tokens that the filters kept, and their shares."]
 
 
 ROW_OF_THE = [["cat", 0.5], ["dog", 0.3], ["mat", 0.1], ["rug", 0.1]]
@@ -199,9 +190,7 @@ class AppendRequest(ModelFields):
 
 
 class AppendReply(ContextReply):
-    done = response_field(
-        fields.Boolean, "Whether it was one of the model's stop tokens, such as `</s>`."
-    )
+    done: Annotated[bool, "Whether it was one of the model's stop tokens, such as `</s>`."]
 
 
 DOG = {"dog": {"context": [START, "the"], "token": "dog"}}

@@ -1,11 +1,10 @@
 """Routes about a neural model's word vectors."""
 
-from marshmallow import Schema, fields
+from typing import Annotated, TypedDict
 
 from nextword.api.http.body import RequestSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Routes
-from nextword.api.http.schemas import PAIR, response_field
 from nextword.background import compute
 from nextword.fields import MAX_NAME_LENGTH, integer, text
 from nextword.models.catalog import DEFAULT_NEURAL_MODEL
@@ -14,9 +13,6 @@ from nextword.models.vectors import DEFAULT_TOP, MAX_SIMILAR, MAX_VECTORS, requi
 
 routes = Routes("Models")
 
-COSINES = {"type": "array", "items": PAIR | {"description": "A word and its cosine."}}
-VECTOR = PAIR | {"description": "A word and its vector.", "items": {"type": ["string", "array"]}}
-
 
 class SimilarRequest(RequestSchema):
     model = text(f"A neural model. The default is `{DEFAULT_NEURAL_MODEL}`.", MAX_NAME_LENGTH)
@@ -24,9 +20,9 @@ class SimilarRequest(RequestSchema):
     top = integer("How many words to give.", 1, MAX_SIMILAR, load_default=DEFAULT_TOP)
 
 
-class SimilarReply(Schema):
-    model = response_field(fields.String)
-    similar = response_field(fields.Raw, "[word, cosine] pairs, the nearest first.", shape=COSINES)
+class SimilarReply(TypedDict):
+    model: str
+    similar: Annotated[list[tuple[str, float]], "[word, cosine] pairs, the nearest first."]
 
 
 @routes.add("POST", "/similar", SimilarRequest, SimilarReply, {"cat": {"word": "cat", "top": 3}})
@@ -38,13 +34,12 @@ def similar_words(context: RequestContext) -> dict[str, object]:
     return {"model": context.model_name, "similar": similar}
 
 
-class VectorsReply(Schema):
-    model = response_field(fields.String)
-    vectors = response_field(
-        fields.Raw,
+class VectorsReply(TypedDict):
+    model: str
+    vectors: Annotated[
+        list[tuple[str, list[float]]],
         f"Up to {MAX_VECTORS} [word, vector] pairs, the commonest word first.",
-        shape={"type": "array", "items": VECTOR},
-    )
+    ]
 
 
 @routes.add("GET", f"{MODEL_PREFIX}/vectors", reply=VectorsReply)

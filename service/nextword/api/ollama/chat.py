@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Annotated
 
 from flask import Response
-from marshmallow import fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import json_object
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import OBJECTS, response_field
+from nextword.api.http.schemas import OBJECTS
 from nextword.api.http.serving import respond
 from nextword.api.ollama.lines import LastLine, LinesFormatter, line, load_reply
 from nextword.api.ollama.messages import parse_messages, parse_tools
@@ -43,9 +43,7 @@ class OllamaChatRequest(GeneratingFields):
 
 
 class OllamaChatReply(LastLine):
-    message = response_field(
-        fields.Dict, "`role` and `content`, and any `thinking` and `tool_calls`."
-    )
+    message: Annotated[Json, "`role` and `content`, and any `thinking` and `tool_calls`."]
 
 
 HELLO = {"model": "assistant", "messages": [{"role": "user", "content": "Hello!"}]}

@@ -1,14 +1,14 @@
 """POST /api/embed, and the older /api/embeddings"""
 
 import time
+from typing import TypedDict
 
 from flask import Response
-from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.embeddings import as_json, respond_with_embeddings
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import STRINGS, response_list
+from nextword.api.http.schemas import STRINGS
 from nextword.api.ollama.lines import Durations
 from nextword.api.ollama.provider import OLLAMA, OllamaModelField, load_model
 from nextword.engine.embeddings import MAX_DIMENSIONS, EmbeddingRequest, Vectors
@@ -30,7 +30,7 @@ class EmbedRequest(OllamaModelField):
 
 
 class EmbedReply(Durations):
-    embeddings = response_list(fields.List(fields.Float))
+    embeddings: list[list[float]]
 
 
 EXAMPLES = {"short": {"model": "assistant", "input": ["the cat sat"], "dimensions": 8}}
@@ -57,8 +57,8 @@ class OneEmbeddingRequest(OllamaModelField):
     prompt = text("One text.")
 
 
-class OneEmbeddingReply(Schema):
-    embedding = response_list(fields.Float)
+class OneEmbeddingReply(TypedDict):
+    embedding: list[float]
 
 
 ONE_TEXT = {"one": {"model": "assistant", "prompt": "Tea is hot."}}

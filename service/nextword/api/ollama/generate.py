@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain, cycle
+from typing import Annotated, NotRequired
 
 from flask import Response
-from marshmallow import fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.serving import respond
 from nextword.api.ollama.lines import LastLine, LinesFormatter, load_reply
 from nextword.api.ollama.provider import OLLAMA, load_model
@@ -40,11 +39,9 @@ class OllamaGenerateRequest(GeneratingFields):
 
 
 class OllamaGenerateReply(LastLine):
-    response = response_field(fields.String)
-    thinking = response_field(fields.String, required=False)
-    context = response_list(
-        fields.Integer, "The conversation so far, unless `raw`.", required=False
-    )
+    response: str
+    thinking: NotRequired[str]
+    context: NotRequired[Annotated[list[int], "The conversation so far, unless `raw`."]]
 
 
 HELLO = {"model": "assistant", "prompt": "Hello!"}

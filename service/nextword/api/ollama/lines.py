@@ -4,14 +4,13 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import Annotated, NotRequired, TypedDict
 
 from flask import Response
-from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry
 from nextword.api.http.replies import JSON_LINES, PLACEHOLDER, event_template, json_reply
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.serving import MALFORMED_JSON, Formatter
 from nextword.api.ollama.provider import (
     Loaded,
@@ -29,23 +28,21 @@ from nextword.json_text import Json
 UNLOADS = (0, "0", "0s", "0m", "0h")  # as `keep_alive`
 
 
-class Durations(Schema):
-    model = response_field(fields.String)
-    total_duration = response_field(
-        fields.Integer, "In nanoseconds, like each duration.", required=False
-    )
-    load_duration = response_field(fields.Integer, required=False)
-    prompt_eval_count = response_field(fields.Integer, required=False)
+class Durations(TypedDict):
+    model: str
+    total_duration: NotRequired[Annotated[int, "In nanoseconds, like each duration."]]
+    load_duration: NotRequired[int]
+    prompt_eval_count: NotRequired[int]
 
 
 class LastLine(Durations):
-    created_at = response_field(fields.String)
-    done = response_field(fields.Boolean)
-    done_reason = response_field(fields.String)
-    logprobs = response_list(fields.Dict, "An entry for each token.", required=False)
-    prompt_eval_duration = response_field(fields.Integer, required=False)
-    eval_count = response_field(fields.Integer, required=False)
-    eval_duration = response_field(fields.Integer, required=False)
+    created_at: str
+    done: bool
+    done_reason: str
+    logprobs: NotRequired[Annotated[list[Json], "An entry for each token."]]
+    prompt_eval_duration: NotRequired[int]
+    eval_count: NotRequired[int]
+    eval_duration: NotRequired[int]
 
 
 def line(context: RequestContext, content: Json, done: bool) -> Json:

@@ -3,19 +3,19 @@
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
+from typing import Annotated, TypedDict
 
 from flask import Response
-from marshmallow import Schema, fields
 
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.listing import listed_models, max_prompt_tokens
 from nextword.api.http.replies import JSON
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.ollama.provider import LATEST, OLLAMA, json_line, load_model
 from nextword.errors import NextwordError
 from nextword.fields import MAX_NAME_LENGTH, text
+from nextword.json_text import Json
 from nextword.loop.model import Facts
 from nextword.models.catalog import Entry
 from nextword.models.formats import MODEL_FILE
@@ -29,8 +29,8 @@ CAPABILITIES = ["completion", "tools", "thinking"]
 NEVER = datetime(2300, 1, 1, tzinfo=UTC)
 
 
-class VersionReply(Schema):
-    version = response_field(fields.String, "Of the Ollama whose API this follows.")
+class VersionReply(TypedDict):
+    version: Annotated[str, "Of the Ollama whose API this follows."]
 
 
 @routes.add("GET", "/api/version", reply=VersionReply)
@@ -39,17 +39,17 @@ def ollama_version(context: RequestContext) -> dict[str, object]:
     return {"version": VERSION}
 
 
-class Tag(Schema):
-    name = response_field(fields.String)
-    model = response_field(fields.String)
-    modified_at = response_field(fields.String)
-    size = response_field(fields.Integer, "Of its files, in bytes.")
-    digest = response_field(fields.String, "It changes when the model's file does.")
-    details = response_field(fields.Dict)
+class Tag(TypedDict):
+    name: str
+    model: str
+    modified_at: str
+    size: Annotated[int, "Of its files, in bytes."]
+    digest: Annotated[str, "It changes when the model's file does."]
+    details: Json
 
 
-class TagsReply(Schema):
-    models = response_list(fields.Nested(Tag))
+class TagsReply(TypedDict):
+    models: list[Tag]
 
 
 @routes.add("GET", "/api/tags", reply=TagsReply)
@@ -75,12 +75,12 @@ class ShowRequest(LenientSchema):
     name = text("The older word for `model`.", MAX_NAME_LENGTH)
 
 
-class ShowReply(Schema):
-    modified_at = response_field(fields.String)
-    details = response_field(fields.Dict)
-    model_info = response_field(fields.Dict, "Under GGUF's keys, such as `KIND.context_length`.")
-    capabilities = response_list(fields.String)
-    template = response_field(fields.String)
+class ShowReply(TypedDict):
+    modified_at: str
+    details: Json
+    model_info: Annotated[Json, "Under GGUF's keys, such as `KIND.context_length`."]
+    capabilities: list[str]
+    template: str
 
 
 @routes.add("POST", "/api/show", ShowRequest, ShowReply, {"assistant": {"model": "assistant"}})
@@ -104,8 +104,8 @@ def ollama_show(context: RequestContext) -> dict[str, object]:
     }
 
 
-class PullReply(Schema):
-    status = response_field(fields.String)
+class PullReply(TypedDict):
+    status: str
 
 
 @routes.add("POST", "/api/pull", ShowRequest, PullReply, {"toy": {"model": "toy"}})

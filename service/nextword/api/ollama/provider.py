@@ -1,17 +1,15 @@
 """What all of Ollama's routes share: JSON lines, its words for an error, and its model names."""
 
 import time
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import orjson
 from flask import Response
-from marshmallow import Schema, fields
 
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import JSON_LINES, json_reply
 from nextword.api.http.routing import Provider
-from nextword.api.http.schemas import response_field
 from nextword.engine.limits import ContextLengthError
 from nextword.errors import NextwordError
 from nextword.fields import MAX_NAME_LENGTH, text
@@ -22,8 +20,8 @@ LATEST = ":latest"
 LINE_BREAKS = {each.encode(): b"\\u%04x" % ord(each) for each in "\x85\u2028\u2029"}
 
 
-class OllamaErrorReply(Schema):
-    error = response_field(fields.String, "What to change.")
+class OllamaErrorReply(TypedDict):
+    error: Annotated[str, "What to change."]
 
 
 def json_line(payload: object) -> bytes:

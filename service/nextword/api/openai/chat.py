@@ -1,12 +1,13 @@
 """POST /v1/chat/completions"""
 
+from typing import Annotated, Literal, NotRequired, TypedDict
+
 from flask import Response
-from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry, logprobs_fields
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import OBJECT, response_field, response_list
+from nextword.api.http.schemas import OBJECT
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
 from nextword.api.openai.formats import PLAIN_TEXT, parse_response_format
@@ -53,27 +54,23 @@ class ChatRequest(CommonFields):
     tool_choice = tool_choice_field(nested=True)
 
 
-class ChatMessage(Schema):
-    role = response_field(fields.String)
-    content = response_field(fields.String, allow_none=True)
-    refusal = response_field(fields.String, allow_none=True)
-    tool_calls = response_list(fields.Dict, required=False)
-    reasoning_content = response_field(fields.String, "Only from a scenario.", required=False)
+class ChatMessage(TypedDict):
+    role: str
+    content: str | None
+    refusal: str | None
+    tool_calls: NotRequired[list[Json]]
+    reasoning_content: NotRequired[Annotated[str, "Only from a scenario."]]
 
 
-class ChatChoice(Schema):
-    index = response_field(fields.Integer)
-    message = response_field(fields.Nested, "", ChatMessage)
-    logprobs = response_field(
-        fields.Dict, "`content` has an entry for each token.", allow_none=True
-    )
-    finish_reason = response_field(
-        fields.String, shape={"enum": ["stop", "length", "tool_calls", "content_filter"]}
-    )
+class ChatChoice(TypedDict):
+    index: int
+    message: ChatMessage
+    logprobs: Annotated[Json | None, "`content` has an entry for each token."]
+    finish_reason: Literal["stop", "length", "tool_calls", "content_filter"]
 
 
 class ChatReply(Envelope):
-    choices = response_list(fields.Nested(ChatChoice))
+    choices: list[ChatChoice]
 
 
 EXAMPLES = {"hello": {"messages": [{"role": "user", "content": "Hello!"}], "seed": 0}}

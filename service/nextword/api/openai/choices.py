@@ -3,13 +3,11 @@
 import time
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar
-
-from marshmallow import Schema, fields
+from typing import Annotated, ClassVar, TypedDict
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import PLACEHOLDER, EventTemplate, event, event_template, new_id
-from nextword.api.http.schemas import UsageReply, response_field
+from nextword.api.http.schemas import UsageReply
 from nextword.api.http.serving import Formatter
 from nextword.engine.events import Delta, Finish, Output, Usage
 from nextword.engine.generation import Generation
@@ -18,13 +16,13 @@ from nextword.json_text import Json
 DONE = b"data: [DONE]\n\n"
 
 
-class Envelope(Schema):
-    id = response_field(fields.String)
-    object = response_field(fields.String)
-    created = response_field(fields.Integer)
-    model = response_field(fields.String)
-    seed = response_field(fields.Integer, "Send it again to get the same choices.")
-    usage = response_field(fields.Nested, "", UsageReply)
+class Envelope(TypedDict):
+    id: str
+    object: str
+    created: int
+    model: str
+    seed: Annotated[int, "Send it again to get the same choices."]
+    usage: UsageReply
 
 
 class ChoicesFormatter(Formatter):

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict
 
 from flask import Response
-from marshmallow import Schema, ValidationError, fields
+from marshmallow import ValidationError
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import LOG_ZERO, MAX_ALTERNATIVES
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import STRINGS, response_field, response_list
+from nextword.api.http.schemas import STRINGS
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
 from nextword.api.openai.request import (
@@ -54,19 +54,15 @@ class CompletionRequest(CommonFields):
     logprobs = integer("Give log-probabilities, with this many alternatives.", 0, MAX_ALTERNATIVES)
 
 
-class TextChoice(Schema):
-    index = response_field(fields.Integer)
-    text = response_field(fields.String)
-    logprobs = response_field(
-        fields.Dict, "`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`.", allow_none=True
-    )
-    finish_reason = response_field(
-        fields.String, shape={"enum": ["stop", "length", "content_filter"]}
-    )
+class TextChoice(TypedDict):
+    index: int
+    text: str
+    logprobs: Annotated[Json | None, "`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`."]
+    finish_reason: Literal["stop", "length", "content_filter"]
 
 
 class CompletionReply(Envelope):
-    choices = response_list(fields.Nested(TextChoice))
+    choices: list[TextChoice]
 
 
 EXAMPLES = {"scored": {"model": "toy", "prompt": "the cat", "echo": True, "logprobs": 2, "seed": 0}}

@@ -1,15 +1,14 @@
 """POST /v1/embeddings"""
 
 from base64 import b64encode
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 from flask import Response
-from marshmallow import Schema, ValidationError, fields
+from marshmallow import ValidationError
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.embeddings import as_json, respond_with_embeddings
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.openai.completions import PROMPT_SHAPES, parse_prompts
 from nextword.api.openai.request import OPENAI, ModelField
 from nextword.engine.embeddings import (
@@ -20,6 +19,7 @@ from nextword.engine.embeddings import (
 )
 from nextword.errors import NextwordError
 from nextword.fields import choice, integer, parsed
+from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
 
@@ -52,19 +52,17 @@ class EmbeddingsRequest(ModelField):
     )
 
 
-class Embedding(Schema):
-    object = response_field(fields.String)
-    index = response_field(fields.Integer)
-    embedding = response_field(
-        fields.Raw, shape={"type": ["array", "string"], "items": {"type": "number"}}
-    )
+class Embedding(TypedDict):
+    object: str
+    index: int
+    embedding: Annotated[Any, {"type": ["array", "string"], "items": {"type": "number"}}]
 
 
-class EmbeddingsReply(Schema):
-    object = response_field(fields.String)
-    model = response_field(fields.String)
-    data = response_list(fields.Nested(Embedding))
-    usage = response_field(fields.Dict, "`prompt_tokens` and `total_tokens`.")
+class EmbeddingsReply(TypedDict):
+    object: str
+    model: str
+    data: list[Embedding]
+    usage: Annotated[Json, "`prompt_tokens` and `total_tokens`."]
 
 
 EXAMPLES = {"short": {"input": ["the cat sat", "a cat ran"], "dimensions": 8}}

@@ -1,29 +1,28 @@
 """GET /v1/models"""
 
-from marshmallow import Schema, fields
+from typing import Annotated, TypedDict
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.listing import listed_models, max_prompt_tokens, model_in_path
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.openai.request import OPENAI
 from nextword.models.catalog import Entry
 
 routes = Routes("OpenAI", OPENAI)
 
 
-class ModelCard(Schema):
-    id = response_field(fields.String)
-    object = response_field(fields.String)
-    created = response_field(fields.Integer, "When its file was last changed.")
-    owned_by = response_field(fields.String)
-    root = response_field(fields.String, "The model behind this name.")
-    max_model_len = response_field(fields.Integer, "The most tokens in a prompt.")
+class ModelCard(TypedDict):
+    id: str
+    object: str
+    created: Annotated[int, "When its file was last changed."]
+    owned_by: str
+    root: Annotated[str, "The model behind this name."]
+    max_model_len: Annotated[int, "The most tokens in a prompt."]
 
 
-class ModelListReply(Schema):
-    object = response_field(fields.String)
-    data = response_list(fields.Nested(ModelCard))
+class ModelListReply(TypedDict):
+    object: str
+    data: list[ModelCard]
 
 
 @routes.add("GET", "/v1/models", reply=ModelListReply)

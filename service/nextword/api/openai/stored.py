@@ -7,15 +7,14 @@ is its key in the store, and an item's id is that key and the item's place in th
 import re
 import secrets
 from functools import cache
+from typing import Annotated, Literal, TypedDict
 
 import orjson
 from flask import Response
-from marshmallow import Schema, fields
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.http.store import KEY_BYTES
 from nextword.api.http.validation import FieldError
 from nextword.api.openai.errors import bare, not_found, unsupported
@@ -125,15 +124,15 @@ def resolve_references(context: RequestContext, items: list[Json]) -> list[Json]
     return [look_up(item["id"]) if item["type"] == "item_reference" else item for item in items]
 
 
-class ResponseReply(Schema):
-    id = response_field(fields.String)
-    object = response_field(fields.String)
-    created_at = response_field(fields.Integer)
-    model = response_field(fields.String)
-    status = response_field(fields.String, shape={"enum": ["completed", "incomplete"]})
-    output = response_list(fields.Dict, "Messages, tool calls and reasoning, in order.")
-    usage = response_field(fields.Dict, "`input_tokens`, `output_tokens` and `total_tokens`.")
-    seed = response_field(fields.Integer, "Send it again to get the same output.")
+class ResponseReply(TypedDict):
+    id: str
+    object: str
+    created_at: int
+    model: str
+    status: Literal["completed", "incomplete"]
+    output: Annotated[list[Json], "Messages, tool calls and reasoning, in order."]
+    usage: Annotated[Json, "`input_tokens`, `output_tokens` and `total_tokens`."]
+    seed: Annotated[int, "Send it again to get the same output."]
 
 
 @routes.add("GET", "/v1/responses/<id>", reply=ResponseReply)
@@ -148,10 +147,10 @@ def retrieve_response(context: RequestContext) -> Response:
     return json_reply(with_output(envelope, output))
 
 
-class DeletedReply(Schema):
-    id = response_field(fields.String)
-    object = response_field(fields.String)
-    deleted = response_field(fields.Boolean)
+class DeletedReply(TypedDict):
+    id: str
+    object: str
+    deleted: bool
 
 
 @routes.add("DELETE", "/v1/responses/<id>", reply=DeletedReply)
@@ -163,12 +162,12 @@ def delete_response(context: RequestContext) -> Json:
     return {"id": context.path_part("id"), "object": "response", "deleted": True}
 
 
-class ItemListReply(Schema):
-    object = response_field(fields.String)
-    data = response_list(fields.Dict)
-    first_id = response_field(fields.String, allow_none=True)
-    last_id = response_field(fields.String, allow_none=True)
-    has_more = response_field(fields.Boolean)
+class ItemListReply(TypedDict):
+    object: str
+    data: list[Json]
+    first_id: str | None
+    last_id: str | None
+    has_more: bool
 
 
 @routes.add("GET", "/v1/responses/<id>/input_items", reply=ItemListReply)

@@ -1,10 +1,9 @@
 """vLLM's routes between text and token ids."""
 
-from marshmallow import Schema, fields
+from typing import Annotated, TypedDict
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import MODEL_PREFIX, Routes
-from nextword.api.http.schemas import response_field, response_list
 from nextword.api.openai.messages import MESSAGE, parse_messages
 from nextword.api.openai.request import OPENAI, ModelField
 from nextword.engine.chat import read_messages
@@ -31,13 +30,11 @@ class TokenizeRequest(ModelField):
     return_token_strs = flag("Also give the tokens as strings.", load_default=False)
 
 
-class TokenizeReply(Schema):
-    tokens = response_list(
-        fields.Integer, "A sentence model gives 0, `<unk>`, for an unknown word."
-    )
-    count = response_field(fields.Integer)
-    max_model_len = response_field(fields.Integer)
-    token_strs = response_list(fields.String, allow_none=True)
+class TokenizeReply(TypedDict):
+    tokens: Annotated[list[int], "A sentence model gives 0, `<unk>`, for an unknown word."]
+    count: int
+    max_model_len: int
+    token_strs: list[str] | None
 
 
 TEXT = {"toy": {"model": "toy", "prompt": "the cat"}}
@@ -80,8 +77,8 @@ class DetokenizeRequest(ModelField):
     tokens = parsed("", lambda v: list_of(int, v, "must be a list of ids"), [IDS], required=True)
 
 
-class DetokenizeReply(Schema):
-    prompt = response_field(fields.String)
+class DetokenizeReply(TypedDict):
+    prompt: str
 
 
 TOY_IDS = {"toy": {"model": "toy", "tokens": [3, 5]}}
@@ -97,12 +94,12 @@ def detokenize(context: RequestContext) -> dict[str, object]:
     return {"prompt": prompt.text or "".join(prompt.tokens)}
 
 
-class TokenizerInfoReply(Schema):
-    tokenizer_class = response_field(fields.String)
-    bos_token = response_field(fields.String, allow_none=True)
-    eos_token = response_field(fields.String)
-    unk_token = response_field(fields.String, allow_none=True)
-    vocab_size = response_field(fields.Integer)
+class TokenizerInfoReply(TypedDict):
+    tokenizer_class: str
+    bos_token: str | None
+    eos_token: str
+    unk_token: str | None
+    vocab_size: int
 
 
 @routes.add("GET", MODEL_PREFIX + "/tokenizer_info", reply=TokenizerInfoReply, per_model=False)

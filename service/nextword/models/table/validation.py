@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from nextword.errors import NextwordError, quote
 from nextword.json_text import RepeatedKeys
@@ -22,7 +22,7 @@ HOW_TO_NORMALIZE = "`nextword convert IN OUT --normalize` divides each row by it
 class Finding(TypedDict):
     code: str
     row: str | None
-    message: str
+    message: Annotated[str, "What is wrong, and what to change."]
 
 
 class InvalidModelError(NextwordError):

@@ -1,7 +1,7 @@
 """The lengths of real runs, one for each seed, to set beside the exact figures."""
 
 from statistics import fmean, median
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 import numpy as np
 
@@ -17,12 +17,12 @@ MAX_STEPS = 2_000_000  # over all runs
 
 class Sampled(TypedDict):
     runs: int
-    median: float | None
+    median: Annotated[float | None, "Of the finished runs, like `mean` and `max`."]
     mean: float | None
     max: int | None
-    capped: int
-    unfinished: int
-    histogram: list[int]
+    capped: Annotated[int, "Runs that `max_tokens` would cut short."]
+    unfinished: Annotated[int, "Runs longer than both 500 words and `max_tokens`."]
+    histogram: Annotated[list[int], "Entry n counts the finished runs of n words."]
 
 
 def sample(model: Model, runs: int, max_tokens: int, longest: int) -> Sampled:

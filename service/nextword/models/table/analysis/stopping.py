@@ -1,7 +1,7 @@
 """Whether runs stop, and how long they take, when no cap cuts them short."""
 
 import math
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from nextword.models.table.analysis.solving import Elimination
 
 class Stopping(TypedDict):
     stops: Literal["always", "sometimes", "never"]  # from the graph, so rounding cannot sway it
-    stop_probability: float
-    expected_length: float | None
-    expected_length_if_stops: float | None
+    stop_probability: Annotated[float, "The chance that a run without a cap ever stops."]
+    expected_length: Annotated[float | None, "Null if infinite, or past a float."]
+    expected_length_if_stops: Annotated[float | None, "Of the runs that do stop."]
 
 
 def stopping(chain: Chain) -> Stopping:

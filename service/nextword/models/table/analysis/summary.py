@@ -1,6 +1,6 @@
 """Everything that /analyze says about a table, and the sizes past which it refuses."""
 
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 import numpy as np
 
@@ -22,15 +22,15 @@ UNLISTED_TAIL = 1e-6
 
 class Greedy(TypedDict):
     stops: bool
-    cycle: list[str]
-    words: list[str]
+    cycle: Annotated[list[str], "The words that it repeats for ever; empty if it stops."]
+    words: Annotated[list[str], "Each word that it writes, once, in order."]
 
 
 class Analysis(Stopping):
     greedy: Greedy
-    cap_probability: float
-    length_distribution: list[float]
-    longer_probability: float
+    cap_probability: Annotated[float, "The chance that /generate finishes with `length`."]
+    length_distribution: Annotated[list[float], "Entry n is the chance of exactly n words."]
+    longer_probability: Annotated[float, "The rest, with the runs that never stop."]
     sampled: Sampled
 
 
