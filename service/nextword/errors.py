@@ -8,9 +8,9 @@ MAX_QUOTE_LENGTH = 60
 
 
 class NextwordError(Exception):
-    """A refusal. The API sends it as an error reply; the command line prints its message."""
+    """The API sends it as an error reply, and the command line prints its message."""
 
-    type: str | None = None  # in place of the one that the protocol gives this status
+    type: str | None = None  # overrides the error type that the provider gives this status
 
     def __init__(
         self,

@@ -19,7 +19,7 @@ def _optional(description: str, options: dict[str, Any], **facts: object) -> dic
     return {"allow_none": not options.get("required"), "metadata": metadata, **options}
 
 
-def _within(low: float, high: float | None, kind: str) -> dict[str, Any]:
+def _range_check(low: float, high: float | None, kind: str) -> dict[str, Any]:
     bounds = f" from {low} to {high}" if high is not None else f" of {low} or more"
     message = f"must be {kind}{bounds}"
     return {
@@ -29,7 +29,7 @@ def _within(low: float, high: float | None, kind: str) -> dict[str, Any]:
 
 
 def integer(description: str = "", low: int = 0, high: int | None = None, **options: Any) -> Any:
-    checks = _within(low, high, "a whole number")
+    checks = _range_check(low, high, "a whole number")
     return fields.Integer(strict=True, **checks, **_optional(description, options))
 
 
@@ -41,7 +41,7 @@ class _Number(fields.Float):
 
 
 def number(description: str = "", low: float = 0, high: float | None = None, **options: Any) -> Any:
-    return _Number(**_within(low, high, "a number"), **_optional(description, options))
+    return _Number(**_range_check(low, high, "a number"), **_optional(description, options))
 
 
 class _Flag(fields.Boolean):

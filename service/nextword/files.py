@@ -37,7 +37,7 @@ MAX_FILE_BYTES = _max_file_bytes()
 
 @contextmanager
 def naming_file(path: Path) -> Iterator[None]:
-    """Put the file's name in front of any refusal. Its folder is no business of an API caller."""
+    """Put the file's name, but not its folder, in front of any error's message."""
     try:
         yield
     except NextwordError as error:
@@ -115,7 +115,7 @@ def write_atomically(path: Path, blocks: Iterable[bytes]) -> None:
     """Write beside the file and then swap, so that a failed run leaves the earlier file whole."""
     earlier = check_destination(path)
     target = path.resolve()
-    # The name may be as long as a name can be. Only its ending, which picks a compression, is kept.
+    # The draft keeps only the ending, which picks the compression. A longer name might not fit.
     draft = target.with_name(f".nextword-{os.getpid()}{path.suffix}")
     with _writing(path):
         try:

@@ -13,7 +13,7 @@ Json = dict[str, Any]  # a JSON object
 
 MAX_DEPTH = 100
 CONTAINERS = frozenset([dict, list])
-# What a slip looks like at the place where parsing stopped, and what to say about it.
+# Common mistakes, as they look at the place where parsing stopped, with advice for each.
 HINTS = {
     r"'|True|False|None": "This looks like Python. JSON has double quotes, true, false and null.",
     r"[“”‘’]": 'Use straight double quotes ("), not curly ones.',
@@ -38,7 +38,7 @@ def parse_json(text: str) -> Any:
         value = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         rest = text[error.pos : error.pos + 80]
-        hint = next((f" {hint}" for slip, hint in HINTS.items() if re.match(slip, rest)), "")
+        hint = next((f" {hint}" for mistake, hint in HINTS.items() if re.match(mistake, rest)), "")
         message = f"Broken JSON at line {error.lineno}, column {error.colno}: {error.msg}.{hint}"
         raise NextwordError(message, code="invalid_json") from None
     if text.count("[") + text.count("{") > MAX_DEPTH:

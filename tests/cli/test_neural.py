@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from nextword.cli import main, train_neural
+from nextword.cli import main, train
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import train as train_ngrams
 from nextword.models.specs import BUNDLED
@@ -47,7 +47,7 @@ def test_options_of_the_other_kind_are_refused(tmp_path, monkeypatch, options, m
 
 
 def test_a_large_vocabulary_is_warned_of_before_training(tmp_path, monkeypatch):
-    monkeypatch.setattr(train_neural, "MULTIPLICATIONS_A_MINUTE", 10**4)
+    monkeypatch.setattr(train, "MULTIPLICATIONS_A_MINUTE", 10**4)
     text = "".join(f"the word{n} ends\n" for n in range(100))
     options = ["--kind", "neural", "--dim", 1, "--hidden", 2, "--epochs", 1]
     lines = run("train", "-o", tmp_path / "m.safetensors", *options, input=text).output.splitlines()

@@ -7,7 +7,7 @@ from langchain_anthropic import ChatAnthropic
 from langchain_ollama import ChatOllama
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 
-from nextword.testing.environment import redirect
+from nextword.testing.guard import redirect
 from nextword.testing.providers import PROVIDERS
 from tests.helpers import HELLO
 from tests.testing.stand_in import stand_in

@@ -9,7 +9,7 @@ from nextword.loop.output import ForcedCompletion
 from nextword.loop.sampling import SamplingParams
 from nextword.loop.scoring import score
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.tokenizers.alignment import align
+from nextword.models.tokenizers.word_level import align
 from tests.helpers import SEED_0, run_loop
 
 

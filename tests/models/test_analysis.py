@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 from nextword.errors import NextwordError
 from nextword.loop.distribution import ListedDistribution
-from nextword.models.table.analysis.chain import build_chain
-from nextword.models.table.analysis.solving import Elimination
-from nextword.models.table.analysis.summary import analyze
+from nextword.models.table.analysis import analyze
+from nextword.models.table.markov import Elimination, build_chain
 from nextword.models.table.model import Table
 from nextword.models.table.walks import as_drawn, table_warnings
 from tests.helpers import draw

@@ -7,11 +7,10 @@ import pytest
 
 from nextword.errors import NextwordError
 from nextword.loop.sampling import Sampler, SamplingParams, draws
-from nextword.models.ngram import cdfs
+from nextword.models.ngram import distribution
 from nextword.models.ngram import model as ngram_model
 from nextword.models.ngram.level import number_keys, pack
-from nextword.models.ngram.smoothing import discounts
-from nextword.models.ngram.training import SMOOTHINGS, train
+from nextword.models.ngram.training import SMOOTHINGS, discounts, train
 from tests.corpora import SAM, made_up_text, train_table
 from tests.helpers import draw, logprobs_of, run_loop
 
@@ -141,7 +140,7 @@ def test_samples_follow_the_distribution(temperature):
 
 def test_cdfs_are_the_same_in_any_blocks(monkeypatch):
     expected = run_loop(trained(5), max_tokens=2000, ignore_eos=True).tokens
-    monkeypatch.setattr(cdfs, "BLOCK", 7)
+    monkeypatch.setattr(distribution, "BLOCK", 7)
     in_blocks = train([CORPUS], "whitespace", 5)
     assert run_loop(in_blocks, max_tokens=2000, ignore_eos=True).tokens == expected
 

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from nextword.models.tokenizers import TOKENIZERS, blocks
-from nextword.models.tokenizers.alignment import align
+from nextword.models.tokenizers.word_level import align
 
 NAMES = [*TOKENIZERS, "words+lowercase", "characters+lowercase"]
 WORDS = ["a", "z", "u", "B", "J", "The", "Lee", "she", "Fig", "Mr", "im", "3", "Mai", "猫", "tis"]

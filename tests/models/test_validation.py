@@ -1,8 +1,7 @@
 import pytest
 
-from nextword.models.formats.table_file import parse_table
 from nextword.models.report import report_on
-from nextword.models.table.model import Table
+from nextword.models.table.model import Table, parse_table
 from nextword.models.table.validation import MAX_FINDINGS, MAX_TOKEN_LENGTH, InvalidModelError
 from tests.helpers import TOY
 

@@ -3,9 +3,9 @@ from random import Random
 import pytest
 
 from nextword.errors import NextwordError
-from nextword.simulation import latency
+from nextword.simulation import playback
 from nextword.simulation.faults import Fault
-from nextword.simulation.latency import Latency, Pacer
+from nextword.simulation.playback import Latency, Pacer
 from nextword.simulation.scenario_file import load_scenario
 
 
@@ -61,7 +61,7 @@ def test_yaml_as_people_write_it(tmp_path, encoding):
 
 def test_a_late_wake_does_not_move_later_deadlines(monkeypatch):
     now = [100.0]
-    monkeypatch.setattr(latency.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(playback.time, "monotonic", lambda: now[0])
     pacer = Pacer(Latency(ttft_ms=500, prompt_token_ms=10, itl_ms=100), 50, None)
     assert pacer.deadline == pytest.approx(101)
     now[0] = 101.25
@@ -69,7 +69,7 @@ def test_a_late_wake_does_not_move_later_deadlines(monkeypatch):
 
 
 def test_jitter_is_seeded_and_within_its_share(monkeypatch):
-    monkeypatch.setattr(latency.time, "monotonic", lambda: 0.0)
+    monkeypatch.setattr(playback.time, "monotonic", lambda: 0.0)
 
     def first_waits():
         return [Pacer(Latency(ttft_ms=1000, jitter=0.2), 0, Random(n)).deadline for n in range(200)]

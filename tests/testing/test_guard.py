@@ -15,8 +15,7 @@ import pytest
 import requests
 import urllib3
 
-from nextword.testing.environment import redirect
-from nextword.testing.guard import Guard, address_of, named_by
+from nextword.testing.guard import Guard, address_of, named_by, redirect
 from nextword.testing.providers import PROVIDERS
 from tests.helpers import HELLO
 from tests.testing.stand_in import stand_in

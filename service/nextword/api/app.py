@@ -3,19 +3,21 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 from flask import Flask, Request, Response, request
 from flask.sessions import NullSession, SessionInterface
+from flask.signals import appcontext_tearing_down, request_tearing_down
+from flask.typing import ResponseReturnValue
 from flask_swagger_ui import get_swaggerui_blueprint
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 from werkzeug.routing import MapAdapter
 
 from nextword.api import anthropic, ollama, openai, operations, testing
 from nextword.api.http.context import Service
-from nextword.api.http.middleware import key_check, with_request_ids
+from nextword.api.http.middleware import AccessLog, key_check, with_request_ids
 from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import mount, provider_error_reply
-from nextword.api.monitoring.access_log import AccessLog
 from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
@@ -61,6 +63,7 @@ class App(Flask):
         super().__init__(__name__, static_folder=None)
         self.url_map.strict_slashes = self.url_map.merge_slashes = False
         self._bind = lru_cache(maxsize=64)(self.url_map.bind)
+        self.ensure_sync = lru_cache(self.ensure_sync)  # type: ignore[method-assign]
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
         if request is None:
@@ -69,6 +72,18 @@ class App(Flask):
         return self._bind(
             host, request.root_path, None, request.scheme, request.method, request.path
         )
+
+    def preprocess_request(self) -> ResponseReturnValue | None:
+        is_needed = self.before_request_funcs or self.url_value_preprocessors
+        return super().preprocess_request() if is_needed else None
+
+    def do_teardown_request(self, *args: Any) -> None:
+        if self.teardown_request_funcs or request_tearing_down.receivers:
+            super().do_teardown_request(*args)
+
+    def do_teardown_appcontext(self, *args: Any) -> None:
+        if self.teardown_appcontext_funcs or appcontext_tearing_down.receivers:
+            super().do_teardown_appcontext(*args)
 
 
 def create_app(

@@ -18,7 +18,7 @@ from nextword.errors import NextwordError
 
 # NumPy's own threads would fight the server's workers for cores, and take time to start.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# We make many short-lived lists and few cycles. The default, 700, spends much time looking.
+# We make many short-lived lists and few cycles, so the garbage collector can run less often.
 gc.set_threshold(20_000)
 
 COMMANDS = {

@@ -46,7 +46,7 @@ def _only_model(ctx: click.Context, param: click.Parameter, specs: tuple[str, ..
 model_option = click.option(
     "--model",
     default=[DEFAULT_MODEL],
-    multiple=True,  # or click would drop all but the last without a word
+    multiple=True,  # otherwise click would silently keep only the last
     callback=_only_model,
     metavar="SPEC",
     help="A bundled name, a file, FILE.py, a Hugging Face folder, or hf:OWNER/NAME.",

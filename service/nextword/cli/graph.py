@@ -3,8 +3,8 @@
 import click
 
 from nextword.cli.common import encoding_option, open_model
-from nextword.models.table.analysis.chain import require_table
-from nextword.models.table.analysis.drawing import dot_lines
+from nextword.models.table.drawing import dot_lines
+from nextword.models.table.model import require_table
 
 
 @click.command("graph")

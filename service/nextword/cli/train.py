@@ -1,25 +1,28 @@
 """nextword train"""
 
+import math
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 from click.core import ParameterSource
 
 from nextword.cli.common import FILE, INPUT_FILE, encoding_option
 from nextword.cli.numbers import Number
 from nextword.cli.output import check_output, report_saved
-from nextword.cli.train_neural import train_neural
 from nextword.errors import NextwordError
 from nextword.files import STANDARD_INPUT, naming_file, read_text
+from nextword.loop.distribution import Ints
 from nextword.models.corpus import Corpus, read_corpus
 from nextword.models.formats import TABLES, AnyModel, save_model
 from nextword.models.neural import model as neural
-from nextword.models.neural.training import Options
+from nextword.models.neural.model import NeuralModel
+from nextword.models.neural.training import Epoch, Options, multiplications
 from nextword.models.ngram.training import (
     DEFAULT_ORDER,
     MAX_K,
@@ -29,10 +32,19 @@ from nextword.models.ngram.training import (
 )
 from nextword.models.table.validation import MAX_TOKEN_LENGTH
 from nextword.models.tokenizers import TOKENIZERS
-from nextword.models.training import OWN_OPTIONS, check_options, fit_counts, network_options
-from nextword.models.vocabulary import END, UNKNOWN_ID
+from nextword.models.training import (
+    OWN_OPTIONS,
+    check_options,
+    fit_counts,
+    fit_network,
+    network_options,
+)
+from nextword.models.vocabulary import END, MARKERS, UNKNOWN_ID
 
 NEURAL = Options()
+MULTIPLICATIONS_A_MINUTE = 3e12  # roughly, on two cores
+REASONABLE_MINUTES = 5
+MIN_COUNTS = (2, 5, 20, 100)
 
 
 class Progress:
@@ -168,3 +180,45 @@ def _report_reading(corpus: Corpus) -> None:
 
 def _given(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
+
+
+def train_neural(corpus: Corpus, options: Options, show: Callable[[str], None]) -> NeuralModel:
+    """`show` keeps one line of a terminal up to date."""
+
+    losses: list[tuple[float, int]] = []
+
+    def print_epoch(epoch: Epoch) -> None:
+        losses.append((epoch.held_out_loss, epoch.number))
+        show("")
+        click.echo(f"{epoch.number:5}  {epoch.training_loss:13.3f}  {epoch.held_out_loss:13.3f}")
+
+    counts = np.bincount(corpus.ids[1:], minlength=len(corpus.vocabulary))
+    show("")
+    _warn_if_slow(counts, options)
+    click.echo("epoch  training loss  held-out loss")
+    model = fit_network(corpus, options, print_epoch, lambda done: show(f"Training: {done:.0%}"))
+    loss, best = min(losses)
+    click.echo(f"Kept epoch {best}, whose held-out perplexity is {math.exp(loss):.1f}.")
+    return model
+
+
+def _warn_if_slow(counts: Ints, options: Options) -> None:
+    """Each step works out a logit for every word, so the time grows with the vocabulary."""
+    tokens = int(counts.sum())
+
+    def estimate(min_count: int) -> tuple[int, float]:
+        words = int((counts[len(MARKERS) :] >= min_count).sum())
+        work = multiplications(words, options) * tokens * options.epochs
+        return words, work / MULTIPLICATIONS_A_MINUTE
+
+    words, minutes = estimate(1)
+    if minutes <= REASONABLE_MINUTES:
+        return
+    lines = [f"With {words:,} words and {tokens:,} tokens, this may take {minutes:,.0f} minutes."]
+    for min_count in MIN_COUNTS:
+        words, fewer = estimate(min_count)
+        if words and minutes > REASONABLE_MINUTES and fewer < 0.9 * minutes:
+            lines.append(f"  --min-count {min_count}: {words:,} words, {fewer:,.0f} minutes")
+            minutes = fewer
+    lines.append("Fewer --epochs or less text would save time. Press Ctrl-C to stop.")
+    click.echo("\n".join(lines), err=True)

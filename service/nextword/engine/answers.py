@@ -1,9 +1,12 @@
 """Replies that are more than the model's free text: scripts, tool calls, and JSON for a schema."""
 
+import json
+import re
 import time
 from collections.abc import Callable, Sequence
 from itertools import count
 from random import Random
+from typing import Any
 from zlib import crc32
 
 import orjson
@@ -13,16 +16,16 @@ from nextword.engine.chat import callable_tools
 from nextword.engine.events import Parts
 from nextword.engine.limits import Limits, check
 from nextword.engine.request import ANY_OBJECT, NO_CAP, TEXT, Part, Request, Script
-from nextword.engine.tool_call import ToolCallCompletion
 from nextword.errors import NextwordError
-from nextword.loop.model import LogitsProcessor
-from nextword.loop.output import Completion, ForcedCompletion
+from nextword.loop.model import LogitsProcessor, Model
+from nextword.loop.output import Chunk, Completion, ForcedCompletion
 from nextword.loop.sampling import SamplingParams
 from nextword.loop.tokenizer import NO_PROMPT, Encoding
 
 JSON_SECONDS = 10
 MAX_SENTENCE_TOKENS = 48  # for a string inside JSON
 SEED_SPACING = 1_000_003  # odd, and wide enough that two choices share no sentence
+OPENING = re.compile(r'\{"name": ("(?:[^"\\]|\\.)*"), "arguments": ')
 
 
 class AnswerBuilder:
@@ -131,3 +134,38 @@ class AnswerBuilder:
 def _call_id(prompt: Encoding, seed: int) -> str:
     """Made from the prompt and the seed, so that it repeats, but differs from turn to turn."""
     return f"{(seed + (crc32(prompt.ids.tobytes()) << 32)) % 2**64:016x}"
+
+
+class ToolCallCompletion(Completion):
+    """The model writes {"name": "add", "arguments": {"a": 1}}, and the text is {"a": 1}."""
+
+    def __init__(
+        self, model: Model, prompt: Encoding, params: SamplingParams, call_id: str
+    ) -> None:
+        super().__init__(model, prompt, params._replace(stop=()))
+        self.part = Part()  # a call that is cut short before its name is an empty text
+        self._call_id = call_id
+        self._held = ""
+
+    def advance(self, count: int) -> Chunk:
+        """The first chunk goes on until the model has chosen, as a stream names the tool first."""
+        chunk = super().advance(count)
+        while self.part.kind != "tool_call" and not self.finish_reason:
+            pairs = zip(chunk[1:], super().advance(count)[1:], strict=True)
+            columns: list[Any] = [[*earlier, *later] for earlier, later in pairs]
+            chunk = Chunk(0, *columns)
+        return chunk
+
+    def _detokenize(self, start: int, ids: Sequence[int]) -> tuple[list[str], list[str]]:
+        tokens, pieces = super()._detokenize(start, ids)
+        return tokens, [self._arguments_in(piece) for piece in pieces]
+
+    def _arguments_in(self, piece: str) -> str:
+        text = self._held = self._held + piece
+        if self.part.kind != "tool_call":
+            if not (opening := OPENING.match(text)):
+                return ""
+            self.part = Part("tool_call", json.loads(opening[1]), self._call_id)
+            text = text[opening.end() :]
+        self._held = "}" if text.endswith("}") else ""  # it may be the one that closes the call
+        return text.removesuffix("}")

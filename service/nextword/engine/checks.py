@@ -73,7 +73,7 @@ def _check_answered(waiting: dict[str, int]) -> None:
 
 
 def check_schemas(request: Request) -> None:
-    """All of them, so that a broken one is noticed whichever the seed would pick."""
+    """Check every schema, not just that of the tool that will be called."""
     if request.tools or request.schema is not None:
         schemas = [request.schema, *(tool.parameters for tool in request.tools)]
         _check_schemas(request, orjson.dumps(schemas))

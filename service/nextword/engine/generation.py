@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nextword.background import TIME_SLICE_SECONDS, compute, current_task, in_own_thread
-from nextword.engine.answers import AnswerBuilder
+from nextword.engine.answers import AnswerBuilder, ToolCallCompletion
 from nextword.engine.chat import chat_params
 from nextword.engine.events import Delta, Event, Finish, Output, Parts, Usage
 from nextword.engine.limits import ContextLengthError, Limits, check
 from nextword.engine.prompts import read_prompts
 from nextword.engine.request import AUTO, NO_CAP, TEXT, UNSCRIPTED, Request, Script
 from nextword.engine.scheduler import Need, model_needs
-from nextword.engine.tool_call import ToolCallCompletion
 from nextword.loop.logprobs import Logprob, TopLogprobs
 from nextword.loop.output import Completion, ForcedCompletion
 from nextword.loop.sampling import SamplingParams
@@ -58,17 +57,20 @@ class Generation:
             builder = AnswerBuilder(request, self.limits, script)
 
         for prompt in self.prompts:
-            self._cached_tokens += request.model.cached_tokens(prompt)
             max_tokens = self._max_tokens(prompt, params)
             for index in range(request.n):
                 if self.choices:
                     current_task.get().yield_control()
-                own = SamplingParams((params.seed + index) % 2**64, max_tokens, *params[2:])
+                own, seed = params, (params.seed + index) % 2**64
+                if (seed, max_tokens) != (params.seed, params.max_tokens):
+                    own = params._replace(seed=seed, max_tokens=max_tokens)
                 if builder:
                     parts = builder.parts(prompt, own)
                 else:
                     parts = [(TEXT, Completion(request.model, prompt, own))]
                 self.choices.append(Choice(len(self.choices), parts, request))
+        if self.needs:
+            self._cached_tokens = sum(map(request.model.cached_tokens, self.prompts))
         if request.echo:
             self._echo_prompts()
         self._unfinished = self.choices

@@ -18,7 +18,7 @@ IDLE_GRACE_SECONDS = 1.2  # gunicorn goes on accepting for up to a second
 
 
 class HeadersWithBody:
-    """A socket that holds a reply's headers until its body starts, which saves a write in two.
+    """A socket that holds a reply's headers until its body starts, so that one write sends both.
 
     This and the worker's plain settings make an empty route a sixth quicker, and change no reply.
     """
@@ -85,12 +85,12 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
     def handle_exit(self, *args: Any) -> None:
         super().handle_exit(*args)
-        # In a moment, so that a request on its way over a new connection is still answered.
+        # Wait a moment, so that a request that is just arriving is still answered.
         gevent.spawn_later(IDLE_GRACE_SECONDS, self._close_idle)
 
     def _close_idle(self) -> None:
         for client in list(self._idle):
-            # On the socket itself, gevent would end the waiting read with a logged error.
+            # Shutting down the original would make gevent log an error for its pending read.
             with suppress(OSError), client.dup() as duplicate:
                 duplicate.shutdown(socket.SHUT_RD)
 

@@ -11,7 +11,7 @@ from nextword.errors import NextwordError, did_you_mean
 from nextword.fields import MAX_NAME_LENGTH, choice, flag, flatten, integer, number, parsed, text
 from nextword.simulation.answers import PLACEHOLDER, Answer, ScriptedCall
 from nextword.simulation.faults import MAX_WAIT_MS, Fault, parse_fault
-from nextword.simulation.latency import Latency
+from nextword.simulation.playback import Latency
 from nextword.simulation.rules import Match, Rule
 
 HEADER_NAME = regex.compile(r"[A-Za-z0-9][A-Za-z0-9-]*")

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from random import Random
 
 from nextword.errors import NextwordError
-from nextword.structured.budget import Budget
+from nextword.structured.budget import Budget, BuildError, InvalidError
 from nextword.structured.builder import ValueBuilder
-from nextword.structured.errors import BuildError, InvalidError
 from nextword.structured.prose import Prose
 from nextword.structured.reader import read_schema, schema_text
 

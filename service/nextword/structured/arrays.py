@@ -1,10 +1,9 @@
 """Arrays: lists, tuples and sets."""
 
-from nextword.structured.budget import MAX_MEMBERS
+from nextword.structured.budget import MAX_MEMBERS, UnsatisfiableError
 from nextword.structured.checker import fingerprint
 from nextword.structured.constraints import Builder, Constraints, Place
-from nextword.structured.errors import UnsatisfiableError
-from nextword.structured.node import Node
+from nextword.structured.reader import Node
 
 USUAL_MEMBERS = (1, 3)
 EXHAUSTED = object()

@@ -1,11 +1,11 @@
-"""The limits that let any schema be answered or refused in about a second."""
+"""The limits that let any schema be answered in about a second, and the errors if it is not."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
 from time import thread_time
 from typing import Self
 
-from nextword.structured.errors import TooComplexError
+from nextword.errors import quote
 
 MAX_SCHEMA_CHARACTERS = 250_000
 MAX_SCHEMA_DEPTH = 64
@@ -25,6 +25,42 @@ MAX_MATCH_SECONDS = 0.1
 # jsonschema has no way to hand an argument to a keyword's function, so the budget waits here.
 # Each thread and each greenlet sees its own.
 current_budget: ContextVar["Budget"] = ContextVar("current_budget")
+
+
+class BuildError(Exception):
+    """With no keyword, the schema as a whole is at fault."""
+
+    code: str
+
+    def __init__(self, keyword: str, location: str, reason: str) -> None:
+        # A location is made of the caller's property names, which may hold lone surrogates.
+        location = location.encode(errors="replace").decode()
+        subject = f"In the schema, {quote(keyword)} at {location}" if keyword else "The schema"
+        super().__init__(f"{subject} {reason}.")
+
+
+class InvalidError(BuildError):
+    """This is not a JSON Schema."""
+
+    code = "invalid_schema"
+
+
+class UnsupportedError(BuildError):
+    """The schema may be sound, but it uses something that we do not follow."""
+
+    code = "unsupported_schema"
+
+
+class TooComplexError(BuildError):
+    """A limit on size or work is used up, so nothing more is tried."""
+
+    code = "schema_too_complex"
+
+
+class UnsatisfiableError(BuildError):
+    """No value was found this way. The builder catches this and tries another way if it can."""
+
+    code = "unsatisfiable_schema"
 
 
 class Budget:

@@ -11,11 +11,15 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 
-from nextword.structured.budget import MAX_CHECK_DEPTH, current_budget
-from nextword.structured.errors import TooComplexError, UnsatisfiableError
-from nextword.structured.node import Node
+from nextword.structured.budget import (
+    MAX_CHECK_DEPTH,
+    TooComplexError,
+    UnsatisfiableError,
+    current_budget,
+)
 from nextword.structured.numbers import is_multiple
 from nextword.structured.patterns import matches
+from nextword.structured.reader import Node
 
 Errors = Iterator[ValidationError]
 Keyword = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]

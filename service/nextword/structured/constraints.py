@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
-from nextword.structured.budget import Budget
-from nextword.structured.errors import TooComplexError, UnsatisfiableError
-from nextword.structured.node import Node
+from nextword.structured.budget import Budget, TooComplexError, UnsatisfiableError
 from nextword.structured.prose import Prose
+from nextword.structured.reader import Node
 
 # Past any of these a value is kept minimal: it holds only what its schema requires.
 MINIMAL_RECURSIONS = 2

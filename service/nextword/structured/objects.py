@@ -2,12 +2,11 @@
 
 from nextword.errors import quote
 from nextword.structured.arrays import EXHAUSTED, USUAL_MEMBERS, build_unseen
-from nextword.structured.budget import MAX_MEMBERS
+from nextword.structured.budget import MAX_MEMBERS, UnsatisfiableError
 from nextword.structured.checker import first_fault, property_schemas
 from nextword.structured.constraints import Builder, Constraints, Place
-from nextword.structured.errors import UnsatisfiableError
-from nextword.structured.node import Node
 from nextword.structured.prose import without_surrogates
+from nextword.structured.reader import Node
 from nextword.structured.strings import NUMERAL, WORD
 
 CHANCE_OF_OPTIONAL = 0.9

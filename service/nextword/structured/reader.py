@@ -1,29 +1,128 @@
-"""Turn a caller's schema into a graph of checked Nodes, with every `$ref` followed."""
+"""Turn a caller's schema into a graph of checked Nodes, with every `$ref` followed.
+
+Checking one keyword at a time is far quicker than the official meta-schema, and it reaches
+subschemas that only a `$ref` points to.
+"""
 
 import json
+import math
+import sys
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
+
+from jsonschema import Draft202012Validator
 
 from nextword.errors import MAX_QUOTE_LENGTH, quote
 from nextword.structured.budget import (
     MAX_SCHEMA_CHARACTERS,
     MAX_SCHEMA_DEPTH,
     MAX_SUBSCHEMAS,
+    InvalidError,
+    TooComplexError,
+    UnsupportedError,
     current_budget,
 )
-from nextword.structured.errors import InvalidError, TooComplexError, UnsupportedError
-from nextword.structured.keywords import (
-    HOLDS_SCHEMA,
-    HOLDS_SCHEMA_LIST,
-    HOLDS_SCHEMA_MAP,
-    known_keywords,
-)
-from nextword.structured.node import Node, measure_heights
 from nextword.structured.patterns import read_pattern
 
 TOO_DEEP = f"is nested more than {MAX_SCHEMA_DEPTH} levels deep"
 TOO_LONG = f"is over {MAX_SCHEMA_CHARACTERS:,} characters long"
+TYPES = ("string", "integer", "number", "boolean", "object", "array", "null")
+
+HOLDS_SCHEMA = (
+    *("items", "contains", "additionalProperties", "propertyNames", "contentSchema"),
+    *("not", "if", "then", "else"),
+)
+HOLDS_SCHEMA_LIST = ("allOf", "anyOf", "oneOf", "prefixItems")
+HOLDS_SCHEMA_MAP = ("properties", "patternProperties", "dependentSchemas")
+UNSUPPORTED = ("unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef")
+
+_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
+_COUNTS = tuple(
+    end + counted
+    for end in ("min", "max")
+    for counted in ("Length", "Items", "Properties", "Contains")
+)
+_NUMBER = {"type": "number", "minimum": -sys.float_info.max, "maximum": sys.float_info.max}
+_NAMES = {"type": "array", "items": {"type": "string"}}
+_TYPE = {"enum": list(TYPES)}
+_TYPE_LIST = {"type": "array", "items": _TYPE, "minItems": 1, "maxItems": len(TYPES)}
+
+_SHAPES: list[tuple[tuple[str, ...], str, dict[str, Any]]] = [
+    (("const", *HOLDS_SCHEMA), "anything", {}),
+    (("anyOf", "oneOf", "allOf"), "a list of schemas", {"type": "array", "minItems": 1}),
+    (("enum", "prefixItems"), "a list", {"type": "array"}),
+    (HOLDS_SCHEMA_MAP, "an object", {"type": "object"}),
+    (("$ref", "pattern", "format", "contentEncoding"), "a string", {"type": "string"}),
+    (_BOUNDS, "a finite number", _NUMBER),
+    (_COUNTS, "a whole number, 0 or more", {"type": "integer", "minimum": 0}),
+    (("multipleOf",), "a number above 0", {**_NUMBER, "exclusiveMinimum": 0}),
+    (("uniqueItems",), "true or false", {"type": "boolean"}),
+    (("required",), "a list of names", _NAMES),
+    (("dependentRequired",), "lists by name", {"type": "object", "additionalProperties": _NAMES}),
+    (("type",), f"one of {', '.join(TYPES)}, or a list of them", {"anyOf": [_TYPE, _TYPE_LIST]}),
+]
+_SHAPE_OF = {
+    keyword: (description, Draft202012Validator(shape))
+    for keywords, description, shape in _SHAPES
+    for keyword in keywords
+}
+
+
+class Node(dict[str, Any]):
+    """Keywords in the spelling of draft 2020-12. Subschemas and `$ref` targets are Nodes too.
+
+    A recursive schema is therefore a graph with cycles: compare Nodes with `is`, never `==`.
+    """
+
+    def __init__(self, location: str, **keywords: Any) -> None:
+        super().__init__(keywords)
+        self.location = location
+        self.is_false = False
+        self.height = math.inf  # how deep its smallest value is
+
+    def __repr__(self) -> str:
+        # jsonschema prints subschemas into its messages; a whole graph could be enormous.
+        return self.location
+
+
+def measure_heights(nodes: list[Node]) -> None:
+    """Lower every height from infinity until none moves. Quickest with the leaves first.
+
+    Heights show a recursive value its way out: in `Expression = Sum | Number`, Number is lower than
+    Sum. They only put a union's branches in order, so an estimate will do.
+    """
+    moved = True
+    while moved:
+        current_budget.get().spend("$ref", "#", steps=0)
+        moved = False
+        for node in nodes:
+            height = _height(node)
+            if height < node.height:
+                node.height, moved = height, True
+
+
+def _height(node: Node) -> float:
+    heights = [part.height for part in node.get("allOf", ())]
+    if "$ref" in node:
+        heights.append(node["$ref"].height)
+    for union in ("anyOf", "oneOf"):
+        if union in node:
+            heights.append(min(branch.height for branch in node[union]))
+    if "null" not in node.get("type", ()):
+        heights += [member.height + 1 for member in _needed_members(node)]
+    return max(heights, default=0)
+
+
+def _needed_members(node: Node) -> list[Node]:
+    properties, prefix = node.get("properties", {}), node.get("prefixItems", [])
+    members = [properties[name] for name in node.get("required", ()) if name in properties]
+    members += prefix[: node.get("minItems", 0)]
+    if "items" in node and node.get("minItems", 0) > len(prefix):
+        members.append(node["items"])
+    if "additionalProperties" in node and node.get("minProperties", 0) > len(properties):
+        members.append(node["additionalProperties"])
+    return members
 
 
 def schema_text(schema: object) -> str:
@@ -143,3 +242,34 @@ class _Reader:
                 raise InvalidError("$ref", location, reason) from None
             target_location += "/" + _pointer_step(name)
         return self.node(target, "$ref", target_location)
+
+
+def known_keywords(schema: dict[str, Any], location: str) -> dict[str, Any]:
+    """The keywords of `schema` that bear on its values, each checked. Titles and such drop out."""
+    known = {}
+    for keyword, value in _modernise(schema).items():
+        if keyword in UNSUPPORTED:
+            raise UnsupportedError(keyword, location, "is not supported")
+        if keyword in _SHAPE_OF:
+            description, shape = _SHAPE_OF[keyword]
+            if not shape.is_valid(value):
+                raise InvalidError(keyword, location, f"must be {description}")
+            known[keyword] = int(value) if keyword in _COUNTS else value
+    return known
+
+
+def _modernise(schema: dict[str, Any]) -> dict[str, Any]:
+    """Rewrite the keywords of drafts 4 to 7 as draft 2020-12 has them."""
+    schema = dict(schema)
+    if isinstance(schema.get("items"), list):
+        schema["prefixItems"] = schema["items"]
+        schema["items"] = schema.get("additionalItems", True)
+    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(schema.get(flag), bool) and schema.pop(flag) and bound in schema:
+            schema[flag] = schema.pop(bound)
+    if isinstance(schema.get("dependencies"), dict):
+        needs = schema["dependencies"].items()
+        names = {name: need for name, need in needs if isinstance(need, list)}
+        schemas = {name: need for name, need in needs if name not in names}
+        schema = {"dependentRequired": names, "dependentSchemas": schemas} | schema
+    return schema

@@ -6,8 +6,9 @@ proxy or over a connection that is open already. Any other library is stopped as
 """
 
 import functools
+import os
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any
@@ -15,10 +16,13 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from nextword.testing.providers import PROVIDERS
+from nextword.testing.providers import PROVIDERS, Provider
+from nextword.testing.server import NextwordServer
 
 LOOPBACK_NAMES = ("127.0.0.1", "::1", "0.0.0.0")
 OLLAMA_PORT = 11434  # OLLAMA_HOST may be a bare host
+# An xdist worker inherits variables that are set already, so this tells it what they were before.
+NAMED_BEFORE = "NEXTWORD_GUARDED_HOSTS"
 
 
 def address(host: object, port: object) -> str:
@@ -109,3 +113,29 @@ def explain(bound_for: str) -> str:
         "- If it is for Azure, Anthropic or Ollama, use the fixture `nextword_providers`.\n"
         "- If it is given a URL, give it the fixture's `openai_base_url` or `base_url`."
     )
+
+
+def redirect(
+    patch: pytest.MonkeyPatch,
+    server: NextwordServer,
+    providers: Sequence[Provider],
+    stopped: list[str],
+) -> None:
+    """Set the providers' variables and install the guard, until `patch` is undone."""
+    named_before = named_by(os.environ).union(os.environ.get(NAMED_BEFORE, "").split())
+    variables: dict[str, str | None] = {NAMED_BEFORE: " ".join(named_before)}
+    for provider in providers:
+        variables |= provider.variables(server.base_url, server.api_key)
+    # A company's proxy cannot reach a server on this machine.
+    if any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
+        exempt = os.environ.get("no_proxy", os.environ.get("NO_PROXY"))
+        if exempt != "*":
+            hosts = ",".join(filter(None, [exempt, urlsplit(server.url).hostname]))
+            variables |= {"no_proxy": hosts, "NO_PROXY": hosts}
+
+    for name, value in variables.items():
+        if value is None:
+            patch.delenv(name, raising=False)
+        else:
+            patch.setenv(name, value)
+    Guard(server.url, named_before, stopped).install(patch)

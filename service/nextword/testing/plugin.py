@@ -119,7 +119,7 @@ def _start(arguments: list[str]) -> "NextwordServer":
 def _redirect(
     config: pytest.Config, patch: pytest.MonkeyPatch, server: "NextwordServer", *providers: Provider
 ) -> "NextwordServer":
-    from nextword.testing.environment import redirect
+    from nextword.testing.guard import redirect
 
     redirect(patch, server, providers, config.stash.setdefault(STOPPED_CALLS, []))
     return server

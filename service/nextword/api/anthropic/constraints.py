@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import orjson
 
-from nextword.api.anthropic.errors import invalid
+from nextword.api.anthropic.provider import invalid
 from nextword.json_schema import subschemas
 
 # A note names a keyword by itself, by its words ("min length"), or in LiteLLM's words, given here.

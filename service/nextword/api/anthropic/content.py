@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from nextword.api.anthropic.errors import invalid, unknown_tag
+from nextword.api.anthropic.provider import invalid, unknown_tag
 from nextword.api.http.validation import expect, field, objects, one_of
 from nextword.engine.checks import (
     NAME,

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
 
-from nextword.api.anthropic.errors import error_body
+from nextword.api.anthropic.provider import error_body
 from nextword.api.anthropic.request import thinking_of
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import (

@@ -3,10 +3,13 @@
 from datetime import UTC, datetime
 from typing import Annotated, TypedDict
 
-from nextword.api.anthropic.errors import invalid
-from nextword.api.anthropic.provider import ANTHROPIC
-from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, max_prompt_tokens, model_in_path
+from nextword.api.anthropic.provider import ANTHROPIC, invalid
+from nextword.api.http.context import (
+    RequestContext,
+    listed_models,
+    max_prompt_tokens,
+    model_in_path,
+)
 from nextword.api.http.routing import Routes
 from nextword.errors import quote
 from nextword.models.catalog import Entry

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from nextword.api.anthropic.constraints import check_strict, restore_constraints
 from nextword.api.anthropic.content import parse_messages, parse_system
-from nextword.api.anthropic.errors import NO_THREADS, invalid, unknown_tag
+from nextword.api.anthropic.provider import NO_THREADS, invalid, unknown_tag
 from nextword.api.anthropic.tools import (
     ToolSet,
     parse_format,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nextword.api.anthropic.errors import invalid, unknown_tag
+from nextword.api.anthropic.provider import invalid, unknown_tag
 from nextword.api.http.validation import expect, field, objects, one_of
 from nextword.engine.checks import NAME
 from nextword.engine.request import Tool, ToolChoice

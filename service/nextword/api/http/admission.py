@@ -8,7 +8,7 @@ from flask import Response, after_this_request
 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import current_provider
-from nextword.api.monitoring.metrics import Meter
+from nextword.api.monitoring.metrics import RUNNING, WAITING, Meter
 from nextword.background import compute, in_own_thread
 from nextword.engine.request import Message, Tool
 from nextword.engine.scheduler import Need, model_needs
@@ -33,15 +33,15 @@ def admit(
         if simulator and asked:
             plan = simulator.plan(asked, context.simulation_headers, _send_rate_limits)
         if slot:
-            slot.wait(meter.note_waiting)
+            slot.wait(lambda: meter.enter(WAITING))
     except BaseException as error:
         if slot:
             slot.close()
-        meter.leave()
+        meter.enter(None)
         if isinstance(error, RateLimitError):
             _send_rate_limits(error.allowances)
         raise
-    meter.note_running()
+    meter.enter(RUNNING)
     return plan._replace(slot=slot)
 
 
@@ -69,7 +69,7 @@ def run_model(
         try:
             return in_own_thread(job) if model.runs_in_thread else compute(job, size)
         finally:
-            meter.leave()
+            meter.enter(None)
 
 
 def _send_rate_limits(allowances: Allowances) -> None:

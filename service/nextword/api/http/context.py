@@ -1,4 +1,4 @@
-"""What a route has to hand: the server's models and limits, and the request being answered."""
+"""What a route is given: the server's models and limits, and the request being answered."""
 
 import socket
 from collections.abc import Callable
@@ -12,11 +12,12 @@ from nextword.api.http.store import Store
 from nextword.api.monitoring.metrics import Metrics
 from nextword.background import compute
 from nextword.engine.limits import Limits
+from nextword.engine.prompts import limits_for
 from nextword.engine.scheduler import Queue
 from nextword.errors import NextwordError, quote
 from nextword.loop.model import Model
 from nextword.loop.sampling import fresh_seed
-from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog
+from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog, Entry
 from nextword.models.formats.arpa_reader import parse_inline_arpa
 from nextword.models.table.model import Table
 from nextword.simulation.scenario import Scenario
@@ -67,7 +68,7 @@ class RequestContext:
     url_model: str | None  # the NAME of /models/NAME/...
     as_sent: dict[str, Any] = field(default_factory=dict)
     body: dict[str, Any] = field(default_factory=dict)  # checked, and with the defaults
-    model_name: str = INLINE  # the model's own, once `model` has found it
+    model_name: str = INLINE  # its name in the catalog, once `model` has been called
     deployment: str | None = None  # on Azure's paths, the name asked for, which may be empty
     simulation_headers: dict[str, str] = field(default_factory=dict)
 
@@ -98,7 +99,7 @@ class RequestContext:
         return entry.get()
 
     def provider_model(self, base_path: str) -> Model:
-        """As `model`, for a client that may well ask for a provider's own model."""
+        """As `model`, but with advice for a client that asks for a name such as gpt-4o."""
         try:
             return self.model(DEFAULT_CHAT_MODEL)
         except NextwordError as error:
@@ -140,3 +141,32 @@ def caller_has_left(environ: WSGIEnvironment) -> bool:
         return not isinstance(error, BlockingIOError)
     finally:
         connection.settimeout(timeout)
+
+
+def listed_models(context: RequestContext) -> dict[str, Entry]:
+    """By name, aliases too. Under a model's URL, only that model's names.
+
+    The default is first, as load testers take that one.
+    """
+    catalog, first = context.service.catalog, context.url_model or DEFAULT_CHAT_MODEL
+    names = catalog.names()
+    if context.url_model:
+        model = catalog.entry(first).name
+        names = [first, *(alias for alias, name in catalog.aliases.items() if name == model)]
+    return {
+        name: entry
+        for name in sorted(names, key=lambda name: (name != first, name))
+        if (entry := catalog.find(name)) and not entry.is_invalid
+    }
+
+
+def model_in_path(context: RequestContext) -> tuple[str, Entry]:
+    """The name in /v1/models/ID, and its model. Under a model's URL, any name means that one."""
+    name = context.path_part("id")
+    return name, context.service.catalog.entry(context.url_model or name)
+
+
+def max_prompt_tokens(context: RequestContext, entry: Entry) -> int:
+    """In tokens. A model that is still loading is not waited for."""
+    limits = context.service.limits
+    return (limits_for(entry.model, limits) if entry.model else limits).prompt_tokens

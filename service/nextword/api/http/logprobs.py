@@ -20,10 +20,10 @@ def logprobs_fields() -> tuple[Any, Any]:
 
 
 def logprob_entry(token: Logprob) -> orjson.Fragment:
-    """Written out at once, so that a long reply is not all written in one go at its end."""
+    """Serialized now, since serializing a long reply all at once would stall the worker."""
     top = [_entry(*alternative) for alternative in token.top]
     entry = _entry(token.utf8, max(token.logprob, LOG_ZERO)) | {"top_logprobs": top}
-    # As text, since orjson's bytes keep the whole of a buffer that is mostly empty.
+    # Kept as a str, because orjson's bytes hold on to a much larger buffer.
     return orjson.Fragment(orjson.dumps(entry).decode())
 
 

@@ -1,10 +1,17 @@
 """What wraps every request: its id, its line in the log, and the API key."""
 
+import atexit
 import hmac
+import os
 import re
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
+from urllib.parse import quote_from_bytes
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import request
@@ -12,11 +19,56 @@ from werkzeug.wsgi import ClosingIterator
 
 from nextword.api.http.replies import ID_HEADER, REQUEST_ID, new_id
 from nextword.api.http.routing import current_provider
-from nextword.api.monitoring.access_log import SAFE_TO_LOG, AccessLog
 from nextword.errors import NextwordError
 
 # These hold nothing private, and a browser cannot add a key when it loads a page.
 OPEN_PATHS = re.compile(r"/|(/models/[^/]+)?/health|/openapi\.yaml|/docs(/.*)?|/playground/.*")
+STANDARD_ERROR = 2
+SAFE_TO_LOG = re.compile(r"[\w./:-]{1,128}", re.ASCII)
+DELAY_SECONDS = 0.05
+LINES_PER_WRITE = 24  # usually under the 4 KB that a pipe takes whole, so workers do not interleave
+
+
+class AccessLog:
+    """A line on standard error for each request, with no body, query or header, and so no key.
+
+    Lines are written in batches, as one write costs a twentieth of a request.
+    """
+
+    def __init__(self) -> None:
+        self._lines: deque[str] = deque()
+        self._is_scheduled = False
+        atexit.register(self._flush)
+
+    def add(self, environ: WSGIEnvironment, status: str, began: float, request_id: str) -> None:
+        path = environ["PATH_INFO"]
+        if not SAFE_TO_LOG.fullmatch(path):
+            path = quote_from_bytes(path[:128].encode("latin-1", "replace"))
+        took = (time.monotonic() - began) * 1000
+        when, method = _timestamp(int(time.time())), environ["REQUEST_METHOD"]
+        self._lines.append(f"{when} {method} {path} {status} {took:.1f}ms {request_id}\n")
+        if len(self._lines) >= LINES_PER_WRITE:
+            self._flush()
+        elif not self._is_scheduled:
+            self._is_scheduled = True
+            threading.Timer(DELAY_SECONDS, self._flush_late).start()
+
+    def _flush_late(self) -> None:
+        self._is_scheduled = False
+        self._flush()
+
+    def _flush(self) -> None:
+        taken = []
+        with suppress(IndexError):  # one at a time, as another thread may be adding or taking
+            while True:
+                taken.append(self._lines.popleft())
+        with suppress(OSError):  # a closed pipe or a full disk is no reason to fail a request
+            os.write(STANDARD_ERROR, "".join(taken).encode())
+
+
+@lru_cache(maxsize=1)
+def _timestamp(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(second))
 
 
 def with_request_ids(app: WSGIApplication, log: AccessLog | None) -> WSGIApplication:

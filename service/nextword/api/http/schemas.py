@@ -41,7 +41,7 @@ EXAMPLE_TABLE = {"<s>": {"hello": 1}, "hello": {"hello": 0.5, "</s>": 0.5}}
 
 
 def as_given(value: object) -> object:
-    """For what has a validator of its own, which reports every fault and not just the first."""
+    """For a value that is checked later, by a validator that reports all of its faults."""
     return value
 
 
@@ -109,9 +109,9 @@ def sampling_fields(*names: str) -> list[Any]:
 PARAMS = frozenset(SamplingParams._fields)
 
 
-def sampling_params(body: dict[str, Any], **settled: Any) -> SamplingParams:
-    """From the checked fields that have a sampling parameter's own name."""
-    given = {name: body[name] for name in PARAMS.intersection(body)} | settled
+def sampling_params(body: dict[str, Any], **overrides: Any) -> SamplingParams:
+    """Take the body's fields that are named as in `SamplingParams`."""
+    given = {name: body[name] for name in PARAMS.intersection(body)} | overrides
     if body.get("decoding") == "greedy":
         given["temperature"] = 0
     if given.get("top_k") == -1:

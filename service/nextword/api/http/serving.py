@@ -3,6 +3,7 @@
 admission (the queue, the scenario) -> engine -> pacing and faults -> metrics -> formatter
 """
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 
@@ -12,17 +13,20 @@ from flask import Response
 from nextword.api.http.admission import admit, rule_input
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import JSON, error_body, event, json_reply
-from nextword.background import current_task
+from nextword.api.monitoring.metrics import RUNNING, Meter
+from nextword.background import compute, current_task
+from nextword.engine.embeddings import EmbeddingRequest, Embeddings, Vectors
 from nextword.engine.events import Delta, Event, Finish
 from nextword.engine.generation import Generation
-from nextword.engine.request import Message, Request
+from nextword.engine.request import UNSCRIPTED, Message, Request
 from nextword.errors import HangUpError, NextwordError
 from nextword.simulation.faults import Fault
-from nextword.simulation.playback import AS_USUAL, FaultError
+from nextword.simulation.playback import FaultError, Pacer
 
 STREAM_HEADERS = [("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
 MAX_BUFFERED_BYTES = 2**16  # bytes
 MALFORMED_JSON = b'{"id": "malformed-on-purpose", "choices": [{"text": "'
+EmbeddingFormatter = Callable[[Vectors, int], object]  # the vectors, and the tokens that were read
 
 
 class Formatter(ABC):
@@ -63,7 +67,7 @@ def respond(
     service = context.service
     meter = service.metrics.meter(context.model_name)
     generation = Generation(request, service.limits)
-    plan = AS_USUAL
+    plan = None
     if service.simulator or generation.needs:
         messages = request.messages or [Message("user", generation.prompts[-1].text)]
         if request.continue_final_message:  # a rule reads the question, not the start of the answer
@@ -73,30 +77,33 @@ def respond(
         plan = admit(context, meter, generation.needs, asked)
 
     def close() -> None:
-        plan.close()
-        generation.close()
+        if plan:
+            plan.close()
+            generation.close()
         meter.close(generation)
 
     try:
-        meter.note_running()
-        generation.start(plan.script)
-        formatter, events = make_formatter(context, generation), meter.watch(plan.play(generation))
+        meter.enter(RUNNING)
+        generation.start(plan.script if plan else UNSCRIPTED)
+        events = plan.play(generation) if plan else generation.events()
+        formatter = make_formatter(context, generation)
         if not stream:
-            reply = _full_response(events, formatter)
+            reply = _full_response(events, formatter, meter)
             close()
             return reply
     except BaseException:
         close()
         raise
-    body = _stream(events, formatter, close, may_hold=plan.fault is None)
+    body = _stream(events, formatter, meter, close, may_hold=not (plan and plan.fault))
     reply = Response(body, headers=STREAM_HEADERS, content_type=formatter.stream_type)
     reply.call_on_close(close)
     return reply
 
 
-def _full_response(events: Iterator[Event], formatter: Formatter) -> Response:
+def _full_response(events: Iterator[Event], formatter: Formatter, meter: Meter) -> Response:
     try:
         for each in events:
+            meter.note(each)
             if isinstance(each, Delta):
                 formatter.record(each)
     except FaultError as due:
@@ -106,11 +113,16 @@ def _full_response(events: Iterator[Event], formatter: Formatter) -> Response:
 
 
 def _stream(
-    events: Iterator[Event], formatter: Formatter, close: Callable[[], None], may_hold: bool
+    events: Iterator[Event],
+    formatter: Formatter,
+    meter: Meter,
+    close: Callable[[], None],
+    may_hold: bool,
 ) -> Iterator[bytes]:
     held = b""  # the last tokens go out in one write with the closing events
     try:
         for each in events:
+            meter.note(each)
             if isinstance(each, Finish):
                 for closing in formatter.closing_events(each):
                     if len(held) > MAX_BUFFERED_BYTES:
@@ -132,7 +144,7 @@ def _stream(
         held = (
             formatter.error_event(due.fault.as_error()) if is_error else formatter.malformed_event()
         )
-    # Before the last write, so that a caller who has the whole reply finds its slot free.
+    # Close before the last write, so that the caller's next request finds the slot free.
     close()
     yield held
 
@@ -147,3 +159,37 @@ def broken_reply(fault: Fault) -> Response:
 def _cut_short() -> Iterator[bytes]:
     yield b"{"
     raise HangUpError
+
+
+def respond_with_embeddings(
+    context: RequestContext, request: EmbeddingRequest, formatter: EmbeddingFormatter
+) -> Response:
+    """A route that calls this is declared with `streams=True`, so that any fault can reach it."""
+    meter = context.service.metrics.meter(context.model_name)
+    embeddings = context.compute(lambda: Embeddings(request, context.service.limits))
+    tokens = embeddings.prompt_tokens
+    # A rule reads a batch as one message, so it can match any of its texts.
+    texts = "\n".join([each for each in request.inputs if isinstance(each, str)])
+    asked = rule_input(context, [Message("user", texts)], (), tokens, "input")
+    plan = admit(context, meter, (), asked._replace(wants_words=False))
+    # A short body can ask for millions of numbers.
+    size = context.size + len(request.inputs) * (request.dimensions or request.usual_dimensions)
+    try:
+        due = Pacer(plan.latency, tokens, plan.jitter_rng).deadline
+        reply = compute(lambda: json_reply(formatter(embeddings.vectors(), tokens)), size)
+        task, fault = current_task.get(), plan.fault
+        if fault and fault.kind != "stall":
+            return broken_reply(fault)
+        task.sleep_until(due)
+        if fault:
+            task.sleep_until(time.monotonic() + fault.seconds)
+        meter.note_embedded(len(request.inputs), tokens)
+        return reply
+    finally:
+        plan.close()
+        meter.enter(None)
+
+
+def as_json(vectors: Vectors) -> orjson.Fragment:
+    """One vector or all, for a reply. Going by way of Python's floats is several times slower."""
+    return orjson.Fragment(orjson.dumps(vectors, option=orjson.OPT_SERIALIZE_NUMPY))

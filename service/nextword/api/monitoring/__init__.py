@@ -1,1 +1,1 @@
-"""What a server tells of its requests: the access log, the metrics and the journal."""
+"""What a server tells of its requests: the metrics and the journal."""

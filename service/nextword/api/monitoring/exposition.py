@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from nextword.api.monitoring import series
+from nextword.api.monitoring import metrics
 from nextword.loop.distribution import Floats
 
 LABELS = ["model_name", "engine"]
@@ -18,7 +18,7 @@ class Totals(Collector):
         self._models = [([model, ENGINE], numbers) for model, numbers in by_model.items()]
 
     def collect(self) -> Iterator[Metric]:
-        kinds = ((GaugeMetricFamily, series.GAUGES), (CounterMetricFamily, series.COUNTERS))
+        kinds = ((GaugeMetricFamily, metrics.GAUGES), (CounterMetricFamily, metrics.COUNTERS))
         for kind, named in kinds:
             for place, (name, meaning) in named.items():
                 family = kind(f"vllm:{name}", meaning, labels=LABELS)
@@ -29,11 +29,11 @@ class Totals(Collector):
         by_reason = [*LABELS, "finished_reason"]
         finished = CounterMetricFamily("vllm:request_success", "Choices done.", labels=by_reason)
         for labels, numbers in self._models:
-            finished.add_metric([*labels, "stop"], numbers[series.STOPPED])
-            finished.add_metric([*labels, "length"], numbers[series.CAPPED])
+            finished.add_metric([*labels, "stop"], numbers[metrics.STOPPED])
+            finished.add_metric([*labels, "length"], numbers[metrics.CAPPED])
         yield finished
 
-        for each, (name, meaning) in series.HISTOGRAMS.items():
+        for each, (name, meaning) in metrics.HISTOGRAMS.items():
             histogram = HistogramMetricFamily(f"vllm:{name}", meaning, labels=LABELS)
             bounds = [*(str(float(bound)) for bound in each.buckets), "+Inf"]
             for labels, numbers in self._models:

@@ -7,13 +7,13 @@ from nextword.background import in_thread
 from nextword.engine.limits import check
 from nextword.fields import integer
 from nextword.loop.sampling import DEFAULT_MAX_TOKENS
-from nextword.models.table.analysis.chain import require_table
-from nextword.models.table.analysis.summary import (
+from nextword.models.table.analysis import (
     DEFAULT_RUNS,
     MAX_RUNS,
     Analysis,
     analyze,
 )
+from nextword.models.table.model import require_table
 
 routes = Routes("Models")
 

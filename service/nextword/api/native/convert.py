@@ -14,8 +14,8 @@ from nextword.models.formats import read_table_file
 from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
 from nextword.models.report import Report, error_report, report_on
-from nextword.models.table.analysis.chain import require_table
 from nextword.models.table.counts import normalized, table_from_sheet
+from nextword.models.table.model import require_table
 from nextword.models.table.validation import TOKENIZER_KEY, InvalidModelError, pairs_of
 from nextword.models.vocabulary import START
 

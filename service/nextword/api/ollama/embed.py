@@ -6,9 +6,9 @@ from typing import TypedDict
 from flask import Response
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.embeddings import as_json, respond_with_embeddings
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import STRINGS
+from nextword.api.http.serving import as_json, respond_with_embeddings
 from nextword.api.ollama.lines import Durations
 from nextword.api.ollama.provider import OLLAMA, OllamaModelField, load_model
 from nextword.engine.embeddings import MAX_DIMENSIONS, EmbeddingRequest, Vectors

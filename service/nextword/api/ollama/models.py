@@ -8,8 +8,7 @@ from typing import Annotated, TypedDict
 from flask import Response
 
 from nextword.api.http.body import LenientSchema
-from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, max_prompt_tokens
+from nextword.api.http.context import RequestContext, listed_models, max_prompt_tokens
 from nextword.api.http.replies import JSON
 from nextword.api.http.routing import Routes
 from nextword.api.ollama.provider import LATEST, OLLAMA, json_line, load_model

@@ -10,7 +10,6 @@ from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
-from nextword.api.openai.formats import PLAIN_TEXT, parse_response_format
 from nextword.api.openai.messages import ARGUMENTS_KEY, MESSAGE, parse_conversation
 from nextword.api.openai.request import (
     OPENAI,
@@ -18,9 +17,14 @@ from nextword.api.openai.request import (
     CommonFields,
     choices_field,
     engine_request,
+    with_tools_and_format,
 )
-from nextword.api.openai.tools import tool_choice_field, tools_field
-from nextword.api.openai.turn import with_tools_and_format
+from nextword.api.openai.tools import (
+    PLAIN_TEXT,
+    parse_response_format,
+    tool_choice_field,
+    tools_field,
+)
 from nextword.engine.events import Delta, Output
 from nextword.engine.generation import Generation
 from nextword.engine.request import Part

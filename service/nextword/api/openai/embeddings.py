@@ -7,8 +7,8 @@ from flask import Response
 from marshmallow import ValidationError
 
 from nextword.api.http.context import RequestContext
-from nextword.api.http.embeddings import as_json, respond_with_embeddings
 from nextword.api.http.routing import Routes
+from nextword.api.http.serving import as_json, respond_with_embeddings
 from nextword.api.openai.completions import PROMPT_SHAPES, parse_prompts
 from nextword.api.openai.request import OPENAI, ModelField
 from nextword.engine.embeddings import (

@@ -2,8 +2,12 @@
 
 from typing import Annotated, TypedDict
 
-from nextword.api.http.context import RequestContext
-from nextword.api.http.listing import listed_models, max_prompt_tokens, model_in_path
+from nextword.api.http.context import (
+    RequestContext,
+    listed_models,
+    max_prompt_tokens,
+    model_in_path,
+)
 from nextword.api.http.routing import Routes
 from nextword.api.openai.request import OPENAI
 from nextword.models.catalog import Entry

@@ -13,13 +13,17 @@ from nextword.api.http.schemas import OBJECT, OBJECTS, tokens_field
 from nextword.api.http.serving import respond
 from nextword.api.http.validation import FieldError, field
 from nextword.api.openai.errors import unsupported
-from nextword.api.openai.formats import PLAIN_TEXT, parse_text_options
 from nextword.api.openai.items import OFFERS, parse_input, read_items
-from nextword.api.openai.request import OPENAI, CommonFields, engine_request
+from nextword.api.openai.request import OPENAI, CommonFields, engine_request, with_tools_and_format
 from nextword.api.openai.response_events import Conversation, ResponseFormatter
 from nextword.api.openai.stored import ResponseReply, check_size, earlier_items, resolve_references
-from nextword.api.openai.tools import read_tools, tool_choice_field, tools_field
-from nextword.api.openai.turn import with_tools_and_format
+from nextword.api.openai.tools import (
+    PLAIN_TEXT,
+    parse_text_options,
+    read_tools,
+    tool_choice_field,
+    tools_field,
+)
 from nextword.background import in_thread
 from nextword.engine.limits import ContextLengthError
 from nextword.engine.request import Message

@@ -1,4 +1,4 @@
-"""Reading the tools that a request offers, and its choice among them.
+"""Reading a request's tools, its choice among them, and the format that it wants.
 
 Chat nests a tool's facts under its type, and Responses puts them beside it:
 
@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from nextword.api.http.schemas import OBJECT, OBJECTS
-from nextword.api.http.validation import FieldError, field, objects, one_of
+from nextword.api.http.validation import FieldError, expect, field, objects, one_of
 from nextword.api.openai.errors import name_of, unsupported
-from nextword.engine.request import Tool, ToolChoice
+from nextword.engine.request import ANY_OBJECT, Tool, ToolChoice
 from nextword.fields import parsed
 from nextword.json_text import Json
 
@@ -27,6 +27,7 @@ HOSTED = (
 ONLY_HOSTED = "A hosted tool is never called here, so a call must be to a function."
 FLAT_TYPES = (*CALLABLE, "namespace", *HOSTED)
 FREE_TEXT = {"type": "string"}  # what a custom tool takes
+TYPES = ("json_object", "json_schema", "text")
 
 
 class OfferedTool(NamedTuple):
@@ -124,3 +125,42 @@ def tool_choice_field(nested: bool) -> Any:
         lambda value: read_tool_choice(value, nested),
         [{"enum": list(MODES)}, OBJECT],
     )
+
+
+class OutputFormat(NamedTuple):
+    type: str = "text"
+    schema: Json | None = None
+    name: str = ""
+    strict: bool = False
+    param: str = ""  # what an error in the schema blames
+
+
+PLAIN_TEXT = OutputFormat()
+
+
+def parse_response_format(value: Any) -> OutputFormat:
+    """As chat has it."""
+    expect(value, dict, "response_format")
+    return _read_format(value, "response_format", nested=True)._replace(param="response_format")
+
+
+def parse_text_options(value: Any) -> OutputFormat:
+    """As Responses has it."""
+    expect(value, dict, "text")
+    wanted = field(value, "format", dict, "text", required=False)
+    if not wanted:
+        return PLAIN_TEXT
+    return _read_format(wanted, "text.format", nested=False)._replace(param="text.format.schema")
+
+
+def _read_format(wanted: Json, path: str, nested: bool) -> OutputFormat:
+    kind = one_of(wanted, "type", TYPES, path)
+    if kind == "text":
+        return PLAIN_TEXT
+    if kind == "json_object":  # huggingface_hub puts a schema in `value`
+        return OutputFormat(kind, field(wanted, "value", dict, path, required=False) or ANY_OBJECT)
+    facts, path = facts_of(wanted, kind, path, nested)
+    name = name_of(facts, path)
+    schema = field(facts, "schema", dict, path, required=not nested)
+    strict = bool(field(facts, "strict", bool, path, required=False))
+    return OutputFormat(kind, ANY_OBJECT if schema is None else schema, name, strict)

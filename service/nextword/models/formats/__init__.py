@@ -12,13 +12,12 @@ from nextword.models.formats.arpa_writer import format_arpa
 from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
 from nextword.models.formats.safetensors_file import format_safetensors, parse_safetensors
-from nextword.models.formats.table_file import format_table, parse_table, read_json
 from nextword.models.neural.model import NeuralModel
 from nextword.models.ngram.convert import as_table
 from nextword.models.ngram.model import NgramModel
 from nextword.models.ngram.training import train
 from nextword.models.table.counts import normalized, table_from_sheet
-from nextword.models.table.model import Table
+from nextword.models.table.model import Table, format_table, parse_table, read_json
 
 AnyModel = Table | NgramModel | NeuralModel
 

@@ -9,12 +9,11 @@ import safetensors.numpy
 
 from nextword.errors import NextwordError
 from nextword.loop.distribution import Ints
-from nextword.models.formats.table_file import format_table, parse_table
 from nextword.models.neural.model import MAX_DIM, MAX_ORDER, NeuralModel
 from nextword.models.neural.network import Network
 from nextword.models.ngram.level import Level, pack, shorter_contexts, starts_from, suffixes
 from nextword.models.ngram.model import MAX_BACKOFF, MAX_LOADED_ORDER, NgramModel
-from nextword.models.table.model import Table
+from nextword.models.table.model import Table, format_table, parse_table
 from nextword.models.table.validation import check_token_lengths
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.vocabulary import MARKERS, Vocabulary

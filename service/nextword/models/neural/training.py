@@ -93,7 +93,7 @@ def _epochs(corpus: Corpus, options: Options, on_step: Callable[[float], None]) 
         rngs = rng.spawn(count)
         for number in range(1, options.epochs + 1):
             shuffled = examples[rng.permutation(len(examples))]
-            # Half of the words seen once play `<unk>`, which is how unknown words get a chance.
+            # Half of the words seen only once become `<unk>`, so that it gets a probability.
             shuffled = _hide(shuffled, (counts == 1) & (rng.random(size) < 0.5))
             loss = 0.0
             for batch in np.array_split(shuffled, steps):
@@ -221,7 +221,7 @@ def _hide(examples: Ids, is_hidden: np.ndarray) -> Ids:
 def _threads(work: int) -> Iterator[tuple[int, Map]]:
     """How many parts to cut a batch into, and the `map` to run them with.
 
-    The cores of the machine play no part in this, so a seed gives the same sums on any number.
+    This ignores the number of cores, so that a seed trains the same network on any machine.
     """
     with ThreadPoolExecutor(2) as pool:
         yield (2, pool.map) if work > WORTH_TWO_THREADS else (1, map)

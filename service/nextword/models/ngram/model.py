@@ -2,7 +2,7 @@
 
     P(cat | the) = count(the cat) / count(the)
 
-Most contexts are rare, so training (smoothing.py) holds back a share of each, its backoff weight,
+Most contexts are rare, so training (training.py) holds back a share of each, its backoff weight,
 for words that never followed it. One rule then gives every probability:
 
     P(word | context) = the listed probability, if "context word" is listed
@@ -20,8 +20,7 @@ import numpy as np
 from nextword.cache import Cache
 from nextword.loop.distribution import Floats, Ints
 from nextword.loop.model import Facts
-from nextword.models.ngram.cdfs import LevelCDFs, lay_out
-from nextword.models.ngram.distribution import BackoffDistribution
+from nextword.models.ngram.distribution import BackoffDistribution, LevelCDFs, lay_out
 from nextword.models.ngram.level import ABSENT, Level, pack, prefixes, suffixes
 from nextword.models.sentences import Window, WindowModel
 from nextword.models.tokenizers.base import SentenceTokenizer

@@ -57,7 +57,7 @@ def table_from_sheet(document: dict[str, Any]) -> Table:
 
 
 def _are_counts(document: dict[str, Any], totals: dict[str, float]) -> bool:
-    """Per cents without their sign are counts too. One slip of the decimal point is not."""
+    """Percentages with no % sign count as counts. One misplaced decimal point does not."""
     over = sum(total > 1.5 for total in totals.values())
     numbers = (count for word in totals for _, count in pairs_of(document[word]) or ())
     return over > 0 and (2 * over > len(totals) or all(count % 1 == 0 for count in numbers))

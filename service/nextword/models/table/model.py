@@ -9,9 +9,12 @@ from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
+import orjson
 
+from nextword.errors import NextwordError, quote
+from nextword.json_text import parse_json, reparse_noting_repeats
 from nextword.loop.distribution import Floats, Ints, ListedDistribution, ReusedDistribution, log
-from nextword.loop.model import Facts
+from nextword.loop.model import Facts, Model
 from nextword.models.sentences import Window, WindowModel
 from nextword.models.table.validation import TOKENIZER_KEY, InvalidModelError, Rows, check_table
 from nextword.models.tokenizers import TOKENIZERS
@@ -65,6 +68,16 @@ class Table(WindowModel):
         return table_document(self.rows, self.tokenizer.name)
 
 
+def require_table(name: str, model: Model) -> Table:
+    if isinstance(model, Table):
+        return model
+    message = (
+        f"{quote(name)} is another kind of model, and this needs a table. Name one, such as 'toy', "
+        "or make one with /train or `nextword train -o NAME.json`."
+    )
+    raise NextwordError(message, code="not_a_table", param="model")
+
+
 def table_document(rows: Rows, tokenizer: str) -> dict[str, object]:
     """Rows as the JSON that reads back to the same table, in any language."""
     document: dict[str, object] = {
@@ -82,3 +95,21 @@ def table_document(rows: Rows, tokenizer: str) -> dict[str, object]:
 def _implied_tokenizer(words: Iterable[str]) -> str:
     """A table that names no tokenizer is prose if punctuation has rows of its own."""
     return "whitespace" if PROSE_MARKS.isdisjoint(words) else "words"
+
+
+def read_json(text: str) -> object:
+    parse_json(text)
+    return reparse_noting_repeats(text)
+
+
+def parse_table(text: str) -> Table:
+    return Table(read_json(text))
+
+
+def format_table(table: Table) -> bytes:
+    """One row to a line, so that the file can be read and edited."""
+    lines = (
+        b"  %b: %b" % (orjson.dumps(word), orjson.dumps(row))
+        for word, row in table.to_document().items()
+    )
+    return b"{\n%b\n}\n" % b",\n".join(lines)

@@ -1,14 +1,17 @@
-"""Everything that /analyze says about a table, and the sizes past which it refuses."""
+"""What /analyze says about a table: exact figures, beside those of seeded runs."""
 
+from statistics import fmean, median
 from typing import Annotated, TypedDict
 
 import numpy as np
 
+from nextword.background import check_cancelled
 from nextword.errors import NextwordError
-from nextword.models.table.analysis.chain import build_chain
-from nextword.models.table.analysis.lengths import Lengths, exact_lengths
-from nextword.models.table.analysis.sampled import Sampled, sample
-from nextword.models.table.analysis.stopping import Stopping, stopping
+from nextword.loop.generate import generate
+from nextword.loop.model import Model
+from nextword.loop.sampling import SamplingParams
+from nextword.loop.tokenizer import NO_PROMPT
+from nextword.models.table.markov import Lengths, Stopping, build_chain, exact_lengths, stopping
 from nextword.models.table.model import Table
 from nextword.models.table.walks import greedy_path
 
@@ -18,6 +21,17 @@ MAX_ENTRY_STEPS = 250_000_000  # the exact lengths visit every entry once for ea
 DEFAULT_RUNS, MAX_RUNS = 1_000, 10_000
 WORDS_FOLLOWED = 500  # or max_tokens, if that is more
 UNLISTED_TAIL = 1e-6
+MAX_STEPS = 2_000_000  # over all runs
+
+
+class Sampled(TypedDict):
+    runs: int
+    median: Annotated[float | None, "Of the finished runs, like `mean` and `max`."]
+    mean: float | None
+    max: int | None
+    capped: Annotated[int, "Runs that `max_tokens` would cut short."]
+    unfinished: Annotated[int, "Runs longer than both 500 words and `max_tokens`."]
+    histogram: Annotated[list[int], "Entry n counts the finished runs of n words."]
 
 
 class Greedy(TypedDict):
@@ -72,3 +86,36 @@ def _check_size(table: Table, max_tokens: int) -> None:
             f"{MAX_ENTRY_STEPS // entries:,} steps. Lower max_tokens."
         )
         raise NextwordError(message, code="limit_exceeded", param="max_tokens")
+
+
+def sample(model: Model, runs: int, max_tokens: int, longest: int) -> Sampled:
+    """Follow seeds 0 to `runs` - 1 past the cap, to their end or to `longest` words."""
+    lengths = _finished_lengths(model, runs, longest)
+    return {
+        "runs": runs,
+        "median": median(lengths) if lengths else None,
+        "mean": fmean(lengths) if lengths else None,
+        "max": max(lengths, default=None),
+        # `</s>` takes a step too, so a run of exactly `max_tokens` words is cut short.
+        "capped": runs - sum(length < max_tokens for length in lengths),
+        "unfinished": runs - len(lengths),
+        "histogram": np.bincount(np.array(lengths, np.int64)).tolist(),
+    }
+
+
+def _finished_lengths(model: Model, runs: int, longest: int) -> list[int]:
+    lengths, steps = [], 0
+    for seed in range(runs):
+        check_cancelled()
+        run = generate(model, NO_PROMPT, SamplingParams(seed, longest + 1))
+        tokens = [token for _, _, token, _ in run]
+        if tokens[-1] in model.stop_ids:
+            lengths.append(len(tokens) - 1)
+        steps += len(tokens)
+        if steps > MAX_STEPS:
+            message = (
+                f"This table's runs are long: {runs:,} of them take over {MAX_STEPS:,} steps. "
+                f"Lower runs to {seed:,} or fewer."
+            )
+            raise NextwordError(message, code="limit_exceeded", param="runs")
+    return lengths
