@@ -34,6 +34,16 @@ class NextwordError(Exception):
         return self.message
 
 
+class ModelNotFoundError(NextwordError):
+    """It keeps the name, so that each provider can put it in its own words."""
+
+    def __init__(self, name: str, known: Sequence[str]) -> None:
+        message = f"There is no model called {quote(name)}.{did_you_mean(name, known)}"
+        message += f" The models are: {', '.join(known[:20])}."
+        super().__init__(message, code="model_not_found", param="model", status=404)
+        self.name = name
+
+
 class HangUpError(ConnectionResetError):
     """Raised through the WSGI server, this closes the connection without ending the reply."""
 

@@ -8,7 +8,8 @@ import socket  # noqa: E402
 import sys  # noqa: E402
 
 from flask import Flask  # noqa: E402
-from nextword.cli.servers.gunicorn import serve  # noqa: E402
+
+from nextword.servers.gunicorn import serve  # noqa: E402
 
 app = Flask(__name__)
 

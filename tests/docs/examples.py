@@ -3,7 +3,8 @@
     def test_the_page(server, tmp_path):
         run_page(ROOT / "docs/lab.md", server.url, tmp_path)
 
-Two kinds of fenced block are run, in the page's order. Others, such as `sh` and `python`, are not.
+Two kinds of fenced block are run, in the page's order. A block that opens with a comment
+such as `# mine.py` is saved under that name. Others, such as `sh` and `python`, are passed over.
 
 `console`: a line that starts with `$ ` is a command, and the lines up to the next one are its
 output, standard error included. A command goes on over further lines after a closing backslash or
@@ -32,6 +33,7 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 FENCE = re.compile(r"^( *)(`{3,})(\w*)[^\n]*\n(.*?)^\1\2 *$", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"# (\w+\.py)\n")
 USUAL_ADDRESS = re.compile(r"(?:localhost|127\.0\.0\.1):8000\b")
 LENIENT = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 TIMEOUT_SECONDS = 120
@@ -59,7 +61,9 @@ def run_page(page, url, folder):
     with mock.patch.dict(os.environ, _environment(url), clear=True), contextlib.chdir(folder):
         for block in blocks(page):
             block = block._replace(text=USUAL_ADDRESS.sub(address, block.text))
-            if block.language == "console":
+            if saved := FILE_NAME.match(block.text):
+                Path(saved[1]).write_text(block.text, encoding="utf-8")
+            elif block.language == "console":
                 count += _run_console(page, block)
             elif block.language == "pycon":
                 count += _run_pycon(page, block, names)

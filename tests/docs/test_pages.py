@@ -39,9 +39,8 @@ def test_examples_print_what_the_page_says(server, tmp_path, page):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/testing.md"])
 def test_the_example_tests_pass(tmp_path, page):
-    for name, source in zip(
-        ["test_app.py", "conftest.py"], written_in("python", page), strict=False
-    ):
+    sources = [each for each in written_in("python", page) if "def predict" not in each]
+    for name, source in zip(["test_app.py", "conftest.py"], sources, strict=False):
         (tmp_path / name).write_text(source)
     result = subprocess.run(
         [sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True

@@ -21,7 +21,7 @@ def predict(context):
 """
 # The prompt's last word says how it is to go wrong.
 FAULTY = """\
-import sys, time
+import subprocess, sys, time
 import numpy as np
 from fractions import Fraction
 vocabulary = ["tea", "</s>"]
@@ -37,6 +37,8 @@ def predict(context):
     if word == "exit":
         sys.exit(3)
     print("asked about", word * 1000)
+    if word == "program":
+        return {subprocess.check_output(["printf", "tea"], text=True): 1}
     return {
         "short": {"tea": 0.25, "</s>": 0.65},
         "negative": {"tea": 1.5, "</s>": -0.5},
@@ -151,6 +153,10 @@ def test_a_fault_is_named_with_its_context(served, folder, word, message):
 def test_other_kinds_of_number_count_and_printing_blocks_nothing(served):
     scored = served.ok("/score", model="faulty", prompt="numbers", texts=["tea"] * 40)
     assert scored["results"][0]["logprobs"] == [math.log(0.5), 0]
+
+
+def test_a_function_may_run_a_program(served):
+    assert served.ok("/generate", model="faulty", prompt="program")["text"] == " tea"
 
 
 def test_a_function_that_never_returns_stalls_nobody_and_ends_with_its_caller(served):

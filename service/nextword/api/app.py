@@ -17,7 +17,7 @@ from nextword.api import anthropic, ollama, openai, operations, testing
 from nextword.api.http.context import Service
 from nextword.api.http.middleware import AccessLog, key_check, with_request_ids
 from nextword.api.http.replies import json_reply
-from nextword.api.http.routing import mount, provider_error_reply
+from nextword.api.http.routing import current_provider, mount, provider_error_reply
 from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
@@ -61,8 +61,9 @@ class App(Flask):
 
     def __init__(self) -> None:
         super().__init__(__name__, static_folder=None)
-        self.url_map.strict_slashes = self.url_map.merge_slashes = False
-        self._bind = lru_cache(maxsize=64)(self.url_map.bind)
+        routes = self.url_map
+        routes.strict_slashes = routes.merge_slashes = routes.redirect_defaults = False
+        self._bind = lru_cache(maxsize=64)(routes.bind)
         self.ensure_sync = lru_cache(self.ensure_sync)  # type: ignore[method-assign]
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
@@ -151,6 +152,11 @@ def _handle_error(error: NextwordError) -> Response:
 def _flask_error(error: HTTPException) -> NextwordError:
     """One of Flask's own errors, as one of ours."""
     message, headers = error.description or error.name, {}
+    if isinstance(error, NotFound | MethodNotAllowed) and current_provider().lacks(request.path):
+        message = (
+            f"The provider has the route {quote(request.path)}, but nextword does not support it."
+        )
+        return NextwordError(message, code="unsupported_route", status=404)
     if isinstance(error, NotFound):
         paths = [route.path for route in PUBLIC_ROUTES]
         advice = did_you_mean(request.path, [path for path in paths if "<" not in path])

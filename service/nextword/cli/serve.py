@@ -99,7 +99,8 @@ def command(**options: Any) -> None:
             raise click.UsageError("gunicorn does not run on Windows. Use --server waitress.")
         from gevent import monkey
 
-        monkey.patch_all()
+        # gevent's subprocesses work only on the main thread, and a user's model runs on another.
+        monkey.patch_all(os=False, signal=False, subprocess=False)
 
     listener = listen(options["host"], options["port"], "--port ")
     from nextword.cli.startup import start

@@ -6,11 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 import orjson
+from cachetools import LRUCache, cached
 
+from nextword.background import compute, native_lock
 from nextword.engine.request import TOOL_CALL, Message, Request, Tool
 from nextword.errors import NextwordError, quote
 from nextword.loop.sampling import SamplingParams
-from nextword.loop.tokenizer import Encoding
+from nextword.loop.tokenizer import Encoding, Tokenizer
 
 
 def read_messages(request: Request, limit: int) -> tuple[Encoding, list[str]]:
@@ -28,6 +30,25 @@ def read_messages(request: Request, limit: int) -> tuple[Encoding, list[str]]:
             break
     begun = messages[-1].text if request.continue_final_message else ""
     return model.tokenizer.encode(begun, limit), tokens
+
+
+def tool_tokens(request: Request, limit: int) -> int:
+    """What the tools add to the input. A chat template has put them in the prompt already."""
+    if not request.tools or request.model.chat_template:
+        return 0
+    written = orjson.dumps([_as_function(tool)["function"] for tool in request.tools])
+    return _count_tokens(request.model.tokenizer, written, limit)
+
+
+def _digest(tokenizer: Tokenizer, written: bytes, limit: int) -> object:
+    return tokenizer.name, hashlib.sha256(written).digest(), limit
+
+
+@cached(
+    LRUCache(1024), key=_digest, lock=native_lock()
+)  # an agent offers the same tools on every turn
+def _count_tokens(tokenizer: Tokenizer, written: bytes, limit: int) -> int:
+    return compute(lambda: len(tokenizer.tokenize(written.decode(), limit)), len(written))
 
 
 def _as_function(tool: Tool) -> dict[str, Any]:

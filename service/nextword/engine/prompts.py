@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nextword.background import compute
-from nextword.engine.chat import read_messages
+from nextword.engine.chat import read_messages, tool_tokens
 from nextword.engine.limits import Limits, check
 from nextword.engine.request import Request
 from nextword.errors import NextwordError
@@ -39,12 +39,21 @@ def read_prompts(request: Request, limits: Limits) -> tuple[list[Encoding], int]
     return prompts, count
 
 
+def count_tokens(request: Request, limits: Limits) -> int:
+    """A conversation's input tokens, even if it is too long for the model."""
+    count = len(read_messages(request, limits.prompt_tokens)[1])
+    count += tool_tokens(request, limits.prompt_tokens)
+    limits.check_prompt(count, request.prompt_field)
+    return count
+
+
 def _read(request: Request, limits: Limits) -> tuple[list[Encoding], int]:
     each_prompt = limits_for(request.model, limits)
     if request.messages is not None:
         prompt, tokens = read_messages(request, each_prompt.prompt_tokens)
-        each_prompt.check_prompt(len(tokens), request.prompt_field)
-        return [prompt], len(tokens)
+        count = len(tokens) + tool_tokens(request, each_prompt.prompt_tokens)
+        each_prompt.check_prompt(count, request.prompt_field)
+        return [prompt], count
     prompts, count = [], 0
     for given in request.prompts:
         room = min(each_prompt.prompt_tokens, limits.prompt_tokens - count)

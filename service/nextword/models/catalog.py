@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nextword.background import CHECK_SECONDS, Task, ThreadPool, check_cancelled, current_task
-from nextword.errors import HangUpError, NextwordError, quote
+from nextword.errors import HangUpError, ModelNotFoundError, NextwordError, quote
 from nextword.loop.model import Model
 from nextword.models.formats import MODEL_FILE
 from nextword.models.report import error_report
-from nextword.models.specs import Located, load, no_such_model
+from nextword.models.specs import Located, load
 from nextword.models.table.validation import InvalidModelError, finding
 
 RESCAN_SECONDS = 0.5
@@ -139,13 +139,13 @@ class Catalog:
     def entry(self, name: str) -> Entry:
         entry = self.find(name)
         if entry is None:
-            raise no_such_model(name, self.names())
+            raise ModelNotFoundError(name, self.names())
         return entry
 
     def set_aliases(self, aliases: Mapping[str, str]) -> None:
         for alias, name in aliases.items():
             if name not in self._entries and name not in self._full_ids:
-                why = no_such_model(name, list(self._entries)).message
+                why = ModelNotFoundError(name, list(self._entries)).message
                 raise NextwordError(f"aliases.{alias}: {why}", code="invalid_scenario")
         self.aliases = aliases
 

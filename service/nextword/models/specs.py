@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import nextword
-from nextword.errors import NextwordError, did_you_mean, quote
+from nextword.errors import ModelNotFoundError, quote
 from nextword.files import naming_file
 from nextword.loop.model import Model
 from nextword.models import transformer
@@ -42,7 +42,7 @@ def locate(spec: str) -> Located:
     if match := MODEL_FILE.fullmatch(path.name):
         return Located(match[1], path)
     if not os.path.exists(spec):  # noqa: PTH110  (Path.exists raises for too long a name)
-        error = no_such_model(spec, list(bundled))
+        error = ModelNotFoundError(spec, list(bundled))
         error.message += " For a file of your own, give its path with the ending: my.safetensors."
         if path.suffix == ".py":
             error.message = f"There is no file {quote(spec)}."
@@ -76,9 +76,3 @@ def network_model(logits: Callable[[list[int]], Any], tokenizer: Any, base: Path
     if str(tokenizer).startswith(HUB):
         return NetworkModel(logits, tokenizer_snapshot(str(tokenizer).removeprefix(HUB)))
     return NetworkModel(logits, base / tokenizer)
-
-
-def no_such_model(name: str, known: list[str]) -> NextwordError:
-    message = f"There is no model called {quote(name)}.{did_you_mean(name, known)}"
-    message += f" The models are: {', '.join(known[:20])}."
-    return NextwordError(message, code="model_not_found", param="model", status=404)

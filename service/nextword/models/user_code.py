@@ -2,6 +2,8 @@
 
 import ctypes
 import math
+import os
+import site
 import sys
 import sysconfig
 import time
@@ -18,7 +20,8 @@ MAX_CALL_SECONDS = 30.0
 MAX_RUNNING = 4  # threads share one interpreter, so more would only slow the other models
 SHOWN_TOKENS = 12
 MAX_MESSAGE_LENGTH = 300
-NOT_THE_USERS = (str(Path(__file__).parent.parent), *map(sysconfig.get_path, ("stdlib", "purelib")))
+LIBRARIES = (Path(__file__).parent.parent, sysconfig.get_path("stdlib"), *site.getsitepackages())
+NOT_THE_USERS = ("<frozen", *(f"{folder}{os.sep}" for folder in LIBRARIES))
 
 _thread_id = native("_thread", "get_ident")
 _interrupting = native_lock()
@@ -101,7 +104,7 @@ def _watched(job: Callable[[], Any], describe: Callable[[], str], seconds: float
 def _line(frames: traceback.StackSummary) -> str:
     """The end of a message: the innermost line that is the user's, and not a library's."""
     for frame in reversed(frames):
-        if not frame.filename.startswith((*NOT_THE_USERS, "<frozen")):
+        if not frame.filename.startswith(NOT_THE_USERS) and not frame.filename.endswith(".pyx"):
             source = f": {frame.line[:MAX_MESSAGE_LENGTH]}" if frame.line else "."
             return f", at line {frame.lineno} of {Path(frame.filename).name}{source}"
     return "."

@@ -52,6 +52,10 @@ class Worker(GeventWorker):  # type: ignore[misc]
         self._is_quitting = False
         self._idle: set[socket.socket] = set()
 
+    def patch(self) -> None:
+        """`serve` has set up gevent already. gunicorn would do it again, with `subprocess` too."""
+        self.sockets: list[Any] = [socket.socket(fileno=s.sock.detach()) for s in self.sockets]
+
     def init_process(self) -> None:
         # gunicorn looks up many settings for each request, through a slow `__getattr__`.
         # None changes in a worker, so they can be plain attributes.

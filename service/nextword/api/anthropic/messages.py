@@ -10,7 +10,7 @@ from nextword.api.anthropic.request import CountTokensRequest, MessagesRequest, 
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.serving import respond
-from nextword.engine.chat import read_messages
+from nextword.engine.prompts import count_tokens
 from nextword.json_text import Json
 
 routes = Routes("Anthropic", ANTHROPIC)
@@ -56,6 +56,4 @@ def create_message(context: RequestContext) -> Response:
 def count_message_tokens(context: RequestContext) -> dict[str, object]:
     """Count a conversation's tokens as /v1/messages does, even if it is too long for the model."""
     request, limits = engine_request(context), context.service.limits
-    _, tokens = context.compute(lambda: read_messages(request, limits.prompt_tokens))
-    limits.check_prompt(len(tokens), "messages")
-    return {"input_tokens": len(tokens)}
+    return {"input_tokens": context.compute(lambda: count_tokens(request, limits))}

@@ -101,13 +101,15 @@ def key_check(api_key: str) -> Callable[[], None]:
     def check() -> None:
         if request.method == "OPTIONS" or OPEN_PATHS.fullmatch(request.path):
             return
-        header = current_provider().key_header
+        provider = current_provider()
+        header = provider.key_header
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         offers = (
             bearer if scheme.lower() == "bearer" else "",
             request.headers.get(header or "", ""),
+            request.args.get(provider.key_parameter, "") if provider.key_parameter else "",
         )
-        keys = [offer.strip().encode("latin-1") for offer in offers]
+        keys = [offer.strip().encode("latin-1", "replace") for offer in offers]
         if not any(hmac.compare_digest(key, api_key.encode()) for key in keys):
             sent_as = f"{header}: KEY" if header else "Authorization: Bearer KEY"
             raise NextwordError(

@@ -27,7 +27,7 @@ Handler = Callable[[RequestContext], Response | Mapping[str, object]]
 View = Callable[..., Response]
 
 MODEL_PREFIX = "/models/<name>"
-MODEL_URL = re.compile(r"^/models/[^/]+")
+MODEL_URL = re.compile(r"^/models/[^/]+(?=/)")
 
 
 class Provider(NamedTuple):
@@ -35,8 +35,10 @@ class Provider(NamedTuple):
 
     error_reply: Callable[[NextwordError], Response] = error_reply
     key_header: str | None = None  # where its clients put the API key, if not in Authorization
+    key_parameter: str | None = None  # or in the query
     is_native: bool = False  # if not, its routes are under /models/NAME too, and take large bodies
     prefixes: tuple[str, ...] = ()  # a path that starts so gets its errors, route or no route
+    unsupported: str = "(?!)"  # a pattern for the paths that the real provider has and we do not
     marker_header: str | None = None  # only its clients send this, so it settles a shared path
     id_header: str | None = None  # where its clients look for the request's id
     rate_limit_headers: Callable[[Allowances], dict[str, str]] = rate_limit_headers
@@ -45,6 +47,9 @@ class Provider(NamedTuple):
 
     def max_bytes(self, limits: Limits) -> int:
         return limits.body_bytes if self.is_native else limits.provider_body_bytes
+
+    def lacks(self, path: str) -> bool:
+        return re.fullmatch(self.unsupported, MODEL_URL.sub("", path)) is not None
 
     def is_marked(self) -> bool:
         """Whether the request being answered has the header that only its clients send."""
@@ -117,8 +122,10 @@ def current_provider() -> Provider:
         unmarked = [each for each in sharing if each.marker_header is None]
         return [*marked, *unmarked, *sharing][0]
     path = MODEL_URL.sub("", request.path)
-    providers = (provider for views in _mounted(current_app).values() for provider in views)
-    return next((p for p in providers if p.is_marked() or path.startswith(p.prefixes)), NATIVE)
+    providers = dict.fromkeys(each for views in _mounted(current_app).values() for each in views)
+    marked = [each for each in providers if each.is_marked()]
+    owners = [each for each in providers if path.startswith(each.prefixes) or each.lacks(path)]
+    return [*marked, *owners, NATIVE][0]
 
 
 def provider_error_reply(error: NextwordError) -> Response:
