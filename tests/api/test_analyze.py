@@ -2,12 +2,13 @@
 
 from collections import Counter
 
+import jsonschema
 import pytest
 from pytest import approx
+from ruamel.yaml import YAML
 
-from nextword.api.native.analysis import AnalyzeReply
 from nextword_client import BadRequestError, Greedy
-from tests.helpers import TOY
+from tests.helpers import ROOT, TOY
 
 ENDLESS = {"<s>": {"x": 1}, "x": {"x": 1}}
 
@@ -39,7 +40,10 @@ def test_the_sampled_runs_are_those_of_generate(client, max_tokens):
 
 @pytest.mark.parametrize("body", [{}, {"table": ENDLESS, "runs": 5}, {"runs": 0, "max_tokens": 0}])
 def test_the_reply_is_as_the_spec_describes_it(server, body):
-    assert AnalyzeReply().validate(server.ok("/analyze", **body)) == {}
+    spec = YAML(typ="safe").load(ROOT / "openapi.yaml")
+    jsonschema.validate(
+        server.ok("/analyze", **body), spec | {"$ref": "#/components/schemas/AnalyzeReply"}
+    )
 
 
 def test_an_inline_table_gets_the_same_answers(server):

@@ -34,4 +34,6 @@ def assert_holds(found, expected):
 @pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=range(len(LINES)))
 def test_the_reply_is_as_it_was(with_old_files, case):
     ask = with_old_files.events if case["body"].get("stream") else with_old_files.ok
+    if "tools" in case["body"]:
+        del case["reply"]["usage"]  # tools count as input since 0.3.0
     assert_holds(ask(case["path"], **case["body"]), case["reply"])

@@ -18,6 +18,8 @@ from nextword.shared import SharedFile
 
 POLL_SECONDS = 0.002  # for each request that is waiting ahead
 MAX_POLL_SECONDS = 0.1
+MAX_REPLY_BYTES = 256 * 2**20  # of a worker's large replies together
+LARGE_REPLY_BYTES = 2**20
 
 Line = dict[str, int]  # the amount that each ticket needs
 
@@ -47,6 +49,13 @@ def model_needs(model: Model, limits: Limits, kv_cache_bytes: int) -> list[Need]
         # A request that needs more than all of it runs alone.
         Need(f"memory {owner}", min(kv_cache_bytes, memory), memory, limits.waiting, full),
     ]
+
+
+def reply_needs(stage: str, size: int, max_waiting: int) -> list[Need]:
+    """Memory for a large reply, while it is "being built" or "unread"."""
+    full = f"Too many large replies are {stage} at once. Try again soon, or ask for less."
+    amount = min(size, MAX_REPLY_BYTES)
+    return [Need(f"{stage} {os.getpid()}", amount, MAX_REPLY_BYTES, max_waiting, full)]
 
 
 class Queue:

@@ -169,7 +169,7 @@ class Catalog:
 
     def _reload(self, entry: Entry) -> None:
         # A Python file may never finish loading, so it is stopped when it is saved again.
-        current_task.set(Task(lambda: self._entries.get(entry.name) is not entry))
+        current_task.set(Task(lambda: self._scan().get(entry.name) != entry.sources))
         entry.load(self._workers)
 
 

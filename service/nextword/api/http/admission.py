@@ -1,6 +1,6 @@
 """Letting a request in: its place in the queue, and what the server's scenario says of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import TypeVar
 
@@ -10,14 +10,17 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import current_provider
 from nextword.api.monitoring.metrics import RUNNING, WAITING, Meter
 from nextword.background import compute, in_own_thread
+from nextword.engine.events import Delta, Event
 from nextword.engine.request import Message, Tool
-from nextword.engine.scheduler import Need, model_needs
+from nextword.engine.scheduler import LARGE_REPLY_BYTES, Need, model_needs, reply_needs
 from nextword.loop.model import Model
 from nextword.simulation.playback import AS_USUAL, Plan
 from nextword.simulation.rate_limit import Allowances, RateLimitError
 from nextword.simulation.rules import RuleInput
 
 T = TypeVar("T")
+
+ALTERNATIVE_BYTES = 200  # roughly, as Python objects and then as JSON
 
 
 def admit(
@@ -70,6 +73,24 @@ def run_model(
             return in_own_thread(job) if model.runs_in_thread else compute(job, size)
         finally:
             meter.enter(None)
+
+
+def few_at_a_time(
+    context: RequestContext, events: Iterator[Event], alternatives: int
+) -> Iterator[Event]:
+    """Once an unstreamed reply's alternatives have grown large, it waits for room to finish."""
+    size, limits = 0, context.service.limits
+    for event in events:
+        yield event
+        if isinstance(event, Delta):
+            size += len(event.chunk.ids) * alternatives * ALTERNATIVE_BYTES
+        if size > LARGE_REPLY_BYTES:
+            needs = reply_needs(
+                "being built", limits.alternatives * ALTERNATIVE_BYTES, limits.waiting
+            )
+            with closing(context.service.queue.enter(needs)) as slot:
+                slot.wait(lambda: None)
+                yield from events
 
 
 def _send_rate_limits(allowances: Allowances) -> None:

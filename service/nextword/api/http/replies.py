@@ -36,6 +36,8 @@ class JsonReply(Response):
     response: list[bytes]
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if self._on_close:
+            return super().__call__(environ, start_response)
         length = ("Content-Length", str(len(self.response[0])))
         start_response(self.status, [*self.headers, length])
         return () if environ["REQUEST_METHOD"] == "HEAD" else self.response

@@ -12,12 +12,14 @@ from nextword.api.http.context import SIMULATION_KEYS, RequestContext, Service, 
 from nextword.api.http.replies import (
     EVENT_STREAM,
     ID_HEADER,
+    JsonReply,
     error_reply,
     json_reply,
     rate_limit_headers,
 )
 from nextword.background import Task, compute, current_task
 from nextword.engine.limits import Limits
+from nextword.engine.scheduler import LARGE_REPLY_BYTES, reply_needs
 from nextword.errors import NextwordError
 from nextword.simulation.rate_limit import Allowances
 from nextword.simulation.simulator import fail_if_asked
@@ -159,7 +161,11 @@ def _view(service: Service, route: Route) -> View:
             if not route.streams:
                 fail_if_asked(route.name, context.simulation_headers)
         reply = route.handler(context)
-        return reply if isinstance(reply, Response) else context.compute(lambda: json_reply(reply))
+        sent = reply if isinstance(reply, Response) else context.compute(partial(json_reply, reply))
+        if isinstance(sent, JsonReply) and (size := len(sent.response[0])) > LARGE_REPLY_BYTES:
+            # It stays in memory until its caller has read it.
+            sent.call_on_close(service.queue.enter(reply_needs("unread", size, 0)).close)
+        return sent
 
     return view
 

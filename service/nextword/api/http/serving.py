@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import orjson
 from flask import Response
 
-from nextword.api.http.admission import admit, rule_input
+from nextword.api.http.admission import admit, few_at_a_time, rule_input
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import JSON, error_body, event, json_reply
 from nextword.api.monitoring.metrics import RUNNING, Meter
@@ -88,6 +88,8 @@ def respond(
         events = plan.play(generation) if plan else generation.events()
         formatter = make_formatter(context, generation)
         if not stream:
+            if request.alternatives:
+                events = few_at_a_time(context, events, request.alternatives)
             reply = _full_response(events, formatter, meter)
             close()
             return reply

@@ -113,13 +113,13 @@ class Meter:
         now, gaps = time.monotonic(), len(event.chunk.ids)
         if not self._first_token_at:
             self._first_token_at = now
-            self._observe([(FIRST_TOKEN, now - self._arrived_at)])
+            self._observe((FIRST_TOKEN, now - self._arrived_at))
         if event.choice not in self._last_token_at:
             gaps -= 1
         # The tokens of a chunk come out together, so they share the time since the one before.
         if gaps > 0:
             waited = now - self._last_token_at.get(event.choice, now)
-            self._observe([(INTER_TOKEN, waited / gaps)], times=gaps)
+            self._observe((INTER_TOKEN, waited / gaps), times=gaps)
         self._last_token_at[event.choice] = now
 
     def close(self, generation: Generation) -> None:
@@ -136,9 +136,8 @@ class Meter:
         for output in finish.outputs:
             self._numbers[CAPPED if output.finish_reason == "length" else STOPPED] += 1
             longest = max(longest, sum([len(completion.ids) for _, completion in output.parts]))
-        decoding = time.monotonic() - self._first_token_at
-        self._observe_end(
-            usage.prompt_tokens,
+        decoding = self._observe_end(usage.prompt_tokens) - self._first_token_at
+        self._observe(
             (PREFILL, self._first_token_at - self._started_at),
             (DECODE, decoding),
             (PER_TOKEN, decoding / max(longest - 1, 1)),
@@ -151,13 +150,13 @@ class Meter:
         self._numbers[STOPPED] += inputs
         self._observe_end(prompt_tokens)
 
-    def _observe_end(self, prompt_tokens: int, *others: tuple[Histogram, float]) -> None:
-        took, waited = time.monotonic() - self._arrived_at, self._started_at - self._arrived_at
-        self._observe(
-            [(END_TO_END, took), (QUEUE, waited), (PROMPT_LENGTH, prompt_tokens), *others]
-        )
+    def _observe_end(self, prompt_tokens: int) -> float:
+        now = time.monotonic()
+        took, waited = now - self._arrived_at, self._started_at - self._arrived_at
+        self._observe((END_TO_END, took), (QUEUE, waited), (PROMPT_LENGTH, prompt_tokens))
+        return now
 
-    def _observe(self, observations: list[tuple[Histogram, float]], times: int = 1) -> None:
+    def _observe(self, *observations: tuple[Histogram, float], times: int = 1) -> None:
         numbers = self._numbers
         for (place, buckets), value in observations:
             numbers[place] += value * times
