@@ -12,6 +12,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.workers.ggevent import GeventWorker
 
 MAX_CONNECTIONS = 10_000
+MAX_JOINED_BYTES = 2**20
 # Longer than clients and nginx keep an idle connection, so they never reuse one as it closes.
 KEEP_ALIVE_SECONDS = 75
 IDLE_GRACE_SECONDS = 1.2  # gunicorn goes on accepting for up to a second
@@ -30,6 +31,9 @@ class HeadersWithBody:
     def sendall(self, data: bytes) -> None:
         if self._headers is None:
             self._headers = data
+        elif len(data) > MAX_JOINED_BYTES:  # joining would copy it
+            self.flush()
+            self._client.sendall(data)
         else:
             data, self._headers = self._headers + data, b""
             sent = self._client.send(data)  # nearly always all of it, and quicker than sendall
