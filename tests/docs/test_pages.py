@@ -11,15 +11,7 @@ from tests.helpers import ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "tables/README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Each of these has a test of its own. Any other page with examples is run here.
-RUN_ELSEWHERE = {
-    "analysis.md",
-    "client.md",
-    "embeddings.md",
-    "lab.md",
-    "scenarios.md",
-    "spreadsheets.md",
-    "transformer.md",
-}
+RUN_ELSEWHERE = {"lab.md", "scenarios.md", "transformer.md"}
 WITH_EXAMPLES = [
     str(page.relative_to(ROOT))
     for page in PAGES
