@@ -11,7 +11,7 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Provider
 from nextword.api.http.schemas import OBJECT, SamplingFields, sampling_params
 from nextword.api.openai.errors import openai_error_reply, unsupported
-from nextword.api.openai.model_rules import (
+from nextword.api.openai.service_rules import (
     check_mentions_json,
     check_parameters,
     rules_apply,
