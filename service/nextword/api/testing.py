@@ -134,4 +134,6 @@ def reset(context: RequestContext) -> dict[str, object]:
     controls = _controls()
     controls.apply({})
     controls.journal = Journal()
+    with context.prompt_cache.as_dict() as prefixes:
+        prefixes.clear()
     return {}

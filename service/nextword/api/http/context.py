@@ -20,6 +20,7 @@ from nextword.loop.sampling import fresh_seed
 from nextword.models.catalog import DEFAULT_CHAT_MODEL, DEFAULT_MODEL, Catalog, Entry
 from nextword.models.formats.arpa_reader import parse_inline_arpa
 from nextword.models.table.model import Table
+from nextword.shared import SharedFile
 from nextword.simulation.scenario import Scenario
 from nextword.simulation.simulator import HEADERS, Simulator
 
@@ -41,6 +42,7 @@ class Service:
     queue: Queue = field(default_factory=Queue)
     metrics: Metrics = field(default_factory=Metrics)
     store: Store = field(default_factory=Store)
+    prompt_cache: SharedFile = field(default_factory=SharedFile)
 
     def use_scenario(self, scenario: Scenario) -> None:
         """Check the names that only the server knows, and start the scenario's counts at zero."""
@@ -76,6 +78,11 @@ class RequestContext:
     def requested_name(self) -> str:
         name: str = self.body.get("model", self.model_name)
         return name
+
+    @property
+    def prompt_cache(self) -> SharedFile:
+        """Where a provider remembers the prompt prefixes that it has seen."""
+        return self.service.prompt_cache
 
     def path_part(self, name: str) -> str:
         """What stands for <name> in the route's path. It is empty if the route has no such part."""
