@@ -1,177 +1,178 @@
-"""SmolLM2 over HTTP, beside transformers and llama.cpp. Each has every core, one after another."""
+"""SmolLM2 and GPT-2 over HTTP, beside their peers. Each has every core, one after another."""
 
 import os
 import random
 import subprocess
-import time
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
 
 import requests
 
 from nextword.models import transformer
-from tests.benchmarks.tools import ALL_CORES, heading, on_cores, other_server, row, seconds_for
+from tests.benchmarks.tools import (
+    ALL_CORES,
+    NEXTWORD,
+    heading,
+    on_cores,
+    other_server,
+    row,
+    seconds_for,
+)
 from tests.helpers import Server, eventually
 
-REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMOLLM2, GPT2 = "HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2"
 PEER = Path(__file__).with_name("transformers_peer.py")
-STORY = [6403, 1980, 253, 655]  # "Once upon a time"
-WRITTEN, READ, FIRST_TURN, LONG = 128, 512, 1000, 4000  # tokens
-WORDS = [
-    "the",
-    "cat",
-    "sat",
-    "on",
-    "a",
-    "mat",
-    "and",
-    "dog",
-    "ran",
-    "to",
-    "its",
-    "house",
-    "while",
-    "rain",
-    "fell",
-]  # a token each
-SENTENCES = {"type": "array", "items": {"type": "string"}, "minItems": 50}
+CORPUS = Path(__file__).parents[2] / "tables/assistant.corpus.txt"
+WRITTEN, READ, LONG = 64, 512, 3000  # tokens
+CALLERS, CLASS, SENTENCES = 16, 30, 200
+
+
+class Caller:
+    """Each method measures one thing. Prompts are random, so that no cache holds them."""
+
+    def __init__(self, url, model):
+        self.url, self.model = url, model
+
+    def post(self, path, **body):
+        return requests.post(self.url + path, json={"model": self.model} | body, timeout=300)
+
+    def seconds(self, path, repeats, **body):
+        return seconds_for(lambda: self.post(path, **body).raise_for_status(), repeats)
+
+    def complete(self, prompt, max_tokens, **settings):
+        body = {"prompt": prompt, "max_tokens": max_tokens, "temperature": 0, "ignore_eos": True}
+        return self.post("/v1/completions", **body | settings)
+
+    def write(self, prompt, max_tokens=WRITTEN, **settings):
+        reply = self.complete(prompt, max_tokens, **settings).json()
+        assert reply["usage"]["completion_tokens"] == max_tokens, reply
+
+    def writes(self, repeats=3, **settings):
+        return WRITTEN / seconds_for(lambda: self.write(_random_ids(4), **settings), repeats)
+
+    def writes_beside_a_busy_core(self):
+        busy = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
+        with subprocess.Popen([sys.executable, "-c", busy]) as process:
+            try:
+                return sum(self.writes(1) for _ in range(2)) / 2
+            finally:
+                process.kill()
+
+    def writes_for_many(self):
+        prompts = [_random_ids(4) for _ in range(CALLERS)]
+        with ThreadPoolExecutor(CALLERS) as pool:
+            return CALLERS * WRITTEN / seconds_for(lambda: list(pool.map(self.write, prompts)), 1)
+
+    def reads(self):
+        return READ / seconds_for(lambda: self.write(_random_ids(READ), 1), 2)
+
+    def scores(self, repeats=1, **options):
+        lines = [each for each in CORPUS.read_text().splitlines() if 6 <= len(each.split()) <= 12]
+        texts = random.Random(0).sample(sorted(set(lines)), SENTENCES)
+        return SENTENCES / self.seconds("/score", repeats, texts=texts, eos=False, **options)
+
+
+COLUMNS = {
+    "Writes, tokens/s": Caller.writes,
+    f"Reads {READ} tokens, tokens/s": Caller.reads,
+    "Writes with one core busy": Caller.writes_beside_a_busy_core,
+    f"{CALLERS} callers in all": Caller.writes_for_many,
+    f"Scores {SENTENCES} sentences, sentences/s": Caller.scores,
+}
+OF_TRANSFORMERS = [Caller.writes, Caller.reads, Caller.scores]
+OF_LLAMA_CPP = [Caller.writes, Caller.reads, Caller.writes_for_many]
 
 
 def against_transformers_and_llama_cpp(options, folder):
-    weights = transformer.download(REPO)
-    # BLAS chooses its own kernel and threads, whatever this shell says.
-    env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
-    with on_cores(ALL_CORES), mock.patch.dict(os.environ, env, clear=True):
-        ready = min(_start_and_stop() for _ in range(3))
-        with Server("--model", f"hf:{REPO}") as server:
-            text, writes, reads = _measure(server.url)
-            others = _other_work(server)
-
-        heading(
-            "Server",
-            "Writes, tokens/s",
-            f"Reads {READ} tokens, tokens/s",
-            "nextword's lead",
-            "Same greedy text",
-        )
-        row("nextword, float32", f"{writes:.1f}", f"{reads:,.0f}", "", "")
-        for name, command in _peers(options, weights, folder):
-            with other_server(command, cores=ALL_CORES, patience=90) as url:
-                their_text, their_writes, their_reads = _measure(url)
-            lead = f"{writes / their_writes:.2f}x; {reads / their_reads:.2f}x"
-            same = "yes" if their_text == text else "no"
-            row(name, f"{their_writes:.1f}", f"{their_reads:,.0f}", lead, same)
-    print()
-    heading("Work", "nextword")
-    row("Ready, once downloaded", f"{ready:.2f} s")
-    for each in others:
-        row(*each)
+    with on_cores(ALL_CORES):
+        for model in (SMOLLM2, GPT2):
+            heading(model, *COLUMNS)
+            with Server("--model", f"hf:{model}") as server:
+                caller = Caller(server.url, model)
+                caller.writes(1), caller.reads()
+                others = [("Peak memory with one caller", _peak(server.workers[0].pid))]
+                ours = {measure: measure(caller) for measure in COLUMNS.values()}
+                row("nextword", *(f"{each:.1f}" for each in ours.values()))
+                others += _other_work(caller)
+            for name, command, measures, env in _peers(options, model, folder):
+                with _peer(command, model, env) as peer:
+                    theirs = {measure: measure(peer) for measure in measures}
+                leads = {at: f"{each:.1f} ({ours[at] / each:.2f}x)" for at, each in theirs.items()}
+                row(name, *(leads.get(measure, "") for measure in COLUMNS.values()))
+            print("\nnextword's lead is in brackets.\n")
+            heading("Work", "nextword")
+            for each in others:
+                row(*each)
+            print()
 
 
-def _peers(options, weights, folder):
+def _peers(options, model, folder):
+    weights = transformer.download(model)
+    if options.earlier and model == SMOLLM2:
+        command = [*NEXTWORD, "serve", "--model", f"hf:{model}", "--port", "PORT"]
+        path = os.pathsep.join(str(options.earlier / each) for each in ("service", "client"))
+        yield "An earlier nextword", command, COLUMNS.values(), {"PYTHONPATH": path}
     if not options.transformers:
-        return row("name the peers with --transformers and --llama-server", "", "", "", "")
-    for dtype in ("float32", "bfloat16"):
-        yield (
-            f"transformers, {dtype}",
-            [options.transformers, PEER, "serve", weights, dtype, "PORT"],
-        )
-    if options.llama_server:
-        file = folder / "model.gguf"
-        subprocess.run(
-            [options.transformers, PEER, "convert", weights, file], check=True, capture_output=True
-        )
-        settings = ["--threads", len(ALL_CORES), "--ctx-size", 1024, "--parallel", 1]
-        yield (
-            "llama.cpp, float32",
-            [options.llama_server, "--model", file, "--port", "PORT", *settings],
-        )
+        return
+    command = [options.transformers, PEER, "serve", weights, "PORT"]
+    yield "transformers and minicons, float32", command, OF_TRANSFORMERS, {}
+    if options.llama_server and model == SMOLLM2:
+        files = {"float32": folder / "f32.gguf", "8-bit": folder / "q8.gguf"}
+        for command in (
+            [options.transformers, PEER, "convert", weights, files["float32"]],
+            [options.llama_server.with_name("llama-quantize"), *files.values(), "Q8_0"],
+        ):
+            subprocess.run(command, check=True, capture_output=True)
+        settings = ["--threads", len(ALL_CORES), "--parallel", CALLERS, "--ctx-size", CALLERS * 768]
+        for name, file in files.items():
+            command = [options.llama_server, "--model", file, "--port", "PORT", *settings]
+            yield f"llama.cpp, {name}", command, OF_LLAMA_CPP, {}
 
 
-def _start_and_stop():
-    began = time.perf_counter()
-    with Server("--model", f"hf:{REPO}"):
-        return time.perf_counter() - began
+@contextmanager
+def _peer(command, model, env):
+    # Each chooses its own threads, whatever this process has set for itself.
+    command = ["env", "-u", "OPENBLAS_NUM_THREADS", *command]
+    with other_server(command, cores=ALL_CORES, patience=90, **env) as url:
+        caller = Caller(url, model)
+        eventually(lambda: caller.complete([1000], 1).ok)  # llama.cpp listens before it has loaded
+        yield caller
 
 
-def _complete(url, prompt, max_tokens, **settings):
-    body = {
-        "model": REPO,
-        "prompt": prompt,
-        "max_tokens": max_tokens,
-        "temperature": 0,
-        "ignore_eos": True,
-    }
-    return requests.post(f"{url}/v1/completions", json=body | settings, timeout=300)
+def _other_work(caller):
+    sampled = caller.writes(2, temperature=0.8, top_p=0.95)
+    yield "Writing with temperature 0.8 and top-p 0.95", f"{sampled:.1f} tokens/s"
+    choices = seconds_for(lambda: caller.complete(_random_ids(4), WRITTEN, n=8, temperature=1), 1)
+    yield "Writing 8 choices", f"{8 * WRITTEN / choices:.1f} tokens/s"
+    with ThreadPoolExecutor(CLASS) as pool:
+        replies = pool.map(lambda _: caller.complete(_random_ids(20), 8), range(CLASS))
+        yield f"Answered, of {CLASS} requests at once", sum(each.ok for each in replies)
 
+    def echo():
+        prompts = [_random_ids(12) for _ in range(32)]
+        caller.complete(prompts, 1, echo=True, logprobs=1).raise_for_status()
 
-def _seconds(url, prompt, max_tokens, repeats=3, **settings):
-    """`prompt` is a function, so that each repeat can have one that no cache holds."""
-
-    def job():
-        reply = _complete(url, prompt(), max_tokens, **settings).json()
-        assert reply["usage"]["completion_tokens"] == max_tokens, reply
-
-    return seconds_for(job, repeats)
+    yield "Echoing 32 prompts of 12 tokens, as lm-eval does", f"{seconds_for(echo, 2):.2f} s"
+    yield "Scoring by word, against by token", f"{caller.scores(2) / caller.scores(2, words=True):.2f}x"
+    prompt = "The keys to the cabinet are on the"
+    plain = caller.seconds("/v1/completions", 5, prompt=prompt, max_tokens=1, logprobs=5)
+    inspected = caller.seconds("/inspect", 5, prompt=prompt)
+    yield "/inspect, against one distribution", f"{inspected / plain:.2f}x"
+    if caller.model == SMOLLM2:
+        long = _random_ids(LONG)
+        cold, warm = (seconds_for(lambda: caller.write(long, 1), 1) for _ in range(2))
+        yield f"First token after {LONG:,}", f"{cold:.2f} s cold, {warm:.2f} s from the prefix cache"
+        seconds = seconds_for(lambda: caller.write(long, WRITTEN + 1), 1) - warm
+        yield "Writing after them", f"{WRITTEN / seconds:.1f} tokens/s"
 
 
 def _random_ids(count):
     return random.choices(range(1000, 40_000), k=count)
 
 
-def _measure(url):
-    eventually(lambda: _complete(url, STORY, 1).ok)  # llama.cpp listens before it has loaded
-    text = _complete(url, STORY, 24).json()["choices"][0]["text"]
-    writes = WRITTEN / _seconds(url, lambda: STORY, WRITTEN, repeats=2)
-    return text, writes, READ / _seconds(url, lambda: _random_ids(READ), 1)
-
-
-def _other_work(server):
-    rows, url = [("Peak memory after writing and reading", _peak(server))], server.url
-    for name, settings in {
-        "temperature 0.8 and top-p 0.95": {"temperature": 0.8, "top_p": 0.95, "seed": 0},
-        "20 top logprobs": {"logprobs": 20},
-    }.items():
-        seconds = _seconds(url, lambda: STORY, WRITTEN, repeats=2, **settings)
-        rows.append((f"Writing with {name}", f"{WRITTEN / seconds:.1f} tokens/s"))
-
-    def chat(messages, max_tokens, **settings):
-        body = {"model": REPO, "messages": messages, "max_tokens": max_tokens, "temperature": 0}
-        began = time.perf_counter()
-        reply = server.ok("/v1/chat/completions", **body | settings)
-        return time.perf_counter() - began, reply
-
-    schema = {"type": "json_schema", "json_schema": {"name": "facts", "schema": SENTENCES}}
-    asked = [{"role": "user", "content": "List facts about cats."}]
-    chat(asked, 1)
-    seconds, reply = chat(asked, WRITTEN, response_format=schema)
-    rows.append(
-        ("Writing under a schema", f"{reply['usage']['completion_tokens'] / seconds:.1f} tokens/s")
-    )
-
-    def two_turns():
-        first = [{"role": "user", "content": " ".join(random.choices(WORDS, k=FIRST_TURN - 30))}]
-        said = {"role": "assistant", "content": " ".join(random.choices(WORDS, k=30))}
-        return first, [*first, said, {"role": "user", "content": "What did the cat do next?"}]
-
-    cold, warm = [], []
-    for _ in range(3):
-        cold.append(chat(two_turns()[1], 1)[0])
-        warm.append([chat(turn, 1)[0] for turn in two_turns()][1])
-    both = f"{min(warm):.3f} s, against {min(cold):.3f} s cold: {min(cold) / min(warm):.1f}x"
-    rows.append((f"First token of a second turn after {FIRST_TURN:,} tokens", both))
-    rows.append(("Peak memory so far, with the prefix cache full", _peak(server)))
-
-    long = _random_ids(LONG)
-    rows.append(
-        (f"Reading {LONG:,} tokens", f"{LONG / _seconds(url, lambda: long, 1, 1):,.0f} tokens/s")
-    )
-    seconds = _seconds(url, lambda: long, WRITTEN + 1, 1) - _seconds(url, lambda: long, 1)
-    rows.append(("Writing after them", f"{WRITTEN / seconds:.1f} tokens/s"))
-    return [*rows, ("Peak memory after that", _peak(server))]
-
-
-def _peak(server):
-    """The worker's, which counts the weights that it shares with its parent."""
-    status = Path(f"/proc/{server.workers[0].pid}/status").read_text()
+def _peak(pid):
+    """A worker's, which counts the weights that it shares with its parent."""
+    status = Path(f"/proc/{pid}/status").read_text()
     return f"{int(status.partition('VmHWM:')[2].split()[0]) * 1024 / 1e9:.2f} GB"

@@ -1,7 +1,7 @@
-"""Run by a Python that has torch, transformers and gguf, for the `transformer` part.
+"""Run by a Python that has torch, transformers, minicons and gguf, for the `transformer` part.
 
-transformers_peer.py serve FOLDER DTYPE PORT    /v1/completions around `generate`, and no more
-transformers_peer.py convert FOLDER FILE        the same weights in float32, for llama.cpp
+transformers_peer.py serve FOLDER PORT      `generate` at /v1/completions, and minicons at /score
+transformers_peer.py convert FOLDER FILE    the same weights in float32, for llama.cpp
 """
 
 import json
@@ -11,26 +11,33 @@ from pathlib import Path
 
 import gguf
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from minicons.scorer import IncrementalLMScorer
+from transformers import AutoModelForCausalLM
 
 
-def serve(folder, dtype, port):
-    model = AutoModelForCausalLM.from_pretrained(folder, dtype=getattr(torch, dtype))
-    tokenizer = AutoTokenizer.from_pretrained(folder)
+def serve(folder, port):
+    scorer = IncrementalLMScorer(folder, "cpu", dtype=torch.float32)
+
+    def score(body):
+        texts = body["texts"]
+        return [scorer.sequence_score(texts[at : at + 32]) for at in range(0, len(texts), 32)]
+
+    def complete(body):
+        prompt, count = torch.tensor([body["prompt"]]), body["max_tokens"]
+        ids = scorer.model.generate(
+            prompt, min_new_tokens=count, max_new_tokens=count, do_sample=False
+        )
+        written = ids[0, prompt.shape[1] :]
+        return {
+            "choices": [{"text": scorer.tokenizer.decode(written)}],
+            "usage": {"completion_tokens": len(written)},
+        }
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            prompt, count = torch.tensor([body["prompt"]]), body["max_tokens"]
             with torch.inference_mode():
-                ids = model.generate(
-                    prompt, min_new_tokens=count, max_new_tokens=count, do_sample=False
-                )
-            written = ids[0, prompt.shape[1] :]
-            reply = {
-                "choices": [{"text": tokenizer.decode(written)}],
-                "usage": {"completion_tokens": len(written)},
-            }
+                reply = (score if self.path == "/score" else complete)(body)
             self.send_response(200)
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())

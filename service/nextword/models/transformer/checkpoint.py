@@ -1,42 +1,31 @@
-"""A Hugging Face folder's config.json and safetensors files, read into a `Llama`.
+"""Reading a Hugging Face folder's config.json and safetensors files.
 
-Only data is read. A folder's code and pickles are never opened, and an option that llama.py does
-not compute is refused, since ignoring it would give wrong answers without a sign.
+Only data is read: a folder's code and pickles are never opened. An option or a tensor that we would
+leave unused is an error, since ignoring it would give wrong answers without a sign.
 """
 
+import copy
 import math
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  (importing it teaches NumPy bfloat16)
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from nextword.errors import NextwordError, quote
+from nextword.errors import NextwordError
 from nextword.json_text import Json
-from nextword.models.transformer.llama import Array, Config, Layer, Llama
+from nextword.models.transformer.linear import Array, Matrix
 from nextword.models.transformer.machine import free_memory
 
-Parts = dict[str, tuple[int, ...]]  # the names and shapes of the tensors stacked into one array
-
-# Each option may be left out, or have one of these values.
-COMPUTED: dict[str, tuple[object, ...]] = {
-    "architectures": (["LlamaForCausalLM"], None),
-    "attention_bias": (False,),
-    "hidden_act": ("silu", "swish"),
-    "mlp_bias": (False,),
-    "partial_rotary_factor": (1,),
-    "quantization_config": (None,),
-    "rope_interleaved": (False,),
-    "rope_scaling": (None,),
-    "rope_type": ("default",),
-    "sliding_window": (None,),
-}
 FLOATS = ("F32", "F16", "BF16")
 INDEX = "model.safetensors.index.json"
+# Older files also store masks and rotary frequencies, which are computed and not learned.
+NOT_WEIGHTS = re.compile(r"\.(attn\.bias|attn\.masked_bias|rotary_emb\.inv_freq)$")
 
 
 def invalid_model(message: str, code: str = "invalid_model") -> NextwordError:
@@ -63,127 +52,105 @@ def reading(path: Path) -> Iterator[None]:
         ) from None
 
 
-def read_config(path: Path) -> Config:
-    given = read_json(path)
-    if (kind := given.get("model_type")) != "llama":
-        message = f"This model's architecture is {quote(str(kind))}, and only 'llama' is computed."
-        raise invalid_model(message, "unsupported_model")
-    if isinstance(rope := given.get("rope_parameters"), dict):  # as transformers 5 writes them
-        given |= rope | {"rope_type": rope.get("rope_type", rope.get("type", "default"))}
-    for option, values in COMPUTED.items():
-        if given.get(option, values[0]) not in values:
-            value = orjson.dumps(given[option]).decode()[:200]
-            message = f"config.json sets {option} to {value}, which nextword does not compute."
-            raise invalid_model(message, "unsupported_model")
+class Config:
+    """The options in config.json. One that is null counts as left out."""
 
-    def positive(name: str, default: float | None = None, kinds: tuple[type, ...] = (int,)) -> Any:
-        value = default if given.get(name) is None else given[name]
-        if type(value) not in kinds or not value > 0:  # type: ignore[operator]
-            raise invalid_model(f"config.json needs a positive number for {name}.")
+    def __init__(self, options: Json) -> None:
+        self._options = {name: value for name, value in options.items() if value is not None}
+
+    def get(self, name: str, default: object = None) -> Any:
+        return self._options.get(name, default)
+
+    def size(self, name: str, default: int | None = None) -> int:
+        value = self.get(name, default)
+        if type(value) is not int or value <= 0:
+            raise invalid_model(f"config.json needs a positive whole number for {name}.")
         return value
 
-    # The defaults are those of transformers' LlamaConfig.
-    hidden_size, heads = positive("hidden_size"), positive("num_attention_heads")
-    config = Config(
-        vocab_size=positive("vocab_size"),
-        hidden_size=hidden_size,
-        intermediate_size=positive("intermediate_size"),
-        num_hidden_layers=positive("num_hidden_layers"),
-        num_attention_heads=heads,
-        num_key_value_heads=positive("num_key_value_heads", heads),
-        head_dim=positive("head_dim", hidden_size // heads),
-        max_position_embeddings=positive("max_position_embeddings", 2048),
-        rms_norm_eps=positive("rms_norm_eps", 1e-6, (int, float)),
-        rope_theta=positive("rope_theta", 10_000, (int, float)),
-        tie_word_embeddings=bool(given.get("tie_word_embeddings")),
-    )
-    if heads % config.num_key_value_heads or config.head_dim % 2:
-        raise invalid_model("config.json needs an even head_dim, and heads in groups of one size.")
-    return config
+    def number(self, name: str, default: float | None = None) -> float:
+        value = self.get(name, default)
+        if type(value) not in (int, float) or value <= 0:
+            raise invalid_model(f"config.json needs a positive number for {name}.")
+        return float(value)
+
+    def expect(self, name: str, *computed: object) -> object:
+        """An option of which we compute only some values. The first is its default."""
+        value: object = self.get(name, computed[0])
+        if value not in computed:
+            shown = orjson.dumps(value).decode()[:200]
+            message = f"config.json sets {name} to {shown}, which nextword does not compute."
+            raise invalid_model(message, "unsupported_model")
+        return value
+
+    def merged(self, name: str) -> "Config":
+        """The options inside the object `name`, on top of those outside it."""
+        if not isinstance(inner := self.get(name, {}), dict):
+            raise invalid_model(f"config.json needs an object for {name}.")
+        return Config(self._options | inner)
 
 
-def read_token_ids(folder: Path, name: str, config: Config) -> list[int]:
-    """The ids under a name such as eos_token_id, which may be one or a list."""
-    ids: list[Any] = []
-    for file in ("generation_config.json", "config.json"):
-        found = read_json(folder / file, required=False).get(name)
-        ids += found if isinstance(found, list) else [] if found is None else [found]
-    if not all(type(each) is int and 0 <= each < config.vocab_size for each in ids):
-        raise invalid_model(f"The model's {name} is not in its vocabulary.")
-    return ids
-
-
-def count_parameters(config: Config) -> int:
-    shapes = [shape for parts in _layer_parts(config).values() for shape in parts.values()]
-    embeddings = config.vocab_size * config.hidden_size * (1 if config.tie_word_embeddings else 2)
-    return embeddings + config.num_hidden_layers * sum(map(math.prod, shapes)) + config.hidden_size
-
-
-def check_memory(config: Config) -> None:
-    needed, free = 4 * count_parameters(config), free_memory()
-    if needed > free:
-        message = f"This model's weights need {needed / 1e9:,.2f} GB of memory as float32, "
-        raise invalid_model(message + f"and {free / 1e9:,.2f} GB is free.", "model_too_large")
-
-
-def read_llama(folder: Path, config: Config) -> Llama:
-    with ExitStack() as open_files:
-        tensors = Tensors(folder, open_files)
-        table = (config.vocab_size, config.hidden_size)
-        embed_tokens = lm_head = tensors.stack("", {"model.embed_tokens": table})
-        if not config.tie_word_embeddings:
-            lm_head = tensors.stack("", {"lm_head": table})
-        parts = _layer_parts(config)
-        layers = [
-            Layer(**{name: tensors.stack(f"model.layers.{i}.", parts[name]) for name in parts})
-            for i in range(config.num_hidden_layers)
-        ]
-        norm = tensors.stack("", {"model.norm": (config.hidden_size,)})
-    return Llama(config, embed_tokens, layers, norm, lm_head)
-
-
-def _layer_parts(config: Config) -> dict[str, Parts]:
-    hidden, intermediate = config.hidden_size, config.intermediate_size
-    queries = config.num_attention_heads * config.head_dim
-    keys = config.num_key_value_heads * config.head_dim
-    return {
-        "attention_norm": {"input_layernorm": (hidden,)},
-        "qkv_proj": {
-            "self_attn.q_proj": (queries, hidden),
-            "self_attn.k_proj": (keys, hidden),
-            "self_attn.v_proj": (keys, hidden),
-        },
-        "o_proj": {"self_attn.o_proj": (hidden, queries)},
-        "feed_forward_norm": {"post_attention_layernorm": (hidden,)},
-        "gate_up_proj": {
-            "mlp.gate_proj": (intermediate, hidden),
-            "mlp.up_proj": (intermediate, hidden),
-        },
-        "down_proj": {"mlp.down_proj": (hidden, intermediate)},
-    }
-
-
-class Tensors:
-    """The tensors in a folder's one file or in its shards, each read only when it is needed."""
+class Weights:
+    """The tensors in a folder's one file or in its shards, each read when it is asked for."""
 
     def __init__(self, folder: Path, open_files: ExitStack) -> None:
-        self._files: dict[str, tuple[Path, Any]] = {}
+        self._prefix = ""
+        self._unread: dict[str, tuple[Path, Any]] = {}
+        self._sizes: list[int] = []
+        needed, free = 0, free_memory()
         for path in weight_files(folder):
             with reading(path):
                 # A mapped file would count as memory a second time while it is being copied.
                 file = open_files.enter_context(safe_open(path, "numpy", backend="pread"))
-            self._files |= dict.fromkeys(file.keys(), (path, file))
+                needed += path.stat().st_size
+            self._unread |= dict.fromkeys(file.keys(), (path, file))
+        if needed > free:
+            message = f"This model's weights need {needed / 1e9:,.2f} GB of memory, "
+            raise invalid_model(message + f"and {free / 1e9:,.2f} GB is free.", "model_too_large")
 
-    def stack(self, prefix: str, parts: Parts) -> Array:
-        arrays = [self._read(f"{prefix}{name}.weight", shape) for name, shape in parts.items()]
-        stacked: Array = np.concatenate(arrays, dtype=np.float32)
-        stacked.flags.writeable = False  # forked workers share what none of them writes
-        return stacked
+    def under(self, name: str) -> "Weights":
+        """The same tensors, by the rest of their names after `name.`"""
+        inner = copy.copy(self)
+        inner._prefix += f"{name}."
+        return inner
+
+    def tensor(self, name: str, *shape: int) -> Array:
+        return self.stored(name, *shape).astype(np.float32)
+
+    def matrix(self, inputs: int, bias: bool = False, **outputs: int) -> Matrix:
+        """The named matrices, one on top of another, given how many outputs each has."""
+        parts = [self.stored(f"{name}.weight", size, inputs) for name, size in outputs.items()]
+        if len({each.dtype for each in parts}) > 1:
+            parts = [each.astype(np.float32) for each in parts]
+        biases = [self.tensor(f"{name}.bias", size) for name, size in outputs.items() if bias]
+        stacked = np.concatenate(parts) if len(parts) > 1 else parts[0]
+        return Matrix(stacked, np.concatenate(biases) if bias else None)
+
+    def lm_head(self, embeddings: Matrix, is_tied: bool) -> Matrix:
+        """The output matrix. As in transformers, one that is stored wins over a tie."""
+        if is_tied and "lm_head.weight" not in self._unread:
+            return embeddings
+        stored = Matrix(self._read("lm_head.weight", (embeddings.outputs, embeddings.inputs)))
+        if np.array_equal(stored.panels, embeddings.panels):
+            self._sizes.pop()
+            return embeddings
+        return stored
+
+    def stored(self, name: str, *shape: int) -> NDArray[Any]:
+        """A tensor in the file's own kind of float."""
+        name = self._prefix + name
+        short = name.partition(".")[2]  # GPT-2's own file has no "transformer." in front
+        return self._read(short if short in self._unread else name, shape)
+
+    def finish(self) -> int:
+        """Check that every tensor has been used. Gives the number of parameters."""
+        if unused := sorted(name for name in self._unread if not NOT_WEIGHTS.search(name)):
+            raise invalid_model(f"The weights hold {unused[0]}, and config.json has no use for it.")
+        return sum(self._sizes)
 
     def _read(self, name: str, shape: tuple[int, ...]) -> Any:
-        if name not in self._files:
+        if name not in self._unread:
             raise invalid_model(f"The weights lack the tensor {name}.")
-        path, file = self._files[name]
+        path, file = self._unread.pop(name)
         with reading(path):
             header = file.get_slice(name)
             if (dtype := header.get_dtype()) not in FLOATS:
@@ -193,6 +160,7 @@ class Tensors:
                 raise invalid_model(
                     f"{name} has the shape {found}, but config.json implies {shape}."
                 )
+            self._sizes.append(math.prod(shape))
             return file.get_tensor(name)
 
 

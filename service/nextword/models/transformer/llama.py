@@ -5,166 +5,109 @@
 Each token is a vector, its hidden state. Attention lets a token read from the tokens before it,
 and the feed-forward network then works on each token alone. Both add to the hidden state.
 
-Shapes are in the comments. `new` counts the tokens being read, and `all` adds those before them.
+SmolLM2 and Llama 2 and 3 are built this way. Qwen2 adds biases to the queries, keys and values,
+and Qwen3 normalizes the queries and keys. Shapes are in the comments, where `new` counts the tokens
+being read. The numbers there are SmolLM2-135M's.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Config:
-    """The names are those in config.json. The comments give SmolLM2-135M's values."""
-
-    vocab_size: int  # 49,152
-    hidden_size: int  # 576
-    intermediate_size: int  # 1,536
-    num_hidden_layers: int  # 30
-    num_attention_heads: int  # 9
-    num_key_value_heads: int  # 3
-    head_dim: int  # 64
-    max_position_embeddings: int  # 8,192
-    rms_norm_eps: float  # 0.00001
-    rope_theta: float  # 100,000
-    tie_word_embeddings: bool  # true: the embeddings are the output matrix too
+from nextword.models.transformer.activations import silu
+from nextword.models.transformer.attention import Batch
+from nextword.models.transformer.checkpoint import Config, Weights, invalid_model
+from nextword.models.transformer.linear import Array, linear
+from nextword.models.transformer.network import Network
 
 
-@dataclass(frozen=True)
-class Layer:
-    """Matrices that take the same input are stacked, as one large product is quicker."""
+class Llama(Network):
+    def forward(self, batch: Batch) -> Array:
+        angles = batch.positions.astype(np.float32)[:, None, None, None] * self.frequencies
+        rotation = np.cos(angles), np.sin(angles) * np.float32([[-1], [1]])  # (new, 1, head_dim / 2)
 
-    attention_norm: Array  # (hidden,)
-    qkv_proj: Array  # ((heads + 2 * kv_heads) * head_dim, hidden)
-    o_proj: Array  # (hidden, heads * head_dim)
-    feed_forward_norm: Array  # (hidden,)
-    gate_up_proj: Array  # (2 * intermediate, hidden)
-    down_proj: Array  # (hidden, intermediate)
-
-
-class KVCache:
-    """One layer's keys and values for the tokens read so far.
-
-    A token never looks ahead, so its key and value never change. Keeping them means that each
-    new token costs one token's work, and not the whole text's.
-    """
-
-    SPARE = 256  # room for this many more tokens, so that growing is rare
-
-    def __init__(self, config: Config, expected: int) -> None:
-        self.length = 0
-        shape = (2 * config.num_key_value_heads, expected + self.SPARE, config.head_dim)
-        self._room: Array = np.empty(shape, "f")
-
-    @property
-    def contents(self) -> Array:
-        """The heads' keys and then their values: (2 * kv_heads, all, head_dim)."""
-        return self._room[:, : self.length]
-
-    def extend(self, keys_and_values: Array) -> None:
-        heads, new, head_dim = keys_and_values.shape
-        end = self.length + new
-        if end > self._room.shape[1]:
-            larger: Array = np.empty((heads, end + self.SPARE, head_dim), "f")
-            larger[:, : self.length] = self.contents
-            self._room = larger
-        self._room[:, self.length : end] = keys_and_values
-        self.length = end
-
-
-@dataclass(frozen=True)
-class Llama:
-    config: Config
-    embed_tokens: Array  # (vocab, hidden)
-    layers: list[Layer]
-    norm: Array  # (hidden,)
-    lm_head: Array  # (vocab, hidden)
-
-    def new_caches(self, expected: int = 0) -> list[KVCache]:
-        """One for each layer, with room for the tokens that are expected."""
-        return [KVCache(self.config, expected) for _ in self.layers]
-
-    def forward(self, ids: Sequence[int], caches: list[KVCache]) -> Array:
-        """Read these tokens after those in the caches. Gives their hidden states: (new, hidden)."""
-        eps = self.config.rms_norm_eps
-        start = caches[0].length
-        rotation = rotary_angles(np.arange(start, start + len(ids)), self.config)
-
-        x = np.asfortranarray(self.embed_tokens[list(ids)])  # (new, hidden), laid out for `linear`
-        for layer, cache in zip(self.layers, caches, strict=True):
-            x += self.attention(rms_norm(x, layer.attention_norm, eps), layer, cache, rotation)
-            x += self.feed_forward(rms_norm(x, layer.feed_forward_norm, eps), layer)
-        return rms_norm(x, self.norm, eps)
+        x = self.embed_tokens[batch.ids]  # (new, hidden)
+        for layer in self.layers:
+            x += self.attention(self.rms_norm(x, layer.attention_norm), layer, batch, rotation)
+            x += self.feed_forward(self.rms_norm(x, layer.feed_forward_norm), layer)
+            batch.record(x)
+        return x
 
     def logits(self, hidden: Array) -> Array:
-        """How well each token of the vocabulary fits after each hidden state: (new, vocab)."""
-        return hidden @ self.lm_head.T
+        return linear(self.rms_norm(hidden, self.norm), self.lm_head)
 
     def attention(
-        self, x: Array, layer: Layer, cache: KVCache, rotation: tuple[Array, Array]
+        self, x: Array, layer: "Layer", batch: Batch, rotation: tuple[Array, Array]
     ) -> Array:
-        """Each token's query is compared with every key so far, and takes a blend of the values."""
-        heads, kv_heads = self.config.num_attention_heads, self.config.num_key_value_heads
-        new, head_dim = len(x), self.config.head_dim
+        """Give each token its queries, keys and values. attention.py compares and blends them."""
+        qkv = linear(x, layer.qkv_proj).reshape(len(x), -1, self.head_dim)
+        qk, values = qkv[:, : -self.kv_heads], qkv[:, -self.kv_heads :]
+        if layer.qk_norm is not None:
+            qk = self.rms_norm(qk, layer.qk_norm)
+        qk = rotate(qk, *rotation)
+        queries, keys = qk[:, : self.heads], qk[:, self.heads :]  # (new, heads, head_dim)
+        return linear(batch.attend(layer.index, queries, keys, values), layer.o_proj)
 
-        # The query heads, then the key heads, then the value heads, each (new, head_dim).
-        qkv = linear(x, layer.qkv_proj).reshape(new, -1, head_dim).swapaxes(0, 1)
-        qkv[: heads + kv_heads] = rotate(qkv[: heads + kv_heads], *rotation)
-        cache.extend(qkv[heads:])
-        keys, values = cache.contents[:kv_heads], cache.contents[kv_heads:]
-
-        # In grouped-query attention, a group of query heads shares one head of keys and values.
-        queries = qkv[:heads].reshape(kv_heads, -1, head_dim)  # (kv_heads, group * new, head_dim)
-        scores = (queries * head_dim**-0.5) @ keys.swapaxes(1, 2)  # (kv_heads, group * new, all)
-        if new > 1:  # the causal mask: no token may see one that comes after it
-            scores.reshape(heads, new, -1)[:, :, -new:] += np.triu(
-                np.full((new, new), -np.inf, "f"), 1
-            )
-
-        # This is a softmax. The division comes after the blend, where there is less to divide.
-        scores -= scores.max(axis=-1, keepdims=True)
-        weights = np.exp(scores, out=scores)
-        blend = weights @ values / weights.sum(axis=-1, keepdims=True)
-
-        side_by_side = blend.reshape(heads, new, head_dim).swapaxes(0, 1).reshape(new, -1)
-        return linear(side_by_side, layer.o_proj)  # (new, hidden)
-
-    def feed_forward(self, x: Array, layer: Layer) -> Array:
+    def feed_forward(self, x: Array, layer: "Layer") -> Array:
         """SwiGLU: one projection of the token decides how much of another gets through."""
         both = linear(x, layer.gate_up_proj)  # (new, 2 * intermediate)
-        size = self.config.intermediate_size
-        gate, up = both[:, :size], both[:, size:]
+        gate, up = both[:, : self.intermediate], both[:, self.intermediate :]
         return linear(silu(gate) * up, layer.down_proj)  # (new, hidden)
 
+    def rms_norm(self, x: Array, weight: Array) -> Array:
+        """Scale each vector to a root mean square of 1, and then by a learned weight."""
+        mean_square = (x * x).sum(axis=-1, keepdims=True) / x.shape[-1]
+        unit: Array = x / np.sqrt(mean_square + self.eps)
+        return unit * weight
 
-def linear(x: Array, weight: Array) -> Array:
-    """The same as `x @ weight.T`. BLAS is a seventh quicker with the large matrix on the left."""
-    return (weight @ x.T).T
+    def __init__(self, config: Config, weights: Weights) -> None:
+        """The names and defaults are those of transformers."""
+        self.family = config.get("model_type")
+        config.expect("hidden_act", "silu", "swish")
+        config.expect("rope_interleaved", False)
+        config.expect("use_sliding_window", False)
+        vocab = config.size("vocab_size")  # 49,152
+        self.hidden = config.size("hidden_size")  # 576
+        self.intermediate = config.size("intermediate_size")  # 1,536
+        self.num_layers = config.size("num_hidden_layers")  # 30
+        self.heads = config.size("num_attention_heads")  # 9
+        self.kv_heads = config.size("num_key_value_heads", self.heads)  # 3
+        usual_head_dim = 128 if self.family == "qwen3" else self.hidden // self.heads
+        self.head_dim = config.size("head_dim", usual_head_dim)  # 64
+        usual_positions = 2048 if self.family == "llama" else 32_768
+        self.max_positions = config.size("max_position_embeddings", usual_positions)  # 8,192
+        self.eps = config.number("rms_norm_eps", 1e-6)
+        if self.heads % self.kv_heads or self.head_dim % 2:
+            raise invalid_model("config.json needs an even head_dim, and heads in groups of one size.")
+
+        weights = weights.under("model")
+        self.embed_tokens = weights.matrix(self.hidden, embed_tokens=vocab)
+        self.layers = [Layer(self, at, config, weights) for at in range(self.num_layers)]
+        self.norm = weights.tensor("norm.weight", self.hidden)
+        self.lm_head = weights.lm_head(self.embed_tokens, config.get("tie_word_embeddings", False))
+        self.frequencies = rotary_frequencies(config, self.head_dim)
 
 
-def rms_norm(x: Array, weight: Array, eps: float) -> Array:
-    """Scale each token's vector to a root mean square of 1, and then by a learned weight."""
-    mean_square = (x * x).sum(axis=-1, keepdims=True) / x.shape[-1]
-    unit: Array = x / np.sqrt(mean_square + eps)
-    return unit * weight
+class Layer:
+    """One layer's weights. Matrices that take the same input are stacked, as that is quicker."""
 
+    def __init__(self, llama: Llama, index: int, config: Config, weights: Weights) -> None:
+        self.index, weights = index, weights.under(f"layers.{index}")
+        hidden, wide, head_dim = llama.hidden, llama.intermediate, llama.head_dim
+        q, kv = llama.heads * head_dim, llama.kv_heads * head_dim
+        self.attention_norm = weights.tensor("input_layernorm.weight", hidden)
+        self.feed_forward_norm = weights.tensor("post_attention_layernorm.weight", hidden)
 
-def silu(x: Array) -> Array:
-    """x * sigmoid(x), written with tanh, which cannot overflow."""
-    half = 0.5 * x
-    gate: Array = np.tanh(half) + 1
-    return half * gate
+        attention, bias = weights.under("self_attn"), config.get("attention_bias", False)
+        qkv_bias, o_bias = (True, False) if llama.family == "qwen2" else (bias, bias)
+        self.qkv_proj = attention.matrix(hidden, qkv_bias, q_proj=q, k_proj=kv, v_proj=kv)
+        self.o_proj = attention.matrix(q, o_bias, o_proj=hidden)
+        self.qk_norm = None
+        if llama.family == "qwen3":
+            norms = [attention.tensor(f"{each}_norm.weight", head_dim) for each in "qk"]
+            self.qk_norm = np.repeat(norms, [llama.heads, llama.kv_heads], axis=0)
 
-
-def rotary_angles(positions: NDArray[np.int_], config: Config) -> tuple[Array, Array]:
-    """The cosines and sines of how far each position turns each pair: (new, head_dim / 2)."""
-    pairs = np.arange(0, config.head_dim, 2, dtype="f") / config.head_dim
-    angles = np.outer(positions.astype("f"), 1 / config.rope_theta**pairs)
-    return np.cos(angles), np.sin(angles)
+        mlp, bias = weights.under("mlp"), config.get("mlp_bias", False)
+        self.gate_up_proj = mlp.matrix(hidden, bias, gate_proj=wide, up_proj=wide)
+        self.down_proj = mlp.matrix(wide, bias, down_proj=hidden)
 
 
 def rotate(x: Array, cos: Array, sin: Array) -> Array:
@@ -172,6 +115,21 @@ def rotate(x: Array, cos: Array, sin: Array) -> Array:
 
     A query's product with a key then depends on how far apart their two tokens are.
     """
-    half = x.shape[-1] // 2
-    a, b = x[..., :half], x[..., half:]
-    return np.concatenate([a * cos - b * sin, b * cos + a * sin], axis=-1)
+    points = x.reshape(*x.shape[:2], 2, -1)  # each (a, b) becomes (a cos - b sin, b cos + a sin)
+    turned: Array = points * cos + points[:, :, ::-1] * sin
+    return turned.reshape(x.shape)
+
+
+def rotary_frequencies(config: Config, head_dim: int) -> Array:
+    """How far each of a head's points turns from one position to the next: (head_dim / 2,)."""
+    rope = config.merged("rope_scaling" if config.get("rope_scaling") else "rope_parameters")
+    rope.expect("partial_rotary_factor", 1)
+    kind = rope.expect("rope_type" if rope.get("rope_type") else "type", "default", "llama3")
+    exponents = np.arange(0, head_dim, 2, dtype=np.float32) / head_dim
+    frequencies: Array = 1 / rope.number("rope_theta", 10_000) ** exponents
+    if kind == "llama3":
+        # To read longer texts than it first learned from, Llama 3 slows its slowest points down.
+        turns = rope.size("original_max_position_embeddings") * frequencies / (2 * np.pi)
+        bounds = rope.number("low_freq_factor"), rope.number("high_freq_factor")
+        frequencies *= np.interp(turns, bounds, (1 / rope.number("factor"), 1))
+    return frequencies

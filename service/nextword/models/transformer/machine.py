@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 import psutil
-import threadpoolctl
 
 CGROUP = Path("/sys/fs/cgroup")
 MAX_THREADS = 8  # writing is bound by the speed of memory, which a few cores use up
@@ -28,15 +27,8 @@ def usable_cores() -> int:
     return cores
 
 
-def use_cores(workers: int) -> None:
-    """Set BLAS's threads once for the process, as their number may change how sums are rounded.
-
-    They wait for each other by spinning, so one that loses its core holds up all. A larger machine
-    therefore keeps a core free for other programs.
-    """
-    cores = usable_cores()
-    threads = (cores - 1 if cores > 2 else cores) // workers
-    threadpoolctl.threadpool_limits(min(max(threads, 1), MAX_THREADS), "blas")
+def threads_for_each(workers: int) -> int:
+    return min(max(usable_cores() // workers, 1), MAX_THREADS)
 
 
 def _container_limit(name: str) -> list[int]:

@@ -1,137 +1,225 @@
-"""A Llama behind the loop's `Model` interface. A run's context is its KV cache."""
+"""A network behind the loop's `Model` interface. A run's context holds its KV cache."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import takewhile
+from os.path import commonprefix
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from nextword.background import check_cancelled, native_lock
-from nextword.errors import NextwordError
-from nextword.loop.distribution import Distribution, Logits
-from nextword.loop.model import Facts
+from nextword.background import check_cancelled
+from nextword.cache import Cache
+from nextword.errors import NextwordError, quote
+from nextword.loop.distribution import Distribution, Floats, Logits
+from nextword.loop.model import Facts, Model
 from nextword.loop.tokenizer import Encoding
-from nextword.models.transformer import checkpoint
-from nextword.models.transformer.llama import Array, KVCache
-from nextword.models.transformer.machine import use_cores
-from nextword.models.transformer.prefix_cache import Block, PrefixCache, split
+from nextword.models.transformer.attention import BLOCK, Inspection
+from nextword.models.transformer.batching import Batcher
+from nextword.models.transformer.checkpoint import Config, Weights, invalid_model, read_json
+from nextword.models.transformer.gpt2 import GPT2
+from nextword.models.transformer.jobs import Pack, Run
+from nextword.models.transformer.linear import Array, team
+from nextword.models.transformer.llama import Llama
+from nextword.models.transformer.machine import threads_for_each
+from nextword.models.transformer.network import Network
+from nextword.models.transformer.prefix_cache import PrefixCache, block_hashes
 from nextword.models.transformer.subword import SHOWN_CONTEXT, SubwordModel
 
-PREFIX_CACHE_MEGABYTES = 128
+ARCHITECTURES: dict[str, type[Network]] = {
+    "gpt2": GPT2,
+    "llama": Llama,
+    "qwen2": Llama,
+    "qwen3": Llama,
+}
+PREFIX_CACHE_MEGABYTES, PREFILLED_MEGABYTES = 128, 32
+PACK_TOKENS = 4096  # about how many tokens of a request's texts are held at once
+LOGIT_ROWS = 96  # a row of logits is as long as the vocabulary, so few are held at once
 
-# One pass uses all of BLAS's threads, so runs take turns. They are never batched together, as a
-# run's numbers would then depend on who else was being served.
-_one_at_a_time = native_lock()
+Ids = tuple[int, ...]
+
+
+class Context(list[int]):
+    """The tokens so far. Adding one lets the run join the next pass, without waiting for it."""
+
+    def __init__(self, model: "Transformer", ids: list[int], salt: str) -> None:
+        super().__init__(ids)
+        self.run, self.salt, self._model = model.new_run(ids, salt), salt, model
+        self.run.is_writing = True
+
+    def append(self, token_id: int) -> None:
+        super().append(token_id)
+        self.run.ids.append(token_id)
+        if len(self) <= self._model.max_model_len:
+            self._model.batcher.add(self.run)
+
+
+class Window(NamedTuple):
+    """Tokens that are read together. The hidden states of the last few predict the `targets`."""
+
+    ids: Ids
+    targets: Ids
 
 
 class Transformer(SubwordModel):
     max_model_len: int
 
     def __init__(self, folder: Path) -> None:
-        config = checkpoint.read_config(folder / "config.json")
-        checkpoint.check_memory(config)
-        super().__init__(folder, config.vocab_size)
-        self.max_model_len = config.max_position_embeddings
-        self.llama = checkpoint.read_llama(folder, config)
+        config = Config(read_json(folder / "config.json"))
+        if (kind := str(config.get("model_type"))) not in ARCHITECTURES:
+            raise invalid_model(
+                f"This model's architecture is {quote(kind)}, and nextword computes only "
+                f"{', '.join(ARCHITECTURES)}. To serve it, write a Python file with a function "
+                "logits(ids) that calls another library, and name that file as the model.",
+                "unsupported_model",
+            )
+        config.expect("quantization_config", None)
+        with ExitStack() as open_files:
+            weights = Weights(folder, open_files)
+            self.network = ARCHITECTURES[kind](config, weights)
+            self._parameters = weights.finish()
+        super().__init__(folder, self.network.embed_tokens.outputs)
+        self.max_model_len = self.network.max_positions
+        self.batcher = Batcher(self.network)
         self.prefix_cache = PrefixCache(PREFIX_CACHE_MEGABYTES)
+        self._prefilled: Cache[tuple[str, Ids], list[Array]] = Cache(PREFILLED_MEGABYTES)
+
+    # Writing
+
+    def context(self, prompt: Encoding) -> Context:
+        return Context(self, super().context(prompt), prompt.cache_salt)
 
     def distribution(self, context: list[int]) -> Distribution:
-        assert isinstance(context, TransformerContext)
-        already_read = context.caches[0].length
-        if not context:
+        shown = tuple(context[-SHOWN_CONTEXT:])
+        if not context or not isinstance(context, Context) or context != context.run.ids:
             # A transformer needs a token to start from. This one is not kept, so that a text is
             # read the same way whether it was generated, scored or sent as a prompt.
-            hidden = self.forward([self.start_id], self.llama.new_caches())
-        elif not already_read:  # prefill
-            *_, (_, hidden) = self.read(context, context.caches)
-        else:  # decode
-            hidden = self.forward(context[already_read:], context.caches)
-        return Logits(self.logits(hidden[-1:])[0], tuple(context[-SHOWN_CONTEXT:]))
+            context = Context(self, list(context) or [self.start_id], "")
+        run = context.run
+        self._check_length(len(context))
+        if not run.hidden and (hidden := self._prefilled.get((context.salt, tuple(context)))):
+            return Logits(next(self._logits(hidden[-1:])), shown)
+        self.batcher.finish(run)
+        assert run.logits is not None
+        return Logits(_finite(run.logits), shown)
 
-    def warm_up(self, workers: int) -> None:
-        use_cores(workers)
+    def new_run(self, ids: Sequence[int], salt: str) -> Run:
+        return Run(list(ids), salt, self.network.new_caches(), self.prefix_cache)
 
-    def kv_cache_bytes(self, tokens: int) -> int:
-        config = self.llama.config
-        return 8 * tokens * config.num_hidden_layers * config.num_key_value_heads * config.head_dim
-
-    def facts(self) -> Facts:
-        config = self.llama.config
-        return {
-            "kind": "transformer",
-            "tokenizer": self.tokenizer.name,
-            "vocabulary_size": config.vocab_size,
-            "parameters": checkpoint.count_parameters(config),
-            "layers": config.num_hidden_layers,
-            "max_model_len": self.max_model_len,
-        }
-
-    def context(self, prompt: Encoding) -> "TransformerContext":
-        return TransformerContext(self, super().context(prompt))
+    # Scoring. All the tokens are known, so they are read many at a time, like a prompt.
 
     def teacher_force(
-        self, prompt: Encoding, given_text: Encoding
+        self, prompt: Encoding, text: Encoding
     ) -> Iterator[tuple[Distribution | None, float]]:
-        """All the tokens are known, so they are read in blocks, like a prompt."""
-        given, scored = prompt.ids.tolist(), given_text.ids.tolist()
-        if not scored:
-            return
-        if not given and scored[0] == self.tokenizer.bos_id:
-            yield None, 0.0  # `<s>` is given, and never predicted
-        elif not given:
-            dist = self.distribution(TransformerContext(self, []))
-            yield dist, dist.entry(scored[0])[1]
+        if self._starts_with_bos(prompt, text):
+            yield None, 0.0
+        salt = prompt.cache_salt or text.cache_salt
+        for ids, targets in self._windows(prompt, text):
+            hidden = self._prefilled.get((salt, ids + targets[-1:])) or self._read([ids], salt).hidden
+            first = len(ids) - len(targets)
+            all_logits = self._logits(hidden[first : len(ids)])
+            for end, (logits, target) in enumerate(zip(all_logits, targets, strict=True), first + 1):
+                dist = Logits(logits, ids[max(end - SHOWN_CONTEXT, 0) : end])
+                yield dist, dist.entry(target)[1]
 
-        # The hidden state at one position predicts the token at the next.
-        text = given + scored
-        for start, hidden in self._read_in_windows(text[:-1]):
-            skipped = max(len(given) - 1 - start, 0)
-            for at, logits in enumerate(self.logits(hidden[skipped:]), start + skipped + 1):
-                dist = Logits(logits, tuple(text[max(at - SHOWN_CONTEXT, 0) : at]))
-                yield dist, dist.entry(text[at])[1]
+    def logprobs(self, prompt: Encoding, texts: Sequence[Encoding]) -> list[Floats]:
+        found = [[0.0] if self._starts_with_bos(prompt, text) else [] for text in texts]
+        windows = ((at, each) for at, text in enumerate(texts) for each in self._windows(prompt, text))
+        group: list[tuple[int, Window]] = []
+        def flush():
+            scored = self._score([each for _, each in group], prompt.cache_salt)
+            for (at, _), logprobs in zip(group, scored, strict=True):
+                found[at] += logprobs
+            group.clear()
+        size = 0
+        for at, window in windows:
+            group.append((at, window))
+            size += len(window.targets)
+            if size >= PACK_TOKENS:
+                flush(); size = 0
+        if group:
+            flush()
+        return [np.array(each) for each in found]
+
+    def prefill(self, prompts: Sequence[Encoding]) -> None:
+        texts, room = [], PACK_TOKENS
+        for prompt in prompts:
+            if 0 < len(prompt.ids) <= min(room, self.max_model_len):
+                texts.append(tuple(prompt.ids.tolist()))
+                room -= len(prompt.ids)
+        if len(texts) > 1:
+            salt = prompts[0].cache_salt
+            pack = self._read(texts, salt)
+            for text, rows in pack.rows.items():
+                hidden = [pack.hidden[row] for row in rows]
+                self._prefilled.put((salt, text), hidden, len(rows) * hidden[0].nbytes)
+
+    def _starts_with_bos(self, prompt: Encoding, text: Encoding) -> bool:
+        """The start token is given, and never predicted."""
+        return not len(prompt.ids) and text.ids[:1].tolist() == [self.tokenizer.bos_id]
+
+    def _windows(self, prompt: Encoding, text: Encoding) -> Iterator[Window]:
+        """A text that is longer than the context is read in windows that overlap by half."""
+        ids: Ids = (*prompt.ids.tolist(), *text.ids.tolist())
+        if ids and not len(prompt.ids) and not self._starts_with_bos(prompt, text):
+            yield Window((self.start_id,), ids[:1])
+        start_token = ids[:1] if ids[:1] in [(self.start_id,), (self.tokenizer.bos_id,)] else ()
+        length, done = self.max_model_len, max(len(prompt.ids), 1)
+        while done < len(ids):
+            first = 0 if done <= length else done - max(length // 2, 1)
+            lead = start_token if first else ()
+            read = lead + ids[first + len(lead) : min(first + length, len(ids) - 1)]
+            end = first + len(read) + 1
+            yield Window(read, ids[done:end])
+            done = end
+
+    def _read(self, texts: Sequence[Ids], salt: str) -> Pack:
+        shared = commonprefix(texts)
+        opening = self.new_run(shared[: len(shared) // BLOCK * BLOCK], salt)
+        self.batcher.finish(opening)
+        pack = Pack(opening, texts)
+        self.batcher.finish(pack)
+        return pack
+
+    def _score(self, windows: list[Window], salt: str) -> list[list[float]]:
+        pack = self._read([each.ids for each in windows], salt)
+        places = [list(zip(pack.rows[ids][-len(targets) :], targets, strict=True)) for ids, targets in windows]
+        wanted: dict[int, dict[int, float]] = {}
+        for place in places:
+            for row, target in place:
+                wanted.setdefault(row, {})[target] = 0.0
+        for targets, logits in zip(wanted.values(), self._logits([pack.hidden[row] for row in wanted]), strict=True):
+            dist = Logits(logits, ())
+            targets.update([dist.entry(each) for each in targets])
+        return [[wanted[row][target] for row, target in place] for place in places]
+
+    def _logits(self, hidden: Sequence[Array]) -> Iterator[Array]:
+        for start in range(0, len(hidden), LOGIT_ROWS):
+            check_cancelled()
+            yield from map(_finite, self.network.logits(np.stack(hidden[start : start + LOGIT_ROWS])))
+
+    # Serving
+
+    def warm_up(self, workers: int) -> None:
+        team.size = threads_for_each(workers)
 
     def cached_tokens(self, prompt: Encoding) -> int:
-        cached = takewhile(self.prefix_cache.get, split(prompt.ids.tolist(), self.stop_ids))
-        return max((span.end for span in cached), default=0)
+        hashes = block_hashes(prompt.ids[:-1].tolist(), prompt.cache_salt)
+        return BLOCK * len(list(takewhile(self.prefix_cache.get, hashes)))
 
-    def read(self, ids: list[int], caches: list[KVCache]) -> Iterator[tuple[int, Array]]:
-        """Fill empty caches from a prompt. Gives where each block starts, and its hidden states."""
-        self._check_length(len(ids))
-        blocks: dict[bytes, Block] = {}
-        # All are looked up first, since keeping the early ones could push out the later ones.
-        found = {span: self.prefix_cache.get(span) for span in split(ids, self.stop_ids)}
-        for span, block in found.items():
-            if block is None:
-                hidden = self.forward(ids[span.start : span.end], caches)
-                block = Block(np.stack([each.contents[:, span.start :] for each in caches]), hidden)
-            else:
-                for cache, keys_and_values in zip(caches, block.keys_and_values, strict=True):
-                    cache.extend(keys_and_values)
-            blocks[span.key] = block
-            self.prefix_cache.keep(blocks)
-            yield span.start, block.hidden
+    def kv_cache_bytes(self, tokens: int) -> int:
+        network = self.network
+        keys_and_values = 2 * network.num_layers * network.kv_heads * network.head_dim
+        return 4 * tokens * (keys_and_values + network.embed_tokens.inputs)
 
-    def forward(self, ids: Sequence[int], caches: list[KVCache]) -> Array:
-        self._check_length(caches[0].length + len(ids))
-        with _one_at_a_time:
-            check_cancelled()
-            return self.llama.forward(ids, caches)
-
-    def logits(self, hidden: Array) -> Array:
-        with _one_at_a_time:
-            check_cancelled()
-            logits = self.llama.logits(hidden)
-        if not np.isfinite(logits).all():
-            message = "The model gave a logit that is no finite number. Its weights may be damaged."
-            raise NextwordError(message, code="invalid_model", param="model")
-        return logits
-
-    def _read_in_windows(self, ids: list[int]) -> Iterator[tuple[int, Array]]:
-        """A scored file may be longer than the context, so the model starts afresh now and then."""
-        for first in range(0, len(ids), self.max_model_len):
-            window = ids[first : first + self.max_model_len]
-            for start, hidden in self.read(window, self.llama.new_caches(len(window))):
-                yield first + start, hidden
+    def facts(self) -> Facts:
+        return super().facts() | {
+            "kind": "transformer",
+            "parameters": self._parameters,
+            "layers": self.network.num_layers,
+            "max_model_len": self.max_model_len,
+        }
 
     def _check_length(self, length: int) -> None:
         if length > self.max_model_len:
@@ -139,9 +227,7 @@ class Transformer(SubwordModel):
             raise NextwordError(message, code="context_length_exceeded")
 
 
-class TransformerContext(list[int]):
-    """The tokens so far, and the keys and values of those that the model has read."""
-
-    def __init__(self, model: Transformer, prompt: list[int]) -> None:
-        super().__init__(prompt)
-        self.caches = model.llama.new_caches(len(prompt))
+def _finite(logits: Array) -> Array:
+    if not np.isfinite(logits).all():
+        raise invalid_model("The model gave a logit that is no finite number. Its weights may be damaged.")
+    return logits

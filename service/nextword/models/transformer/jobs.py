@@ -1,0 +1,100 @@
+"""The two kinds of work for a pass: one sequence that may grow, and many texts to be scored."""
+
+from collections import deque
+from collections.abc import Sequence
+from os.path import commonprefix
+
+import numpy as np
+
+from nextword.models.transformer.attention import BLOCK, Inspection, KVCache, Segment
+from nextword.models.transformer.batching import Job
+from nextword.models.transformer.linear import Array
+from nextword.models.transformer.prefix_cache import Block, PrefixCache, block_hashes
+
+
+class Run(Job):
+    """One sequence of tokens, and the keys and values of those that have been read."""
+
+    def __init__(
+        self, ids: list[int], salt: str, caches: list[KVCache], prefix_cache: PrefixCache
+    ) -> None:
+        self.ids, self.caches, self.hidden = ids, caches, []
+        self.inspection: Inspection | None = None
+        self._salt, self._prefix_cache = salt, prefix_cache
+        self._hashes: list[bytes] = []
+
+    def remaining(self) -> int:
+        return len(self.ids) - len(self.hidden)
+
+    def schedule(self, budget: int, claimed: set[bytes]) -> list[Segment]:
+        for cache in self.caches:
+            cache.reserve(len(self.ids))
+        self._hashes = block_hashes(self.ids, self._salt, self._hashes)
+        # The last token is always read, as its pass is what gives the logits.
+        for at in range(len(self.hidden) // BLOCK, (len(self.ids) - 1) // BLOCK):
+            if block := self._prefix_cache.get(self._hashes[at]):
+                for cache, keys_and_values in zip(self.caches, block.keys_and_values, strict=True):
+                    cache.blocks[:, :, at] = keys_and_values
+                self.hidden[at * BLOCK :] = block.hidden
+            elif self._hashes[at] in claimed:
+                return []  # it will be in the prefix cache after this pass
+            else:
+                claimed.add(self._hashes[at])
+                break
+        start = len(self.hidden)
+        inspection = self.inspection if self.remaining() <= budget else None
+        return [Segment(self.ids[start : start + budget], start, self.caches, inspection)]
+
+    def advance(self, hidden: Array) -> None:
+        before = len(self.hidden)
+        super().advance(hidden)
+        new = {
+            self._hashes[at]: Block(
+                np.stack([cache.blocks[:, :, at] for cache in self.caches]),
+                np.stack(self.hidden[at * BLOCK : (at + 1) * BLOCK]),
+            )
+            for at in range(before // BLOCK, len(self.hidden) // BLOCK)
+        }
+        if new or len(hidden) > 1:
+            self._prefix_cache.put(self._hashes[: len(self.hidden) // BLOCK], new)
+
+
+class Pack(Job):
+    """Many texts that go on from one run, read so that a shared opening is read only once.
+
+    In sorted order, each text shares the most with the one before it. They all use the run's
+    KV cache, where each overwrites the last from the first token at which they differ:
+
+        The cat sat        read: The cat sat
+        The cat slept                    slept
+        The dog ran                  dog ran
+    """
+
+    def __init__(self, opening: Run, texts: Sequence[tuple[int, ...]]) -> None:
+        self.hidden = list(opening.hidden)
+        self.rows: dict[tuple[int, ...], list[int]] = {}  # where in `hidden` each text's states are
+        self._segments: deque[Segment] = deque()
+        self._total = len(self.hidden)
+        previous, rows = tuple(opening.ids), list(range(self._total))
+        for text in sorted(set(texts)):
+            shared = len(commonprefix([previous, text]))
+            start, self._total = self._total, self._total + len(text) - shared
+            previous, rows = text, [*rows[:shared], *range(start, self._total)]
+            self.rows[text] = rows
+            if text[shared:]:
+                self._segments.append(Segment(text[shared:], shared, opening.caches))
+        for cache in opening.caches:
+            cache.reserve(max(map(len, texts)))
+
+    def remaining(self) -> int:
+        return self._total - len(self.hidden)
+
+    def schedule(self, budget: int, claimed: set[bytes]) -> list[Segment]:
+        taken = []
+        while self._segments and budget:
+            head, rest = self._segments.popleft().split(budget)
+            if rest.ids:
+                self._segments.appendleft(rest)
+            taken.append(head)
+            budget -= len(head.ids)
+        return taken
