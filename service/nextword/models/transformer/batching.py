@@ -55,7 +55,7 @@ class Batcher:
         with self._lock:
             if job.remaining():
                 self._waiting[id(job)] = job
-            self._drawing.pop(id(job), None)
+                self._drawing.pop(id(job), None)
             if self._arrival.locked():
                 self._arrival.release()
 
