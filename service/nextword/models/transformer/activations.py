@@ -1,9 +1,10 @@
-"""The functions that make a network more than one big matrix product. All three are built on exp.
+"""The functions that make a network more than one big matrix product. All are built on exp.
 
-They are compiled, which makes one sweep over the numbers where NumPy would make five or six.
+They are compiled, and so make one sweep over their numbers where NumPy would make five or six.
 """
 
 import math
+from typing import Any
 
 import numba
 import numpy as np
@@ -12,30 +13,39 @@ from nextword.models.transformer.linear import Array
 from nextword.models.transformer.threads import compiled
 
 f32 = np.float32  # a plain Python number would make the arithmetic float64
-TAYLOR = tuple(f32(math.log(2) ** n / math.factorial(n)) for n in range(6, -1, -1))
-
-@compiled
-def exp(x):
-    power = min(max(x, f32(-60)), f32(60)) * f32(1 / math.log(2))
-    whole = np.rint(power)
-    result = f32(0)
-    for coefficient in TAYLOR:
-        result = result * (power - whole) + coefficient
-    return result * np.int32((np.int32(whole) + 127) << 23).view(f32)
+TAYLOR_SERIES = tuple(f32(math.log(2) ** n / math.factorial(n)) for n in reversed(range(8)))
 
 
-@numba.vectorize(["f4(f4)"], cache=True)
-def silu(x):
+@compiled()
+def exp(x: f32) -> Any:
+    """e ** x, in steps that a processor can take for many numbers at once, unlike math.exp's."""
+    power = min(max(x, f32(-60)), f32(60)) * f32(1 / math.log(2))  # e ** x is 2 ** power
+    whole, two_to_the_rest = np.rint(power), f32(0)
+    for coefficient in TAYLOR_SERIES:
+        two_to_the_rest = two_to_the_rest * (power - whole) + coefficient
+    two_to_the_whole = np.int32((np.int32(whole) + 127) << 23).view(f32)  # a float's exponent bits
+    return two_to_the_whole * two_to_the_rest
+
+
+@compiled(["f4(f4)"], numba.vectorize)
+def silu(x: f32) -> Any:
+    """x * sigmoid(x): a smooth max(x, 0)."""
     return x / (f32(1) + exp(-x))
 
 
-@numba.vectorize(["f4(f4)"], cache=True)
-def gelu(x):
-    return x / (f32(1) + exp(f32(-2 * math.sqrt(2 / math.pi)) * (x + f32(0.044715) * x * x * x)))
+@compiled(["f4(f4)"], numba.vectorize)
+def gelu(x: f32) -> Any:
+    """Another smooth max(x, 0). GPT-2's formula has 0.5 * (1 + tanh(y)), which is sigmoid(2y)."""
+    y = f32(math.sqrt(2 / math.pi)) * (x + f32(0.044715) * x * x * x)
+    return x / (f32(1) + exp(f32(-2) * y))
 
 
-@numba.njit("void(f4[:, :, ::1], i8)", cache=True, nogil=True, fastmath=True, error_model="numpy")
-def causal_softmax(scores, start):
+@compiled("void(f4[:, :, ::1], i8)", fastmath=True)
+def causal_softmax(scores: Array, start: int) -> None:
+    """Turn scores of (heads, new, all) into weights that add up to 1, in place.
+
+    The first new token is at position `start`. No token may see one that comes after it.
+    """
     heads, new, _ = scores.shape
     for head in range(heads):
         for token in range(new):

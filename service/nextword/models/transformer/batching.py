@@ -15,7 +15,7 @@ from nextword.models.transformer.linear import Array
 from nextword.models.transformer.network import Network
 
 # The prompt tokens in one pass. It takes fewer while a reply is being written, to keep that moving.
-MAX_PREFILL, MAX_PREFILL_BESIDE_DECODE = 192, 48
+MAX_PREFILL, MAX_PREFILL_BESIDE_DECODE = 192, 32
 PATIENCE_SECONDS = 0.003  # how long a pass waits for one more run to draw its token
 
 

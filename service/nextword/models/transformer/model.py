@@ -20,7 +20,7 @@ from nextword.models.transformer.batching import Batcher
 from nextword.models.transformer.checkpoint import Config, Weights, invalid_model, read_json
 from nextword.models.transformer.gpt2 import GPT2
 from nextword.models.transformer.jobs import Pack, Run
-from nextword.models.transformer.linear import Array, team
+from nextword.models.transformer.linear import Array, helpers
 from nextword.models.transformer.llama import Llama
 from nextword.models.transformer.machine import threads_for_each
 from nextword.models.transformer.network import Network
@@ -202,7 +202,7 @@ class Transformer(SubwordModel):
     # Serving
 
     def warm_up(self, workers: int) -> None:
-        team.size = threads_for_each(workers)
+        helpers.count = threads_for_each(workers) - 1
 
     def cached_tokens(self, prompt: Encoding) -> int:
         hashes = block_hashes(prompt.ids[:-1].tolist(), prompt.cache_salt)
