@@ -155,15 +155,19 @@ def _other_work(caller):
         caller.complete(prompts, 1, echo=True, logprobs=1).raise_for_status()
 
     yield "Echoing 32 prompts of 12 tokens, as lm-eval does", f"{seconds_for(echo, 2):.2f} s"
-    yield "Scoring by word, against by token", f"{caller.scores(2) / caller.scores(2, words=True):.2f}x"
+    by_token, by_word = caller.scores(2), caller.scores(2, words=True)
+    yield "Time to score by word, against by token", f"{by_token / by_word:.2f}x"
     prompt = "The keys to the cabinet are on the"
     plain = caller.seconds("/v1/completions", 5, prompt=prompt, max_tokens=1, logprobs=5)
     inspected = caller.seconds("/inspect", 5, prompt=prompt)
-    yield "/inspect, against one distribution", f"{inspected / plain:.2f}x"
+    yield "Time for /inspect, against one distribution", f"{inspected / plain:.2f}x"
     if caller.model == SMOLLM2:
         long = _random_ids(LONG)
         cold, warm = (seconds_for(lambda: caller.write(long, 1), 1) for _ in range(2))
-        yield f"First token after {LONG:,}", f"{cold:.2f} s cold, {warm:.2f} s from the prefix cache"
+        yield (
+            f"First token after {LONG:,}",
+            f"{cold:.2f} s cold, {warm:.2f} s cached",
+        )
         seconds = seconds_for(lambda: caller.write(long, WRITTEN + 1), 1) - warm
         yield "Writing after them", f"{WRITTEN / seconds:.1f} tokens/s"
 

@@ -18,7 +18,7 @@ from nextword.api.http.context import Service
 from nextword.api.http.middleware import AccessLog, key_check, with_request_ids
 from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import current_provider, mount, provider_error_reply
-from nextword.api.native import analysis, convert, generate, models, score, stages, vectors
+from nextword.api.native import analysis, convert, generate, inspect, models, score, stages, vectors
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
 from nextword.simulation.faults import SimulatedError
@@ -31,6 +31,7 @@ PUBLIC_ROUTES = (
     *models.routes,
     *analysis.routes,
     *vectors.routes,
+    *inspect.routes,
     *convert.routes,
     *openai.routes,
     *anthropic.routes,

@@ -9,7 +9,7 @@ from nextword.models.vectors import DEFAULT_TOP, require_vectors
 
 @click.command("similar")
 @click.argument("word", callback=check_text)
-@click.option("--model", default=DEFAULT_NEURAL_MODEL, metavar="SPEC", help="A neural model.")
+@click.option("--model", default=DEFAULT_NEURAL_MODEL, metavar="SPEC", help="One with vectors.")
 @click.option("--top", type=click.IntRange(1), default=DEFAULT_TOP, help="How many words to list.")
 @json_option
 def command(word: str, model: str, top: int, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""A real chat model on the same loop. Start with llama.py, the network, and then model.py.
+"""Transformers on the same loop. Start with llama.py or gpt2.py, then attention.py and model.py.
 
 The other files here need the `transformer` extra, so nothing imports them until `load` is called.
 """
@@ -14,8 +14,8 @@ LIBRARIES = (
     "jinja2",
     "llguidance",
     "ml_dtypes",
+    "numba",
     "psutil",
-    "threadpoolctl",
     "tokenizers",
 )
 

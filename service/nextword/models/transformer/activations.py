@@ -28,13 +28,13 @@ def exp(x: f32) -> Any:
 
 
 @compiled(["f4(f4)"], numba.vectorize)
-def silu(x: f32) -> Any:
+def silu(x: Any) -> Any:
     """x * sigmoid(x): a smooth max(x, 0)."""
     return x / (f32(1) + exp(-x))
 
 
 @compiled(["f4(f4)"], numba.vectorize)
-def gelu(x: f32) -> Any:
+def gelu(x: Any) -> Any:
     """Another smooth max(x, 0). GPT-2's formula has 0.5 * (1 + tanh(y)), which is sigmoid(2y)."""
     y = f32(math.sqrt(2 / math.pi)) * (x + f32(0.044715) * x * x * x)
     return x / (f32(1) + exp(f32(-2) * y))

@@ -6,6 +6,7 @@ since every step but attention works on each token alone.
 Shapes are in the comments. `new` counts the tokens being read, and `all` adds those before them.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -45,8 +46,8 @@ class KVCache:
 
     def __init__(self, kv_heads: int, head_dim: int) -> None:
         self._head_dim = head_dim
-        self._panels = -(-head_dim // PANEL)
-        self.blocks: Array = np.zeros((2, kv_heads, 0, self._panels * PANEL * BLOCK), np.float32)
+        block_size = BLOCK * math.ceil(head_dim / PANEL) * PANEL
+        self.blocks: Array = np.zeros((2, kv_heads, 0, block_size), np.float32)  # keys, values
 
     def reserve(self, tokens: int) -> None:
         _, kv_heads, held, size = self.blocks.shape
@@ -58,7 +59,8 @@ class KVCache:
             # Views in the panels that `matmul` takes: 16 tokens wide, and 16 dimensions wide.
             self._keys = larger[0].reshape(kv_heads, count, -1, BLOCK)[:, :, : self._head_dim]
             self._values = larger[1].reshape(kv_heads, count * BLOCK, -1)
-            self._value_panels = larger[1].reshape(kv_heads, count * BLOCK, -1, PANEL).swapaxes(1, 2)
+            in_panels = self._values.reshape(kv_heads, count * BLOCK, -1, PANEL)
+            self._value_panels = in_panels.swapaxes(1, 2)
 
     def update(self, keys: Array, values: Array, start: int) -> tuple[Array, Array]:
         """Store (kv_heads, new, head_dim) in one block. Gives all blocks up to that one."""
@@ -73,7 +75,7 @@ class Inspection:
     """What each layer did at the last position of a segment."""
 
     attention: dict[int, Array] = field(default_factory=dict)  # (heads, all)
-    hidden: list[Array] = field(default_factory=list)  # (hidden,)
+    hidden: dict[int, Array] = field(default_factory=dict)  # (hidden,)
 
 
 class Segment(NamedTuple):
@@ -116,11 +118,11 @@ class Batch:
                 inspection.attention[layer] = weights[:, -1].copy()
         return blends.reshape(len(blends), -1)
 
-    def record(self, hidden: Array) -> None:
+    def record(self, layer: int, hidden: Array) -> None:
         """Note a layer's output for any sequence that is being inspected."""
         for rows, piece in self._pieces:
             if piece.inspection:
-                piece.inspection.hidden.append(hidden[rows][-1].copy())
+                piece.inspection.hidden[layer] = hidden[rows][-1].copy()
 
 
 def _split_at_blocks(segment: Segment) -> Iterator[Segment]:

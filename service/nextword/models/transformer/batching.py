@@ -46,8 +46,7 @@ class Batcher:
         # These hold their jobs weakly, so the job of a run that has ended just disappears.
         self._waiting = WeakValueDictionary[int, Job]()
         self._drawing = WeakValueDictionary[int, Job]()  # got logits from the last pass
-        self._is_running = False
-        self._sleepers: list[threading.Lock] = []
+        self._alarms: list[threading.Lock] = []  # of the threads that await the pass under way
         self._arrival = native_lock()  # released when a job is added
 
     def add(self, job: Job) -> None:
@@ -62,25 +61,32 @@ class Batcher:
     def finish(self, job: Job) -> None:
         """Return once all of a job's tokens have been read."""
         self.add(job)
-        while True:
-            check_cancelled()
-            alarm = native_lock()
+        try:
+            while job.remaining():
+                check_cancelled()
+                self._run_or_await_pass(job)
+        except BaseException:
             with self._lock:
-                if id(job) not in self._waiting:
-                    return
-                must_sleep, self._is_running = self._is_running, True
-                alarm.acquire()
-                self._sleepers.append(alarm)
-            if must_sleep:
-                alarm.acquire()
-                continue
-            try:
-                self._run_pass(self._gather())
-            finally:
-                with self._lock:
-                    self._is_running = False
-                    while self._sleepers:
-                        self._sleepers.pop().release()
+                self._waiting.pop(id(job), None)
+            raise
+
+    def _run_or_await_pass(self, job: Job) -> None:
+        alarm = native_lock()
+        alarm.acquire()
+        with self._lock:
+            if not job.remaining():
+                return
+            another_is_running = bool(self._alarms)
+            self._alarms.append(alarm)
+        if another_is_running:
+            alarm.acquire()  # sleeps until that pass is over
+            return
+        try:
+            self._run_pass(self._gather())
+        finally:
+            with self._lock:
+                while self._alarms:
+                    self._alarms.pop().release()
 
     def _gather(self) -> list[Job]:
         """Runs that were in the last pass will be back in a moment, and are worth waiting for."""
@@ -114,8 +120,7 @@ class Batcher:
         with self._lock:
             for job, rows in shares:
                 job.advance(hidden[rows])
-                del self._waiting[id(job)]
-                if job.remaining():
+                if self._waiting.pop(id(job), None) and job.remaining():
                     self._waiting[id(job)] = job  # at the back, so that long prompts take turns
                 elif job.is_writing:
                     self._drawing[id(job)] = job

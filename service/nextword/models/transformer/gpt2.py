@@ -14,9 +14,10 @@ import numpy as np
 
 from nextword.models.transformer.activations import gelu
 from nextword.models.transformer.attention import Batch
-from nextword.models.transformer.checkpoint import Config, Weights, invalid_model
+from nextword.models.transformer.checkpoint import Config, invalid_model
 from nextword.models.transformer.linear import Array, Matrix, linear
 from nextword.models.transformer.network import Network
+from nextword.models.transformer.weights import Weights
 
 Norm = tuple[Array, Array]  # a weight and a bias
 
@@ -27,7 +28,7 @@ class GPT2(Network):
         for layer in self.layers:
             x += self.attention(self.layer_norm(x, *layer.attention_norm), layer, batch)
             x += self.feed_forward(self.layer_norm(x, *layer.feed_forward_norm), layer)
-            batch.record(x)
+            batch.record(layer.index, x)
         return x
 
     def logits(self, hidden: Array) -> Array:
@@ -58,11 +59,11 @@ class GPT2(Network):
         vocab, hidden = config.size("vocab_size", 50_257), config.size("n_embd", 768)
         intermediate = config.size("n_inner", 4 * hidden)  # 3,072
         self.num_layers = config.size("n_layer", 12)
-        self.kv_heads = config.size("n_head", 12)
-        self.head_dim = hidden // self.kv_heads  # 64
+        self.heads = self.kv_heads = config.size("n_head", 12)
+        self.head_dim = hidden // self.heads  # 64
         self.max_positions = config.size("n_positions", 1024)
         self.eps = config.number("layer_norm_epsilon", 1e-5)
-        if hidden % self.kv_heads:
+        if hidden % self.heads:
             raise invalid_model("config.json needs an n_embd that n_head divides.")
 
         weights = weights.under("transformer")

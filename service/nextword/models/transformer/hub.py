@@ -63,9 +63,13 @@ def _downloading(repo_id: str) -> Iterator[None]:
 
 
 def _download(repo_id: str) -> Path:
+    from nextword.models.transformer.model import read_config  # a tokenizer alone needs no numba
+
     # The small files come first, so that a model that would be refused costs no long wait.
     folder = Path(snapshot_download(repo_id, allow_patterns=SMALL_FILES))
-    checkpoint.check_memory(checkpoint.read_config(folder / "config.json"))
+    read_config(folder)
     index = folder / checkpoint.INDEX
     weights = checkpoint.shard_names(index) if index.exists() else ["model.safetensors"]
+    files = snapshot_download(repo_id, allow_patterns=weights, dry_run=True)
+    checkpoint.check_memory(sum(each.file_size or 0 for each in files))
     return Path(snapshot_download(repo_id, allow_patterns=weights))

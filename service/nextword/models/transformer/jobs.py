@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 
@@ -77,7 +76,7 @@ class Pack(Job):
         self._total = len(self.hidden)
         previous, rows = tuple(opening.ids), list(range(self._total))
         for text in sorted(set(texts)):
-            shared = len(commonprefix([previous, text]))
+            shared = shared_length(previous, text)
             start, self._total = self._total, self._total + len(text) - shared
             previous, rows = text, [*rows[:shared], *range(start, self._total)]
             self.rows[text] = rows
@@ -91,10 +90,24 @@ class Pack(Job):
 
     def schedule(self, budget: int, claimed: set[bytes]) -> list[Segment]:
         taken = []
-        while self._segments and budget:
-            head, rest = self._segments.popleft().split(budget)
-            if rest.ids:
-                self._segments.appendleft(rest)
-            taken.append(head)
-            budget -= len(head.ids)
+        for segment in self._segments:
+            if budget <= 0:
+                break
+            taken.append(segment.split(budget)[0])
+            budget -= len(segment.ids)
         return taken
+
+    def advance(self, hidden: Array) -> None:
+        super().advance(hidden)
+        count = len(hidden)
+        while count > 0:
+            segment = self._segments.popleft()
+            if count < len(segment.ids):
+                self._segments.appendleft(segment.split(count)[1])
+            count -= len(segment.ids)
+
+
+def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
+    """How many tokens two texts start with in common."""
+    differences = (at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
+    return next(differences, min(len(a), len(b)))

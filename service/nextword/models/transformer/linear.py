@@ -15,12 +15,14 @@ memory in one sweep, and its 16 sums are one vector, which the processor works o
         sums += x[row, i] * panel[i]
 """
 
+# mypy: disable-error-code="no-untyped-call, call-arg"
+
 from typing import Any
 
 import ml_dtypes
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
@@ -125,7 +127,7 @@ def _emit_tile(code: Any, dtype: np.dtype[Any], rows: int, arguments: list[Any])
     x_stride, last = code.mul(inputs, I64(4)), code.sub(count, I64(1))
     with cgutils.for_range_slice(code, I64(0), count, I64(width)) as (first, _):
         panels = [call("llvm.smin.i64", I64, code.add(first, I64(p)), last) for p in range(width)]
-        sums = {(r, p): cgutils.alloca_once(code, VECTOR) for r in range(rows) for p in range(width)}
+        sums = {at: cgutils.alloca_once(code, VECTOR) for at in np.ndindex(rows, width)}
         for total in sums.values():
             code.store(VECTOR(0.0), total)
         with cgutils.for_range(code, inputs) as i:
@@ -175,7 +177,7 @@ def _do_tasks(board: Board) -> None:
         task = threads.take(board)
 
 
-@compiled([f"void(i8[::1], f4[:, :, ::1], {w}[:, :, :, :], f4[:, :, ::1], i8)" for w in ("f4", "u2")])
+@compiled([f"void(i8[::1], f4[:,:,::1], {w}[:,:,:,:], f4[:,:,::1], i8)" for w in ("f4", "u2")])
 def _multiply(board: Board, x: Array, w: NDArray[Any], out: Array, dtype_id: int) -> None:
     (n, rows, inputs), panels = x.shape, w.shape[1]
     if w.shape != (n, panels, inputs, PANEL):  # nothing below checks its bounds

@@ -11,24 +11,24 @@ being read. The numbers there are SmolLM2-135M's.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nextword.models.transformer.activations import silu
 from nextword.models.transformer.attention import Batch
-from nextword.models.transformer.checkpoint import Config, Weights, invalid_model
+from nextword.models.transformer.checkpoint import Config, invalid_model
 from nextword.models.transformer.linear import Array, linear
 from nextword.models.transformer.network import Network
+from nextword.models.transformer.weights import Weights
 
 
 class Llama(Network):
     def forward(self, batch: Batch) -> Array:
-        angles = batch.positions.astype(np.float32)[:, None, None, None] * self.frequencies
-        rotation = np.cos(angles), np.sin(angles) * np.float32([[-1], [1]])  # (new, 1, head_dim / 2)
-
+        rotation = rotary_angles(batch.positions, self.frequencies)
         x = self.embed_tokens[batch.ids]  # (new, hidden)
         for layer in self.layers:
             x += self.attention(self.rms_norm(x, layer.attention_norm), layer, batch, rotation)
             x += self.feed_forward(self.rms_norm(x, layer.feed_forward_norm), layer)
-            batch.record(x)
+            batch.record(layer.index, x)
         return x
 
     def logits(self, hidden: Array) -> Array:
@@ -76,7 +76,7 @@ class Llama(Network):
         self.max_positions = config.size("max_position_embeddings", usual_positions)  # 8,192
         self.eps = config.number("rms_norm_eps", 1e-6)
         if self.heads % self.kv_heads or self.head_dim % 2:
-            raise invalid_model("config.json needs an even head_dim, and heads in groups of one size.")
+            raise invalid_model("config.json needs an even head_dim, and equal groups of heads.")
 
         weights = weights.under("model")
         self.embed_tokens = weights.matrix(self.hidden, embed_tokens=vocab)
@@ -110,6 +110,13 @@ class Layer:
         self.down_proj = mlp.matrix(wide, bias, down_proj=hidden)
 
 
+def rotary_angles(positions: NDArray[np.int_], frequencies: Array) -> tuple[Array, Array]:
+    """The cosines and sines of how far each position turns each point, shaped for `rotate`."""
+    angles = positions.astype(np.float32).reshape(-1, 1, 1, 1) * frequencies
+    cos, sin = np.cos(angles), np.sin(angles)
+    return cos, np.concatenate([-sin, sin], axis=2)  # (new, 1, 2, head_dim / 2)
+
+
 def rotate(x: Array, cos: Array, sin: Array) -> Array:
     """Rotary positions: treat a head's numbers as points in a plane, and turn each by its angle.
 
@@ -126,7 +133,7 @@ def rotary_frequencies(config: Config, head_dim: int) -> Array:
     rope.expect("partial_rotary_factor", 1)
     kind = rope.expect("rope_type" if rope.get("rope_type") else "type", "default", "llama3")
     exponents = np.arange(0, head_dim, 2, dtype=np.float32) / head_dim
-    frequencies: Array = 1 / rope.number("rope_theta", 10_000) ** exponents
+    frequencies: Array = 1 / np.power(rope.number("rope_theta", 10_000), exponents)
     if kind == "llama3":
         # To read longer texts than it first learned from, Llama 3 slows its slowest points down.
         turns = rope.size("original_max_position_embeddings") * frequencies / (2 * np.pi)

@@ -1,9 +1,10 @@
 """A network behind the loop's `Model` interface. A run's context holds its KV cache."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import takewhile
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,19 +14,21 @@ from nextword.background import check_cancelled
 from nextword.cache import Cache
 from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Distribution, Floats, Logits
-from nextword.loop.model import Facts, Model
-from nextword.loop.tokenizer import Encoding
+from nextword.loop.model import Facts
+from nextword.loop.tokenizer import NO_PROMPT, Encoding
 from nextword.models.transformer.attention import BLOCK, Inspection
 from nextword.models.transformer.batching import Batcher
-from nextword.models.transformer.checkpoint import Config, Weights, invalid_model, read_json
+from nextword.models.transformer.checkpoint import Config, invalid_model, read_json
 from nextword.models.transformer.gpt2 import GPT2
-from nextword.models.transformer.jobs import Pack, Run
+from nextword.models.transformer.jobs import Pack, Run, shared_length
 from nextword.models.transformer.linear import Array, helpers
 from nextword.models.transformer.llama import Llama
 from nextword.models.transformer.machine import threads_for_each
 from nextword.models.transformer.network import Network
 from nextword.models.transformer.prefix_cache import PrefixCache, block_hashes
 from nextword.models.transformer.subword import SHOWN_CONTEXT, SubwordModel
+from nextword.models.transformer.vectors import TokenVectors
+from nextword.models.transformer.weights import Weights
 
 ARCHITECTURES: dict[str, type[Network]] = {
     "gpt2": GPT2,
@@ -33,7 +36,7 @@ ARCHITECTURES: dict[str, type[Network]] = {
     "qwen2": Llama,
     "qwen3": Llama,
 }
-PREFIX_CACHE_MEGABYTES, PREFILLED_MEGABYTES = 128, 32
+PREFIX_CACHE_MEGABYTES, PREFILLED_MEGABYTES = 128, 64
 PACK_TOKENS = 4096  # about how many tokens of a request's texts are held at once
 LOGIT_ROWS = 96  # a row of logits is as long as the vocabulary, so few are held at once
 
@@ -66,21 +69,15 @@ class Transformer(SubwordModel):
     max_model_len: int
 
     def __init__(self, folder: Path) -> None:
-        config = Config(read_json(folder / "config.json"))
-        if (kind := str(config.get("model_type"))) not in ARCHITECTURES:
-            raise invalid_model(
-                f"This model's architecture is {quote(kind)}, and nextword computes only "
-                f"{', '.join(ARCHITECTURES)}. To serve it, write a Python file with a function "
-                "logits(ids) that calls another library, and name that file as the model.",
-                "unsupported_model",
-            )
-        config.expect("quantization_config", None)
+        config = read_config(folder)
         with ExitStack() as open_files:
             weights = Weights(folder, open_files)
-            self.network = ARCHITECTURES[kind](config, weights)
+            self.network = ARCHITECTURES[config.get("model_type")](config, weights)
             self._parameters = weights.finish()
         super().__init__(folder, self.network.embed_tokens.outputs)
         self.max_model_len = self.network.max_positions
+        self.attention_heads = self.network.num_layers * self.network.heads
+        self.word_vectors = TokenVectors(self.network.embed_tokens, self.tokenizer)
         self.batcher = Batcher(self.network)
         self.prefix_cache = PrefixCache(PREFIX_CACHE_MEGABYTES)
         self._prefilled: Cache[tuple[str, Ids], list[Array]] = Cache(PREFILLED_MEGABYTES)
@@ -92,10 +89,12 @@ class Transformer(SubwordModel):
 
     def distribution(self, context: list[int]) -> Distribution:
         shown = tuple(context[-SHOWN_CONTEXT:])
-        if not context or not isinstance(context, Context) or context != context.run.ids:
+        if not isinstance(context, Context) or context != context.run.ids:  # made by hand
+            context = Context(self, context, "")
+        if not context:
             # A transformer needs a token to start from. This one is not kept, so that a text is
             # read the same way whether it was generated, scored or sent as a prompt.
-            context = Context(self, list(context) or [self.start_id], "")
+            context = Context(self, [self.start_id], "")
         run = context.run
         self._check_length(len(context))
         if not run.hidden and (hidden := self._prefilled.get((context.salt, tuple(context)))):
@@ -116,39 +115,38 @@ class Transformer(SubwordModel):
             yield None, 0.0
         salt = prompt.cache_salt or text.cache_salt
         for ids, targets in self._windows(prompt, text):
-            hidden = self._prefilled.get((salt, ids + targets[-1:])) or self._read([ids], salt).hidden
+            hidden = self._prefilled.get((salt, ids)) or self._read([ids], salt).hidden
             first = len(ids) - len(targets)
-            all_logits = self._logits(hidden[first : len(ids)])
-            for end, (logits, target) in enumerate(zip(all_logits, targets, strict=True), first + 1):
-                dist = Logits(logits, ids[max(end - SHOWN_CONTEXT, 0) : end])
-                yield dist, dist.entry(target)[1]
+            for at, logits in enumerate(self._logits(hidden[first:]), first):
+                dist = Logits(logits, ids[max(at + 1 - SHOWN_CONTEXT, 0) : at + 1])
+                yield dist, dist.entry(targets[at - first])[1]
 
     def logprobs(self, prompt: Encoding, texts: Sequence[Encoding]) -> list[Floats]:
         found = [[0.0] if self._starts_with_bos(prompt, text) else [] for text in texts]
-        windows = ((at, each) for at, text in enumerate(texts) for each in self._windows(prompt, text))
-        group: list[tuple[int, Window]] = []
-        def flush():
-            scored = self._score([each for _, each in group], prompt.cache_salt)
-            for (at, _), logprobs in zip(group, scored, strict=True):
-                found[at] += logprobs
-            group.clear()
-        size = 0
-        for at, window in windows:
-            group.append((at, window))
-            size += len(window.targets)
-            if size >= PACK_TOKENS:
-                flush(); size = 0
-        if group:
-            flush()
+        for group in self._groups(prompt, texts):
+            pack = self._read([window.ids for _, window in group], prompt.cache_salt)
+            # Texts that share an opening share its logits too.
+            wanted = defaultdict[int, list[tuple[int, int, int]]](list)
+            for text, (ids, targets) in group:
+                for row, target in zip(pack.rows[ids][-len(targets) :], targets, strict=True):
+                    wanted[row].append((text, len(found[text]), target))
+                    found[text].append(math.nan)
+            all_logits = self._logits([pack.hidden[row] for row in wanted])
+            for places, logits in zip(wanted.values(), all_logits, strict=True):
+                dist = Logits(logits, ())
+                for text, step, target in places:
+                    found[text][step] = dist.entry(target)[1]
         return [np.array(each) for each in found]
 
     def prefill(self, prompts: Sequence[Encoding]) -> None:
-        texts, room = [], PACK_TOKENS
+        """Read as many as fit one pack, and keep their hidden states for the calls that follow."""
+        texts, room = list[Ids](), PACK_TOKENS
         for prompt in prompts:
             if 0 < len(prompt.ids) <= min(room, self.max_model_len):
-                texts.append(tuple(prompt.ids.tolist()))
                 room -= len(prompt.ids)
-        if len(texts) > 1:
+                texts += [window.ids for window in self._windows(NO_PROMPT, prompt)]  # to echo it
+                texts.append(tuple(prompt.ids.tolist()))  # to draw the token after it
+        if texts and len(prompts) > 1:
             salt = prompts[0].cache_salt
             pack = self._read(texts, salt)
             for text, rows in pack.rows.items():
@@ -174,30 +172,47 @@ class Transformer(SubwordModel):
             yield Window(read, ids[done:end])
             done = end
 
+    def _groups(
+        self, prompt: Encoding, texts: Sequence[Encoding]
+    ) -> Iterator[list[tuple[int, Window]]]:
+        """Every text's windows, with the text's number, in groups that are read together."""
+        group, size = [], 0
+        for number, text in enumerate(texts):
+            for window in self._windows(prompt, text):
+                group.append((number, window))
+                size += len(window.targets) + len(window.ids) // 64  # a shared prompt costs little
+                if size >= PACK_TOKENS:
+                    yield group
+                    group, size = [], 0
+        if group:
+            yield group
+
     def _read(self, texts: Sequence[Ids], salt: str) -> Pack:
-        shared = commonprefix(texts)
-        opening = self.new_run(shared[: len(shared) // BLOCK * BLOCK], salt)
+        """The whole blocks that all texts share go through the prefix cache."""
+        shared = shared_length(min(texts), max(texts))
+        opening = self.new_run(texts[0][: shared // BLOCK * BLOCK], salt)
         self.batcher.finish(opening)
         pack = Pack(opening, texts)
         self.batcher.finish(pack)
         return pack
 
-    def _score(self, windows: list[Window], salt: str) -> list[list[float]]:
-        pack = self._read([each.ids for each in windows], salt)
-        places = [list(zip(pack.rows[ids][-len(targets) :], targets, strict=True)) for ids, targets in windows]
-        wanted: dict[int, dict[int, float]] = {}
-        for place in places:
-            for row, target in place:
-                wanted.setdefault(row, {})[target] = 0.0
-        for targets, logits in zip(wanted.values(), self._logits([pack.hidden[row] for row in wanted]), strict=True):
-            dist = Logits(logits, ())
-            targets.update([dist.entry(each) for each in targets])
-        return [[wanted[row][target] for row, target in place] for place in places]
-
     def _logits(self, hidden: Sequence[Array]) -> Iterator[Array]:
         for start in range(0, len(hidden), LOGIT_ROWS):
             check_cancelled()
-            yield from map(_finite, self.network.logits(np.stack(hidden[start : start + LOGIT_ROWS])))
+            yield from map(
+                _finite, self.network.logits(np.stack(hidden[start : start + LOGIT_ROWS]))
+            )
+
+    def inspect(self, prompt: Encoding) -> tuple[list[int], Array, list[Logits]]:
+        """The ids, the last one's attention as (layers, heads, all), and the logit lens."""
+        run = self.new_run(super().context(prompt) or [self.start_id], prompt.cache_salt)
+        run.inspection = seen = Inspection()
+        self._check_length(len(run.ids))
+        self.batcher.finish(run)
+        attention = np.stack([each[:, : len(run.ids)] for each in seen.attention.values()])
+        # The logit lens reads a layer's hidden state as if that layer were the last.
+        lens = [Logits(each, ()) for each in self._logits(list(seen.hidden.values()))]
+        return run.ids, attention, lens
 
     # Serving
 
@@ -211,7 +226,8 @@ class Transformer(SubwordModel):
     def kv_cache_bytes(self, tokens: int) -> int:
         network = self.network
         keys_and_values = 2 * network.num_layers * network.kv_heads * network.head_dim
-        return 4 * tokens * (keys_and_values + network.embed_tokens.inputs)
+        hidden: int = network.embed_tokens.inputs
+        return 4 * tokens * (keys_and_values + hidden)
 
     def facts(self) -> Facts:
         return super().facts() | {
@@ -227,7 +243,20 @@ class Transformer(SubwordModel):
             raise NextwordError(message, code="context_length_exceeded")
 
 
+def read_config(folder: Path) -> Config:
+    config = Config(read_json(folder / "config.json"))
+    if (kind := str(config.get("model_type"))) not in ARCHITECTURES:
+        raise invalid_model(
+            f"This model's architecture is {quote(kind)}, and nextword computes only "
+            f"{', '.join(ARCHITECTURES)}. To serve it, write a Python file with a function "
+            "logits(ids) that calls another library, and name that file as the model.",
+            "unsupported_model",
+        )
+    config.expect("quantization_config", None)
+    return config
+
+
 def _finite(logits: Array) -> Array:
     if not np.isfinite(logits).all():
-        raise invalid_model("The model gave a logit that is no finite number. Its weights may be damaged.")
+        raise invalid_model("The model gave a logit that is not finite. It may be damaged.")
     return logits

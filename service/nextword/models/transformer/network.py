@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 
 from nextword.models.transformer.attention import Batch, KVCache
-from nextword.models.transformer.checkpoint import Config, Weights
+from nextword.models.transformer.checkpoint import Config
 from nextword.models.transformer.linear import Array, Matrix
+from nextword.models.transformer.weights import Weights
 
 
 class Network(ABC):
     max_positions: int
     num_layers: int
+    heads: int
     kv_heads: int
     head_dim: int
     embed_tokens: Matrix  # (vocab, hidden)

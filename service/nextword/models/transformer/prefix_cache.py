@@ -25,10 +25,10 @@ class Block(NamedTuple):
 
 
 def block_hashes(ids: Sequence[int], salt: str, known: Sequence[bytes] = ()) -> list[bytes]:
-    """A hash for each whole block. It covers the tokens before it too, as the block depends on them."""
+    """A hash for each whole block. It covers the tokens before, as the block depends on them."""
     hashes = list(known)
     for start in range(len(hashes) * BLOCK, len(ids) - BLOCK + 1, BLOCK):
-        before = hashes[-1] if hashes else hashlib.sha256(salt.encode(errors="surrogatepass")).digest()
+        before = hashes[-1] if hashes else hashlib.sha256(ascii(salt).encode()).digest()
         block = np.array(ids[start : start + BLOCK], np.int64)
         hashes.append(hashlib.sha256(before + block.tobytes()).digest())
     return hashes

@@ -10,7 +10,7 @@ No thread has a fixed share. If another program takes a helper's core, the rest 
 import os
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -21,6 +21,7 @@ from nextword.background import native, native_lock
 from nextword.models.transformer.machine import threads_for_each
 
 Board = NDArray[np.int64]
+F = TypeVar("F", bound=Callable[..., Any])
 
 # Places on the board. Those that different threads write are far apart, in separate cache lines.
 UNTAKEN, TASKS, UNFINISHED, ARGUMENTS, BOARD_SIZE = 0, 1, 16, 32, 48
@@ -32,12 +33,14 @@ _yield_core = numba.types.ExternalFunction(
 )
 
 
-def compiled(signatures: Any = None, decorator: Any = numba.njit, **options: Any) -> Any:
+def compiled(
+    signatures: Any = None, decorator: Any = numba.njit, **options: Any
+) -> Callable[[F], F]:
     """Compile a function with numba. The machine code is kept for next time, if it can be."""
     if decorator is numba.njit:
         options |= {"nogil": True, "error_model": "numpy", "_nrt": False}  # no reference counts
 
-    def compile_function(function: Callable[..., Any]) -> Any:
+    def compile_function(function: Any) -> Any:
         try:
             return decorator(signatures, cache=True, **options)(function)
         except RuntimeError:  # numba found no folder that it may write to
