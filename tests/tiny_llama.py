@@ -15,17 +15,26 @@ CHATML = (
 SPECIAL = ["<s>", "<|im_start|>", "<|im_end|>"]
 TEXT = """The cat sat on the mat and the dog sat on a rug. What is the capital of France?
 The user asks, and the assistant answers. {"name": "city", "arguments": {"age": 12}} あ い う"""
+GPT2_NAMES = {
+    "hidden_size": "n_embd",
+    "intermediate_size": "n_inner",
+    "num_hidden_layers": "n_layer",
+    "num_attention_heads": "n_head",
+    "max_position_embeddings": "n_positions",
+}
 
 
 def make_tiny_llama(
     folder, *, sentencepiece=False, shards=1, dtype="f4", template=CHATML, **config
 ):
-    """With `sentencepiece`, the tokenizer is of Llama 2's kind, and not of SmolLM2's."""
+    """With `sentencepiece`, the tokenizer is of Llama 2's kind, and not of SmolLM2's.
+
+    A `model_type` of "gpt2", "qwen2" or "qwen3" gives that architecture instead.
+    """
     folder.mkdir(exist_ok=True)
     tokenizer = _sentencepiece_tokenizer() if sentencepiece else _byte_level_tokenizer()
     tokenizer.save(str(folder / "tokenizer.json"))
     config = {
-        "architectures": ["LlamaForCausalLM"],
         "model_type": "llama",
         "vocab_size": tokenizer.get_vocab_size() + 3,  # real models pad theirs too
         "hidden_size": 32,
@@ -40,6 +49,8 @@ def make_tiny_llama(
         "bos_token_id": 0,
         "eos_token_id": 2,
     } | config
+    if config["model_type"] == "gpt2":
+        config |= {short: config.pop(name) for name, short in GPT2_NAMES.items()}
     settings = {
         "tokenizer_class": "PreTrainedTokenizerFast",
         "bos_token": "<s>",
@@ -62,6 +73,35 @@ def make_tiny_llama(
 
 
 def _random_weights(config):
+    shapes, biased = (_gpt2_shapes if config["model_type"] == "gpt2" else _llama_shapes)(config)
+    rng = np.random.default_rng(0)
+    weights = {
+        f"{name}.weight": rng.normal(len(shape) == 1, 1.5 / shape[-1] ** 0.5, shape)
+        for name, shape in shapes.items()
+    }
+    return weights | {f"{name}.bias": rng.normal(0, 0.2, size) for name, size in biased.items()}
+
+
+def _gpt2_shapes(config):
+    hidden, wide = config["n_embd"], config["n_inner"]
+    in_each_layer = {
+        "ln_1": (hidden,),
+        "ln_2": (hidden,),
+        "attn.c_attn": (hidden, 3 * hidden),
+        "attn.c_proj": (hidden, hidden),
+        "mlp.c_fc": (hidden, wide),
+        "mlp.c_proj": (wide, hidden),
+    }
+    shapes = {"transformer.ln_f": (hidden,)}
+    for layer in range(config["n_layer"]):
+        shapes |= {f"transformer.h.{layer}.{name}": each for name, each in in_each_layer.items()}
+    biased = {name: shape[-1] for name, shape in shapes.items()}
+    shapes["transformer.wte"] = (config["vocab_size"], hidden)
+    shapes["transformer.wpe"] = (config["n_positions"], hidden)
+    return shapes, biased
+
+
+def _llama_shapes(config):
     hidden, wide, heads = config["hidden_size"], config["intermediate_size"], 4
     head_dim = config.get("head_dim", hidden // heads)
     shapes = {"model.embed_tokens": (config["vocab_size"], hidden), "model.norm": (hidden,)}
@@ -78,13 +118,15 @@ def _random_weights(config):
         "mlp.up_proj": (wide, hidden),
         "mlp.down_proj": (hidden, wide),
     }
+    if config["model_type"] == "qwen3":
+        in_each_layer |= {"self_attn.q_norm": (head_dim,), "self_attn.k_norm": (head_dim,)}
     for layer in range(config["num_hidden_layers"]):
         shapes |= {f"model.layers.{layer}.{name}": each for name, each in in_each_layer.items()}
-    rng = np.random.default_rng(0)
-    return {
-        f"{name}.weight": rng.normal(len(shape) == 1, 1.5 / shape[-1] ** 0.5, shape)
-        for name, shape in shapes.items()
-    }
+    kinds = ["q", "k", "v"] * (config["model_type"] == "qwen2")
+    kinds += ["q", "k", "v", "o"] * config.get("attention_bias", False)
+    kinds += ["gate", "up", "down"] * config.get("mlp_bias", False)
+    endings = tuple(f".{kind}_proj" for kind in kinds)
+    return shapes, {name: shape[0] for name, shape in shapes.items() if name.endswith(endings)}
 
 
 def _byte_level_tokenizer():

@@ -5,8 +5,10 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
+import numpy as np
 import openai
 import pytest
+from safetensors.numpy import load_file
 
 from nextword_client import Client
 from tests.helpers import HELLO, Server, eventually, nextword, raw_request
@@ -73,7 +75,7 @@ def test_a_stream_joins_to_the_whole_reply_and_scores_as_it_was_written(native):
     assert any(token.startswith("<0x") for token in whole.tokens)
     assert "".join(each.text for each in native.stream("the cat", **options)) == whole.text
     scored = native.score(tokens=whole.tokens, prompt="the cat", model=NAME)
-    assert scored.logprobs == pytest.approx(whole.logprobs, abs=1e-4)
+    assert scored.logprobs == whole.logprobs
 
 
 def test_the_stage_routes_and_the_trace_retell_a_run(served):
@@ -132,14 +134,24 @@ def test_the_next_turn_reuses_the_start(served, sdk):
     assert 256 <= second.prompt_tokens_details.cached_tokens < first.prompt_tokens
 
 
-def test_a_busy_server_gives_the_numbers_of_an_idle_one(folder, start_server, native):
+def test_only_requests_with_the_same_salt_share_a_prefix(sdk):
+    def cached(salt):
+        usage = chat(sdk, LONG, max_tokens=1, extra_body={"cache_salt": salt}).usage
+        return usage.prompt_tokens_details.cached_tokens
+
+    assert [cached(salt) > 0 for salt in ("a", "b", "a")] == [False, False, True]
+
+
+def test_a_class_fits_a_busy_server_which_gives_the_numbers_of_an_idle_one(
+    folder, start_server, native
+):
     def logprobs(client, seed):
         return client.generate("a dog " * 99, model=NAME, seed=seed, max_tokens=30).logprobs
 
     busy = start_server("--model", folder, "--workers=2")
-    with ThreadPoolExecutor(6) as pool:
-        together = list(pool.map(lambda seed: logprobs(Client(busy.url), seed), range(6)))
-    assert together == [logprobs(native, seed) for seed in range(6)]
+    with ThreadPoolExecutor(30) as pool:
+        together = list(pool.map(lambda seed: logprobs(Client(busy.url), seed), range(30)))
+    assert together == [logprobs(native, seed) for seed in range(30)]
 
 
 def test_the_models_own_limits(served):
@@ -180,6 +192,56 @@ def test_a_full_line_gets_a_429_and_those_who_leave_give_up_their_places(served)
         lambda: served.metric("num_requests_running") + served.metric("num_requests_waiting") == 0
     )
     assert served.ok("/score", model=NAME, text="a")["logprob"] < 0
+
+
+def test_inspect_shows_attention_and_ends_with_the_next_distribution(served):
+    seen = served.ok("/inspect", model=NAME, messages=LONG, top=3)
+    context = served.ok("/stages/tokenize", model=NAME, messages=LONG)["context"]
+    pairs = served.ok("/stages/distribution", model=NAME, context=context, top=3)["distribution"]
+    assert seen["tokens"] == context
+    assert np.shape(seen["attention"]) == (2, 4, len(context))
+    assert np.sum(seen["attention"], axis=-1) == pytest.approx(np.ones((2, 4)), abs=1e-5)
+    first, last = map(dict, seen["layers"])
+    assert last == pytest.approx(dict(pairs), abs=1e-6) != first
+    assert served.ok("/inspect", model=NAME, messages=LONG, top=3) == seen  # now from the cache
+    assert served.ok("/inspect", model=NAME)["attention"] == [[[1]] * 4] * 2
+    assert served.error("/inspect", prompt="the")["code"] == "not_a_transformer"
+
+
+def test_inspect_bounds_its_reply(tmp_path, start_server):
+    deep = make_tiny_llama(tmp_path / "deep", num_hidden_layers=125)
+    error = start_server("--model", deep).error("/inspect", model="deep", prompt=" cat" * 1001)
+    assert (error["code"], error["param"]) == ("limit_exceeded", "prompt")
+    assert "up to 1,000 tokens" in error["message"]
+
+
+def test_its_embeddings_are_word_vectors(served, folder):
+    def vectors(*words):
+        return dict(served.get(f"/models/{NAME}/vectors", params={"word": words}).json()["vectors"])
+
+    table = load_file(folder / "model.safetensors")["model.embed_tokens.weight"]
+    [cat], pieces = (
+        served.ok("/tokenize", model=NAME, prompt=w)["tokens"] for w in (" cat", " ox")
+    )
+    assert vectors("cat", "ox") == {
+        "cat": table[cat].tolist(),
+        "ox": pytest.approx(table[pieces].mean(axis=0)),
+    }
+    assert vectors()[" cat"] == table[cat].tolist()
+    unit = table / np.linalg.norm(table, axis=1, keepdims=True)
+    cosines = np.sort(unit[3:-3] @ unit[cat])[::-1]  # less the special and the unused tokens
+    similar = served.ok("/similar", model=NAME, word="cat", top=4)["similar"]
+    assert [cosine for _, cosine in similar] == pytest.approx(cosines[1:5], abs=1e-5)
+
+
+def test_vectors_of_chosen_words_from_a_neural_model(served):
+    def ask(*words):
+        return served.get("/models/animals/vectors", params={"word": words}).json()
+
+    everything = dict(ask()["vectors"])
+    assert ask("dog", "cat")["vectors"] == [[word, everything[word]] for word in ("dog", "cat")]
+    assert ask("cta")["error"]["code"] == "unknown_word"
+    assert ask(*["cat"] * 201)["error"]["code"] == "limit_exceeded"
 
 
 def test_json_fits_its_schema_and_has_no_other_property(sdk):
@@ -276,7 +338,7 @@ def test_a_file_longer_than_the_context_is_scored_whole(folder):
     logprobs = json.loads(result.stdout)["logprobs"]
     assert len(logprobs) == 2500
     assert all(map(math.isfinite, logprobs))
-    assert logprobs[1025:1035] == logprobs[1:11]
+    assert logprobs[1025:1035] == logprobs[512:522]  # the second window starts half full
 
 
 def test_tokenize_can_leave_out_the_start_token(tmp_path, start_server):

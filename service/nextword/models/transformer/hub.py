@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
-from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.errors import DryRunError, LocalEntryNotFoundError
 
 from nextword.errors import NextwordError, quote
 from nextword.models.transformer import checkpoint
@@ -70,6 +70,7 @@ def _download(repo_id: str) -> Path:
     read_config(folder)
     index = folder / checkpoint.INDEX
     weights = checkpoint.shard_names(index) if index.exists() else ["model.safetensors"]
-    files = snapshot_download(repo_id, allow_patterns=weights, dry_run=True)
-    checkpoint.check_memory(sum(each.file_size or 0 for each in files))
+    with suppress(DryRunError):  # the download itself gives a clearer error
+        files = snapshot_download(repo_id, allow_patterns=weights, dry_run=True)
+        checkpoint.check_memory(sum(each.file_size or 0 for each in files))
     return Path(snapshot_download(repo_id, allow_patterns=weights))

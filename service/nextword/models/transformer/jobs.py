@@ -26,11 +26,12 @@ class Run(Job):
         return len(self.ids) - len(self.hidden)
 
     def schedule(self, budget: int, claimed: set[bytes]) -> list[Segment]:
+        ids = self.ids.copy()  # its own thread may add to it meanwhile
         for cache in self.caches:
-            cache.reserve(len(self.ids))
-        self._hashes = block_hashes(self.ids, self._salt, self._hashes)
+            cache.reserve(len(ids))
+        self._hashes = block_hashes(ids, self._salt, self._hashes)
         # The last token is always read, as its pass is what gives the logits.
-        for at in range(len(self.hidden) // BLOCK, (len(self.ids) - 1) // BLOCK):
+        for at in range(len(self.hidden) // BLOCK, (len(ids) - 1) // BLOCK):
             if block := self._prefix_cache.get(self._hashes[at]):
                 for cache, keys_and_values in zip(self.caches, block.keys_and_values, strict=True):
                     cache.blocks[:, :, at] = keys_and_values
@@ -42,7 +43,7 @@ class Run(Job):
                 break
         start = len(self.hidden)
         inspection = self.inspection if self.remaining() <= budget else None
-        return [Segment(self.ids[start : start + budget], start, self.caches, inspection)]
+        return [Segment(ids[start : start + budget], start, self.caches, inspection)]
 
     def advance(self, hidden: Array) -> None:
         before = len(self.hidden)

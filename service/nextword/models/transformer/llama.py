@@ -133,7 +133,7 @@ def rotary_frequencies(config: Config, head_dim: int) -> Array:
     rope.expect("partial_rotary_factor", 1)
     kind = rope.expect("rope_type" if rope.get("rope_type") else "type", "default", "llama3")
     exponents = np.arange(0, head_dim, 2, dtype=np.float32) / head_dim
-    frequencies: Array = 1 / np.power(rope.number("rope_theta", 10_000), exponents)
+    frequencies = (1 / rope.number("rope_theta", 10_000) ** exponents).astype(np.float32)
     if kind == "llama3":
         # To read longer texts than it first learned from, Llama 3 slows its slowest points down.
         turns = rope.size("original_max_position_embeddings") * frequencies / (2 * np.pi)

@@ -68,7 +68,7 @@ _get = _atomic(lambda code, at, _: code.load_atomic(at, "acquire", 8))
 
 
 @compiled()
-def post(board: Board, tasks: int, arguments: tuple[int, ...]) -> None:
+def post(board: Board, tasks: int, arguments: Any) -> None:
     for at, each in enumerate(arguments):
         board[ARGUMENTS + at] = each
     board[TASKS] = board[UNFINISHED] = tasks
