@@ -93,6 +93,14 @@ class RequestContext:
         """Run work that grows with the body."""
         return compute(job, self.size)
 
+    def find_model(self, name: str) -> Entry | None:
+        """The model with this name or alias."""
+        return self.service.catalog.find(name)
+
+    def provider_entry(self, name: str) -> Entry:
+        """The model that answers when a provider's client asks for this name."""
+        return self.service.catalog.entry(self.url_model or name)
+
     def model(self, default: str = DEFAULT_MODEL) -> Model:
         """The model that the request names or brings."""
         if "table" in self.body:
