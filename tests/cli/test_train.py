@@ -11,10 +11,16 @@ def test_the_summary_says_how_the_text_was_read(tmp_path):
     options = ["--lowercase", "--min-count=2"]
     summary = nextword("train", "-o", "m.arpa", *options, input=SAM, cwd=tmp_path).stdout
     assert "17 tokens in 3 sentences" in summary
-    assert "the tokenizer lines was chosen" in summary
+    assert "by the tokenizer lines. For prose, use --tokenizer words." in summary
     assert "<unk> stands for 7 of the tokens" in summary
     scored = nextword("score", "I AM SAM", "--model=m.arpa", "--json", cwd=tmp_path).stdout
     assert json.loads(scored)["tokens"] == ["i", "am", "sam", "</s>"]
+
+
+def test_a_list_of_names_gets_a_hint_to_use_characters(tmp_path):
+    names = "emma\nolivia\nava\nmary jane\n"
+    summary = nextword("train", "-o", "m.arpa", input=names, cwd=tmp_path).stdout
+    assert summary.count("use --tokenizer") == summary.count("use --tokenizer characters") == 1
 
 
 def test_a_model_that_would_get_stuck_on_rare_words_is_refused(tmp_path):

@@ -16,6 +16,17 @@ from tests.corpora import SAM, train_table
 
 FILES = Path(__file__).parent / "files"
 NAMES = "".join(f"Ann{n} {'F. ' * (n % 2)}Lee{'?' * (n % 50 == 0)}\n" for n in range(4000))
+TOKENIZED = 'it is hot .\n" is it ? " she asked .\n" yes . "\nchapter 2\nmr. lee left .\n'
+CHAT = """\
+[12:01] Ann: are you coming to the thing tonight?
+[12:01] bob: yeah
+[12:02] Ann: ok
+[12:04] bob: is there food there or should i eat before i come
+[12:04] Ann: Pizza!
+[12:05] bob: nice :)
+[12:09] Ann: see you at eight.
+"""
+VERSE = "The rain came down,\nThe wind blew hard across the empty town,\nAnd we\nWent home.\n" * 9
 LONG_SENTENCE = "It was a day when, " + "the rain fell and the wind blew, " * 40 + "all night."
 
 
@@ -35,6 +46,12 @@ def version_of(path):
         pytest.param(SAM.replace("\n", "\r\n"), "lines", id="CRLF"),
         pytest.param(SAM.replace("\n", "\r"), "lines", id="CR"),
         pytest.param(NAMES, "lines", id="names"),
+        pytest.param(TOKENIZED, "whitespace", id="tokenized"),
+        pytest.param(CHAT, "lines", id="chat"),
+        pytest.param("Is it hot?\nit is.\n" * 9, "lines", id="answers in lower case"),
+        pytest.param(VERSE, "words", id="verse"),
+        pytest.param("Quoi ?\nRien !\nVraiment ?\nOui.\n", "words", id="French"),
+        pytest.param("猫だ。犬だ。鳥だ。魚だ。\n「はい」\n" * 9, "words", id="a paragraph a line"),
         pytest.param(SAM.replace("\n", ".\n"), "words", id="full stops"),
         pytest.param(SAM.replace("\n", "\n\n"), "words", id="paragraphs"),
         pytest.param("two\nlines\n", "words", id="two lines"),
@@ -45,6 +62,21 @@ def version_of(path):
 def test_a_list_is_told_from_prose(text, tokenizer):
     assert read_corpus([text]).tokenizer.name == tokenizer
     assert read_corpus([text], "words").tokenizer.name == "words"
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [("Tea is hot.\nit is good.\nwe like it.\nso do they.\n", 4), (TOKENIZED * 9, 45), (CHAT, 7)],
+)
+def test_each_line_of_informal_text_is_a_sentence(text, sentences):
+    assert tokens_of(read_corpus([text])).count("</s>") == sentences
+
+
+@pytest.mark.parametrize("odd", ["Tea", "“ tea", '"tea', "3 teas", "(tea)", "-- tea", "🙂", "I"])
+@pytest.mark.parametrize(("stop", "joined"), [(".", 0), (" .", 0), ("?", 8), ("!", 8), ("...", 8)])
+def test_one_odd_sentence_does_not_spoil_the_rest(odd, stop, joined):
+    text = f"{odd} is hot{stop}\n" + f"it is good{stop}\n" * 99
+    assert tokens_of(read_corpus([text], "words")).count("</s>") == 100 - joined
 
 
 def test_no_text_is_lost_to_the_choice():

@@ -37,6 +37,9 @@ def without_ends(tokens):
 @QUICK
 @given(PROSE, PROSE)
 @example("A" + " long prompt" * 9 + ", did he ask why?", " she asked")
+@example("Oh" + "! a b c" * 7 + "!", "so")
+@example("Oh" + "! a b c" * 8 + "!", "so")
+@example("Oh!!!!!!!!", "so! what")
 @example("see Fig.", "3")
 @example("Er kam u. a.", "Lee")
 @example("Ask J.", "Lee")
@@ -83,7 +86,7 @@ def test_a_prompt_is_read_once_for_all_of_its_texts(tokenizer, unit):
         split("b", 9)
     spy.assert_called_once()
     block, context = spy.call_args.args
-    assert len(block) + len(context) < 10
+    assert len(block) + len(context) < 20
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,8 @@ def test_words_spell_back_to_prose(prose):
         "Er aß u. a. Äpfel bzw. Birnen, d. h. Obst, ca. 5 Stück. | Vgl. Abb. 2 auf S. 14.",
         "Es war der 2. Versuch. | Er wurde 12. | I am 12. | My turn.",
         "„Kommst du?“, fragte sie. | „Ja.“ | »Gut!« rief er. | »Nein.« | Aus.",
+        "Tea is hot. | it is good. | 3 cups. | “so” they say. | ok",
+        "Oh! dear! how odd. | It is 5 ft. tall, etc. and Acme Inc. sold 2 lbs. of it.",
         "a b. | c d. | see fig. 3. | done",
     ],
 )

@@ -77,9 +77,7 @@ class Progress:
 )
 @click.option("--smoothing", type=click.Choice(SMOOTHINGS), default=SMOOTHINGS[0])
 @click.option("--k", type=Number(MIN_K, MAX_K), default=1.0, help="What add-k adds to each count.")
-@click.option(
-    "--tokenizer", type=click.Choice(list(TOKENIZERS)), show_default="words, or lines for a list"
-)
+@click.option("--tokenizer", type=click.Choice(list(TOKENIZERS)), show_default="chosen by the text")
 @click.option(
     "--min-count",
     type=click.IntRange(1, 10**6),
@@ -146,7 +144,7 @@ def command(files: tuple[Path, ...], output: Path, encoding: str, **options: Any
     click.echo(
         f"Trained on {progress.tokens:,} tokens in {progress.sentences:,} sentences ({took:.1f} s)."
     )
-    _report_reading(corpus)
+    _report_reading(corpus, progress)
     report_saved(model, output)
 
 
@@ -162,13 +160,14 @@ def _check_options(kind: str, ending: str, given: dict[str, Any]) -> None:
         raise click.UsageError(error.message) from None
 
 
-def _report_reading(corpus: Corpus) -> None:
-    """Say what was decided about the text without being asked."""
-    if corpus.tokenizer.kind == "lines" and not _given("tokenizer"):
-        click.echo(
-            "The text has hardly any closing punctuation, so the tokenizer lines was chosen: "
-            "each line is a sentence. For prose, use --tokenizer words."
-        )
+def _report_reading(corpus: Corpus, read: Progress) -> None:
+    """Tell the user what was decided for them."""
+    if corpus.tokenizer.kind != "words" and not _given("tokenizer"):
+        advice = "For prose, use --tokenizer words."
+        if read.tokens < 2.5 * read.sentences:  # most lines are one word and `</s>`
+            advice = "To make up new words like these, use --tokenizer characters."
+        chosen = corpus.tokenizer.kind
+        click.echo(f"Each line is taken as a sentence, by the tokenizer {chosen}. {advice}")
     if unknown := int((corpus.ids == UNKNOWN_ID).sum()):
         min_count = corpus.tokenizer.min_count
         rare = f"seen fewer than {min_count} times or " * (min_count > 1)

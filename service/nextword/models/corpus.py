@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, chain, compress
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +12,17 @@ from nextword.errors import NextwordError
 from nextword.models.table.validation import MAX_TOKEN_LENGTH
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.tokenizers.base import SentenceTokenizer
+from nextword.models.tokenizers.punctuation import DASHES, PAUSES
 from nextword.models.tokenizers.sentence_ends import SENTENCE_ENDS
-from nextword.models.vocabulary import MARKERS, START_ID, UNKNOWN_ID, Vocabulary, growing_ids
+from nextword.models.vocabulary import END, MARKERS, START_ID, UNKNOWN_ID, Vocabulary, growing_ids
 
-SAMPLE = 2**16  # characters that decide between prose and a list
-LINE_BREAK = re.compile(r"\S[ \t]*+(?:\r\n?|\n)(?=[ \t]*+\S)")  # with text on both of its sides
+SAMPLE = 2**16  # the tokenizer is chosen by this many characters
+SAMPLE_LINES = 2000
 WRAPPED_WIDTH = 45  # wrapped prose has longer lines than this, on average
+LEADS_ON = PAUSES + DASHES + "-|`([{"  # a line of verse, code or a table may end so
+SPACED_ENDING = re.compile(r" [.!?]( \W{1,2})?$")  # "it is hot ." with perhaps a quote after it
 
-# Told of each block of tokens as it is read.
-Progress = Callable[[list[str]], None]
+Progress = Callable[[list[str]], None]  # called with each block of tokens as it is read
 
 
 class Corpus(NamedTuple):
@@ -59,19 +61,50 @@ def read_corpus(
 
 
 def choose_tokenizer(text: str) -> str:
-    """`lines` for several lines with hardly any closing punctuation, and otherwise `words`."""
-    breaks = len(LINE_BREAK.findall(text))
-    if breaks < 2:
+    """`whitespace` for text that is tokenized already, `lines` for a list or a chat, or `words`."""
+    lines = [line.strip() for line in text.splitlines()[:SAMPLE_LINES]]
+    breaks = [(line, after) for line, after in pairwise(lines) if line and after]
+    if len(breaks) < 2:
         return "words"
+    if _is_tokenized([line for line in lines if line]):
+        return "whitespace"
+    return "lines" if _has_few_stops(lines, len(breaks)) or _lines_run_on(breaks) else "words"
+
+
+def _is_tokenized(lines: list[str]) -> bool:
+    """A sentence on each line, with spaces around its punctuation."""
+    endings = [line for line in lines if SPACED_ENDING.search(line)]
+    full_stops = sum(line.endswith(" .") for line in endings)  # French puts a space before ! and ?
+    inner_stops = sum(line.count(" . ") for line in lines)
+    return 2 * len(endings) > len(lines) > 2 * inner_stops and full_stops > 0
+
+
+def _has_few_stops(lines: list[str], breaks: int) -> bool:
+    text = "\n".join(lines)
     # One long sentence of prose may be wrapped over a dozen lines, so long lines need more proof.
     lines_per_stop = 40 if len(text) / (breaks + 1) > WRAPPED_WIDTH else 10
-    tokens = chain.from_iterable(TOKENIZERS["words"].split_document(text))
-    stops = accumulate(token in SENTENCE_ENDS for token in tokens)
-    return "words" if any(count * lines_per_stop > breaks for count in stops) else "lines"
+    stops = sum(token in SENTENCE_ENDS for token in TOKENIZERS["words"].split(text))
+    return stops * lines_per_stop <= breaks
+
+
+def _lines_run_on(breaks: list[tuple[str, str]]) -> bool:
+    """Whether `words` would join many lines that their writer meant to end, as in a chat."""
+    words = TOKENIZERS["words"]
+    widths = sorted(len(line) for line, _ in breaks)
+    margin = 0.9 * widths[len(widths) * 9 // 10]
+    joined = 0
+    for line, after in breaks:
+        word = after.split()[0]
+        # Wrapping ends a line only where the next word does not fit.
+        is_meant = line[-1] in SENTENCE_ENDS or len(line) + len(word) < margin
+        if is_meant and line[-1] not in LEADS_ON:
+            joined += END not in words.split_after(line)(word, 1)
+    missed_by_lines = sum(words.split(line).count(END) for line, _ in breaks)
+    return joined > max(len(breaks) / 3, missed_by_lines, 1)
 
 
 def _peek(texts: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """The opening of the texts, and all of the texts still to be read."""
+    """A sample from the start of the texts, and an iterator that still gives all of them."""
     read: list[str] = []
     sample = ""
     for text in texts:

@@ -111,9 +111,7 @@ def validate(context: RequestContext) -> Mapping[str, object]:
 
 
 class TrainRequest(RequestSchema):
-    tokenizer = choice(
-        "How to cut the text. The default is `words`, or `lines` for a list.", list(TOKENIZERS)
-    )
+    tokenizer = choice("How to cut the text. By default, the text decides.", list(TOKENIZERS))
     order = integer("The model looks back one token fewer than this.", 1, MAX_ORDER, load_default=2)
     smoothing = choice("How to give unseen n-grams a chance.", SMOOTHINGS, load_default="none")
     k = number("What `add-k` adds to each count. The default is 1.", MIN_K, MAX_K)

@@ -1,7 +1,7 @@
 """Where the sentences of prose end.
 
-A stop, with any closing quotes after it, ends a sentence or not by the words before it and the
-one word after it. Nothing later has a say, so a prompt splits as it does inside a longer text.
+A "stop" is one of . ! ? and the like. Whether it ends a sentence depends on the words before it
+and the one word after it. Nothing later counts, so a prompt splits as it does in a longer text.
 """
 
 import re
@@ -10,9 +10,9 @@ from nextword.models.tokenizers.punctuation import CLOSING, JOINED_CLOSING, PAUS
 from nextword.models.vocabulary import END, START
 
 SENTENCE_ENDS = frozenset([*STOPS, "..."])
-CLOSERS = frozenset([*CLOSING, *JOINED_CLOSING, "_"])
-TRAILING = SENTENCE_ENDS | CLOSERS
-MARKS_AND_MARKERS = SENTENCE_ENDS | {START, END}
+TRAILING = SENTENCE_ENDS | {*CLOSING, *JOINED_CLOSING, "_"}  # these stay with the stop before them
+STOPS_AND_MARKERS = SENTENCE_ENDS | {START, END}
+MAX_INNER_STOPS = 8  # "Oh! dear! how odd!" has two
 
 # A few words that start a sentence far more often than they follow an abbreviation.
 STARTERS = "I|A|The|It|He|She|We|They"
@@ -39,6 +39,13 @@ BEFORE_NAME = _words(
     bzw vgl ggf evtl inkl exkl zzgl sog geb bspw
     """
 )
+BEFORE_SMALL_LETTER = _words(
+    """
+    etc &c al inc co corp bros esq dept univ assn govt ave misc esp incl excl resp ibid ed eds min
+    max avg oz sq gal doz mi yd yr usw allg env chr
+    """
+)
+NO_VOWEL = re.compile(r"[b-df-hj-np-tv-xz]+")  # ft, lbs, Ltd
 TWO_PART = _words("z.b z.t d.h u.a u.u v.a o.ä s.o s.u i.d d.r v.chr n.chr p.ex p.ej e.g i.e")
 # German writes an ordinal number with a full stop: "am 3. Oktober", "im 19. Jahrhundert".
 BEFORE_ORDINAL = _words("im vom zum zur beim der dem des den")
@@ -51,13 +58,13 @@ AFTER_ORDINAL = _words(
 
 
 def end_sentences(tokens: list[str], known: int, lowercase: bool) -> list[str]:
-    """Put `</s>` between the sentences. The first `known` tokens have been through this already."""
+    """Put `</s>` between the sentences. The first `known` tokens have theirs already."""
     ended: list[str] = []
     copied = start = 0
-    end = max(_last_word(tokens[:known]), 0)  # a stop before this has been decided
-    for at in [at for at, token in enumerate(tokens) if token in MARKS_AND_MARKERS]:
+    end = max(_last_word(tokens[:known]), 0)  # the stops before this are settled
+    for at in [at for at, token in enumerate(tokens) if token in STOPS_AND_MARKERS]:
         if at < end:
-            continue  # the first stop of "?!" has decided for both
+            continue  # "?!" is settled at its first stop
         end = at + 1
         if tokens[at] in (START, END):
             start = end
@@ -72,22 +79,26 @@ def end_sentences(tokens: list[str], known: int, lowercase: bool) -> list[str]:
 
 
 def open_sentence(tokens: list[str]) -> list[str]:
-    """The last sentence, cut down to what `end_sentences` will look at: its start and its end."""
+    """The last sentence, cut down to what the rules look at: its start, its stops and its end."""
     start = len(tokens)
     while start and tokens[start - 1] not in (START, END):
         start -= 1
     if start == len(tokens):
         return tokens[-1:]
     last = max(_last_word(tokens), start)
+    tail = max(last - 2, start + 1)
     trailing = tokens[last + 1 :]
-    stops = [token for token in trailing if token in SENTENCE_ENDS]
-    if len(trailing) > 2:  # a run of marks acts as its first stop and any one closing mark
-        trailing = [*stops[:1], ")"]
-    return [tokens[start], *tokens[max(last - 2, start + 1) : last + 1], *trailing]
+    if len(trailing) > 2:
+        trailing = [*_stops(trailing), ")"]  # one closing mark acts as any number of them
+    return [tokens[start], *_stops(tokens[start + 1 : tail]), *tokens[tail : last + 1], *trailing]
+
+
+def _stops(tokens: list[str]) -> list[str]:
+    return [token for token in tokens if token in SENTENCE_ENDS][:MAX_INNER_STOPS]
 
 
 def _last_word(tokens: list[str]) -> int:
-    """Where the last token is that is no stop or closing mark, or else -1."""
+    """The index of the last token that is not a stop or a closing mark, or -1."""
     at = len(tokens) - 1
     while at >= 0 and tokens[at] in TRAILING:
         at -= 1
@@ -99,16 +110,25 @@ def _is_break(tokens: list[str], start: int, stop: int, end: int, lowercase: boo
     following = tokens[end]
     if following in PAUSES or following in (START, END):
         return False
-    # In `"Why?" she asked.` the small letter carries on, unless the writer uses no capitals.
-    if following[0].islower() and not (lowercase or tokens[start][0].islower()):
+    is_full_stop = tokens[stop] == "." and end == stop + 1 and stop > start
+    if is_full_stop and _is_abbreviation(tokens[max(stop - 3, start) : stop], following, lowercase):
         return False
-    if tokens[stop] != "." or end > stop + 1 or stop == start:
+    if lowercase or not following[0].islower() or tokens[start][0].islower():
         return True
-    return not _is_abbreviation(tokens[max(stop - 3, start) : stop], following, lowercase)
+    # Where a writer uses capitals, a small letter carries on: `"Why?" she asked`, `5 ft. tall`.
+    if is_full_stop and not _may_be_abbreviation(tokens[stop - 1].lower()):
+        return True
+    # The limit keeps one capital in a lower-case text from joining all that follows it.
+    return len(_stops(tokens[start:stop])) == MAX_INNER_STOPS
+
+
+def _may_be_abbreviation(word: str) -> bool:
+    is_listed = word in BEFORE_SMALL_LETTER or word in BEFORE_NUMBER or word in BEFORE_NAME
+    return is_listed or word.isdigit() or "." in word or bool(NO_VOWEL.fullmatch(word))
 
 
 def _is_abbreviation(before: list[str], following: str, lowercase: bool) -> bool:
-    """Whether the last of these tokens owns the full stop that comes after it."""
+    """Whether the full stop after these tokens is part of an abbreviation, as in `Fig. 3`."""
     word = before[-1].lower()
     if word in BEFORE_NUMBER and NUMBER.match(following):
         return True
