@@ -77,7 +77,7 @@ class Pair(NamedTuple):
     tokenizer: object
 
     def prompt(self, messages, is_open=False):
-        if not self.ours.chat_template:
+        if not self.tokenizer.chat_template:
             return self.ours.tokenizer.encode("\n".join(map(str, messages)), LIMIT)
         return self.ours.chat_template.apply(messages, [], is_open, LIMIT)
 
@@ -114,7 +114,7 @@ def conversation(seed):
 
 @pytest.fixture
 def has_template(pair):
-    if not pair.ours.chat_template:
+    if not pair.tokenizer.chat_template:
         pytest.skip("It is no chat model.")
 
 
