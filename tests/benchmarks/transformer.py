@@ -81,7 +81,10 @@ COLUMNS = {
     f"{CALLERS} callers in all": Caller.writes_for_many,
     f"Scores {SENTENCES} sentences, sentences/s": Caller.scores,
 }
-OF_TRANSFORMERS = [Caller.writes, Caller.reads, Caller.scores]
+OF_TRANSFORMERS = {
+    "float32": [Caller.writes, Caller.reads, Caller.scores],
+    "bfloat16": [Caller.writes, Caller.reads],
+}
 OF_LLAMA_CPP = [Caller.writes, Caller.reads, Caller.writes_for_many]
 
 
@@ -116,8 +119,10 @@ def _peers(options, model, folder):
         yield "An earlier nextword", command, COLUMNS.values(), {"PYTHONPATH": path}
     if not options.transformers:
         return
-    command = [options.transformers, PEER, "serve", weights, "PORT"]
-    yield "transformers and minicons, float32", command, OF_TRANSFORMERS, {}
+    for dtype, measures in OF_TRANSFORMERS.items():
+        command = [options.transformers, PEER, "serve", weights, dtype, "PORT"]
+        if model == SMOLLM2 or dtype == "float32":
+            yield f"transformers and minicons, {dtype}", command, measures, {}
     if options.llama_server and model == SMOLLM2:
         files = {"float32": folder / "f32.gguf", "8-bit": folder / "q8.gguf"}
         for command in (

@@ -1,7 +1,7 @@
 """Run by a Python that has torch, transformers, minicons and gguf, for the `transformer` part.
 
-transformers_peer.py serve FOLDER PORT      `generate` at /v1/completions, and minicons at /score
-transformers_peer.py convert FOLDER FILE    the same weights in float32, for llama.cpp
+transformers_peer.py serve FOLDER DTYPE PORT    `generate` at /v1/completions, minicons at /score
+transformers_peer.py convert FOLDER FILE        the same weights in float32, for llama.cpp
 """
 
 import json
@@ -15,8 +15,8 @@ from minicons.scorer import IncrementalLMScorer
 from transformers import AutoModelForCausalLM
 
 
-def serve(folder, port):
-    scorer = IncrementalLMScorer(folder, "cpu", dtype=torch.float32)
+def serve(folder, dtype, port):
+    scorer = IncrementalLMScorer(folder, "cpu", dtype=getattr(torch, dtype))
 
     def score(body):
         texts = body["texts"]

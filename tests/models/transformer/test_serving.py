@@ -203,7 +203,9 @@ def test_inspect_shows_attention_and_ends_with_the_next_distribution(served):
     assert np.sum(seen["attention"], axis=-1) == pytest.approx(np.ones((2, 4)), abs=1e-5)
     first, last = map(dict, seen["layers"])
     assert last == pytest.approx(dict(pairs), abs=1e-6) != first
-    assert served.ok("/inspect", model=NAME, messages=LONG, top=3) == seen  # now from the cache
+    assert served.ok("/inspect", model=NAME, context=context, top=3) == seen  # now from the cache
+    assert served.ok("/inspect", model=NAME, context=[])["tokens"] == ["<s>"]
+    assert served.error("/inspect", model=NAME, context=context, prompt="a")["param"] == "context"
     assert served.ok("/inspect", model=NAME)["attention"] == [[[1]] * 4] * 2
     assert served.error("/inspect", prompt="the")["code"] == "not_a_transformer"
 

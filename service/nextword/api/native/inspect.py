@@ -9,6 +9,7 @@ import orjson
 from nextword.api.http.admission import run_model
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
+from nextword.api.http.schemas import tokens_field
 from nextword.api.native.generate import PromptFields, messages_of
 from nextword.engine.prompts import read_prompts
 from nextword.engine.request import Request
@@ -33,6 +34,7 @@ class Inspectable(Protocol):
 
 
 class InspectRequest(PromptFields):
+    context = tokens_field("Tokens, as /stages/tokenize gives them, in place of `prompt`.")
     top = integer("How many tokens to give for each layer.", 1, MAX_TOP, load_default=5)
 
 
@@ -59,7 +61,12 @@ def inspect_layers(context: RequestContext) -> dict[str, object]:
             "the one that `nextword serve --model hf:openai-community/gpt2` adds."
         )
         raise NextwordError(message, code="not_a_transformer", param="model")
-    request = Request(model, SamplingParams(), [body["prompt"]], messages_of(body))
+    given, messages = body["prompt"], messages_of(body)
+    if "context" in body:
+        if given or messages:
+            raise NextwordError("Send one of prompt, messages or context.", param="context")
+        given = context.compute(lambda: list(model.read_context(body["context"])))
+    request = Request(model, SamplingParams(), [given], messages)
     [prompt], count = read_prompts(request, context.service.limits)
     if count > (most := MAX_WEIGHTS // model.attention_heads):
         message = f"/inspect shows up to {most:,} tokens of this model, and this has {count:,}."

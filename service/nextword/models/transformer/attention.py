@@ -17,6 +17,7 @@ from nextword.models.transformer.activations import causal_softmax
 from nextword.models.transformer.linear import PANEL, Array, matmul
 
 BLOCK = PANEL  # keys and values are kept in blocks of this many tokens
+SPARE_BLOCKS = 8  # so that a cache seldom has to grow
 
 
 def attention(queries: Array, keys: Array, values: Array, start: int) -> tuple[Array, Array]:
@@ -28,11 +29,11 @@ def attention(queries: Array, keys: Array, values: Array, start: int) -> tuple[A
     heads, new, head_dim = queries.shape
     # In grouped-query attention, a group of query heads shares one head of keys and values.
     grouped = queries.reshape(len(keys), -1, head_dim)  # (kv_heads, group * new, head_dim)
-    scores = matmul(grouped, keys)  # (kv_heads, group * new, all)
-
+    scores = matmul(grouped, keys)  # queries @ keys.T: (kv_heads, group * new, all)
     weights = scores.reshape(heads, new, -1)
     causal_softmax(weights, start)  # in place
-    return matmul(scores, values).reshape(heads, new, -1)[:, :, :head_dim], weights
+    blends = matmul(scores, values)  # weights @ values: (kv_heads, group * new, head_dim)
+    return blends.reshape(heads, new, -1)[:, :, :head_dim], weights
 
 
 class KVCache:
@@ -42,17 +43,16 @@ class KVCache:
     new token costs one token's work, and not the whole text's.
     """
 
-    SPARE_BLOCKS = 8  # so that growing is rare
-
     def __init__(self, kv_heads: int, head_dim: int) -> None:
         self._head_dim = head_dim
         block_size = BLOCK * math.ceil(head_dim / PANEL) * PANEL
         self.blocks: Array = np.zeros((2, kv_heads, 0, block_size), np.float32)  # keys, values
 
     def reserve(self, tokens: int) -> None:
+        """Make room for this many tokens in all."""
         _, kv_heads, held, size = self.blocks.shape
         if tokens > held * BLOCK:
-            count = tokens // BLOCK + self.SPARE_BLOCKS
+            count = tokens // BLOCK + SPARE_BLOCKS
             larger = np.zeros((2, kv_heads, count, size), np.float32)
             larger[:, :, :held] = self.blocks
             self.blocks = larger
@@ -108,7 +108,7 @@ class Batch:
     def attend(self, layer: int, queries: Array, keys: Array, values: Array) -> Array:
         """Attention within each sequence: (new, heads, head_dim) -> (new, heads * head_dim)."""
         blends = np.empty(queries.shape, np.float32)
-        queries = queries * queries.shape[-1] ** -0.5
+        queries = queries * queries.shape[-1] ** -0.5  # so that wide heads give no larger scores
         queries, keys, values = (each.swapaxes(0, 1) for each in (queries, keys, values))
         for rows, (_, start, caches, inspection) in self._pieces:
             so_far = caches[layer].update(keys[:, rows], values[:, rows], start)

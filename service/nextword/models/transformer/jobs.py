@@ -37,7 +37,7 @@ class Run(Job):
                     cache.blocks[:, :, at] = keys_and_values
                 self.hidden[at * BLOCK :] = block.hidden
             elif self._hashes[at] in claimed:
-                return []  # it will be in the prefix cache after this pass
+                return []  # another run is reading this block, so get it from the cache next time
             else:
                 claimed.add(self._hashes[at])
                 break

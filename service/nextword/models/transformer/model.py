@@ -1,12 +1,11 @@
 """A network behind the loop's `Model` interface. A run's context holds its KV cache."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Distribution, Floats, Logits
 from nextword.loop.model import Facts
 from nextword.loop.tokenizer import NO_PROMPT, Encoding
-from nextword.models.transformer.attention import BLOCK, Inspection
+from nextword.models.transformer.attention import BLOCK, SPARE_BLOCKS, Inspection
 from nextword.models.transformer.batching import Batcher
 from nextword.models.transformer.checkpoint import Config, invalid_model, read_json
 from nextword.models.transformer.gpt2 import GPT2
@@ -41,6 +40,7 @@ PACK_TOKENS = 4096  # about how many tokens of a request's texts are held at onc
 LOGIT_ROWS = 96  # a row of logits is as long as the vocabulary, so few are held at once
 
 Ids = tuple[int, ...]
+T = TypeVar("T")
 
 
 class Context(list[int]):
@@ -80,6 +80,7 @@ class Transformer(SubwordModel):
         self.word_vectors = TokenVectors(self.network.embed_tokens, self.tokenizer)
         self.batcher = Batcher(self.network)
         self.prefix_cache = PrefixCache(PREFIX_CACHE_MEGABYTES)
+        # The hidden states of texts that `prefill` has read, by salt and ids.
         self._prefilled: Cache[tuple[str, Ids], list[Array]] = Cache(PREFILLED_MEGABYTES)
 
     # Writing
@@ -97,6 +98,7 @@ class Transformer(SubwordModel):
             context = Context(self, [self.start_id], "")
         run = context.run
         self._check_length(len(context))
+        # An echoed prompt has been read already. Its KV cache is filled only if the run goes on.
         if not run.hidden and (hidden := self._prefilled.get((context.salt, tuple(context)))):
             return Logits(next(self._logits(hidden[-1:])), shown)
         self.batcher.finish(run)
@@ -122,21 +124,36 @@ class Transformer(SubwordModel):
                 yield dist, dist.entry(targets[at - first])[1]
 
     def logprobs(self, prompt: Encoding, texts: Sequence[Encoding]) -> list[Floats]:
-        found = [[0.0] if self._starts_with_bos(prompt, text) else [] for text in texts]
+        def logprob(dist: Distribution | None, token: int) -> float:
+            return dist.entry(token)[1] if dist else 0.0
+
+        return [np.array(each) for each in self.measure_steps(prompt, texts, logprob)]
+
+    def measure_steps(
+        self,
+        prompt: Encoding,
+        texts: Sequence[Encoding],
+        measure: Callable[[Distribution | None, int], T],
+    ) -> list[list[T]]:
+        """`measure(distribution, token)` for each token of each text, with the texts packed."""
+        found: list[list[Any]] = [
+            [measure(None, text.ids.item(0))] if self._starts_with_bos(prompt, text) else []
+            for text in texts
+        ]
         for group in self._groups(prompt, texts):
             pack = self._read([window.ids for _, window in group], prompt.cache_salt)
-            # Texts that share an opening share its logits too.
+            # Texts that share an opening share its logits too, so go by row and not by text.
             wanted = defaultdict[int, list[tuple[int, int, int]]](list)
-            for text, (ids, targets) in group:
+            for number, (ids, targets) in group:
                 for row, target in zip(pack.rows[ids][-len(targets) :], targets, strict=True):
-                    wanted[row].append((text, len(found[text]), target))
-                    found[text].append(math.nan)
+                    wanted[row].append((number, len(found[number]), target))
+                    found[number].append(None)
             all_logits = self._logits([pack.hidden[row] for row in wanted])
             for places, logits in zip(wanted.values(), all_logits, strict=True):
                 dist = Logits(logits, ())
-                for text, step, target in places:
-                    found[text][step] = dist.entry(target)[1]
-        return [np.array(each) for each in found]
+                for number, step, target in places:
+                    found[number][step] = measure(dist, target)
+        return found
 
     def prefill(self, prompts: Sequence[Encoding]) -> None:
         """Read as many as fit one pack, and keep their hidden states for the calls that follow."""
@@ -158,12 +175,16 @@ class Transformer(SubwordModel):
         return not len(prompt.ids) and text.ids[:1].tolist() == [self.tokenizer.bos_id]
 
     def _windows(self, prompt: Encoding, text: Encoding) -> Iterator[Window]:
-        """A text that is longer than the context is read in windows that overlap by half."""
+        """A text that is longer than the context is read in windows that overlap by half.
+
+        If it opens with the start token, so does each window.
+        """
         ids: Ids = (*prompt.ids.tolist(), *text.ids.tolist())
         if ids and not len(prompt.ids) and not self._starts_with_bos(prompt, text):
             yield Window((self.start_id,), ids[:1])
         start_token = ids[:1] if ids[:1] in [(self.start_id,), (self.tokenizer.bos_id,)] else ()
-        length, done = self.max_model_len, max(len(prompt.ids), 1)
+        length = self.max_model_len
+        done = max(len(prompt.ids), 1)  # the tokens before this one need no more predicting
         while done < len(ids):
             first = 0 if done <= length else done - max(length // 2, 1)
             lead = start_token if first else ()
@@ -199,9 +220,10 @@ class Transformer(SubwordModel):
     def _logits(self, hidden: Sequence[Array]) -> Iterator[Array]:
         for start in range(0, len(hidden), LOGIT_ROWS):
             check_cancelled()
-            yield from map(
-                _finite, self.network.logits(np.stack(hidden[start : start + LOGIT_ROWS]))
-            )
+            rows = np.stack(hidden[start : start + LOGIT_ROWS])
+            yield from map(_finite, self.network.logits(rows))
+
+    # Looking inside
 
     def inspect(self, prompt: Encoding) -> tuple[list[int], Array, list[Logits]]:
         """The ids, the last one's attention as (layers, heads, all), and the logit lens."""
@@ -227,7 +249,7 @@ class Transformer(SubwordModel):
         network = self.network
         keys_and_values = 2 * network.num_layers * network.kv_heads * network.head_dim
         hidden: int = network.embed_tokens.inputs
-        return 4 * tokens * (keys_and_values + hidden)
+        return 4 * (tokens + SPARE_BLOCKS * BLOCK) * (keys_and_values + hidden)
 
     def facts(self) -> Facts:
         return super().facts() | {
