@@ -368,7 +368,7 @@ paths:
       tags:
       - Under a model's URL
       operationId: word_vectors_for_model
-      summary: Give the vectors of a neural model's commonest words.
+      summary: Give the vectors of some words (`?word=cat&word=dog`), or else of the commonest.
       parameters:
       - in: path
         required: true
@@ -385,6 +385,27 @@ paths:
                 $ref: '#/components/schemas/VectorsReply'
         default:
           $ref: '#/components/responses/Error'
+  /inspect:
+    post:
+      tags:
+      - Models
+      operationId: inspect_layers
+      summary: Show what each layer of a transformer does at a prompt's last token.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InspectReply'
+        default:
+          $ref: '#/components/responses/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InspectRequest'
+            examples: {}
   /convert:
     post:
       tags:
@@ -3665,6 +3686,9 @@ components:
         kept:
           type: integer
           description: How many of those the filters kept.
+        cut:
+          type: number
+          description: The model's probability of the rest, if any were cut.
         u:
           anyOf:
           - type: number
@@ -4380,10 +4404,45 @@ components:
               items:
                 type: number
             minItems: 2
-          description: Up to 200 [word, vector] pairs, the commonest word first.
+          description: Up to 200 [word, vector] pairs, as asked for, or the commonest first.
       required:
       - model
       - vectors
+      additionalProperties: true
+    InspectReply:
+      type: object
+      properties:
+        model:
+          type: string
+        tokens:
+          type: array
+          items:
+            type: string
+        attention:
+          type: array
+          items:
+            type: array
+            items:
+              type: array
+              items:
+                type: number
+          description: "[layer][head][token]: how much the last token attends to each. A head's sum to 1."
+        layers:
+          type: array
+          items:
+            type: array
+            items:
+              type: array
+              prefixItems:
+              - type: string
+              - type: number
+              minItems: 2
+          description: "The logit lens: each layer's likeliest [token, probability] pairs, if it were the last."
+      required:
+      - model
+      - tokens
+      - attention
+      - layers
       additionalProperties: true
     ConvertReply:
       type: object
@@ -5619,7 +5678,7 @@ components:
           - whitespace
           - characters
           - 
-          description: How to cut the text. The default is `words`, or `lines` for a list.
+          description: How to cut the text. By default, the text decides.
         order:
           type:
           - integer
@@ -5708,7 +5767,7 @@ components:
           - string
           - 'null'
           maxLength: 256
-          description: A neural model. The default is `animals`.
+          description: One with vectors. The default is `animals`.
         word:
           type: string
           maxLength: 200
@@ -5723,6 +5782,79 @@ components:
           description: How many words to give.
       required:
       - word
+      additionalProperties: false
+    InspectRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        prompt:
+          type:
+          - string
+          - 'null'
+          default: ''
+          description: The text to continue.
+        messages:
+          description: A conversation to answer, in place of `prompt`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - system
+                  - user
+                  - assistant
+                content:
+                  type: string
+              required:
+              - role
+              - content
+            minItems: 1
+          - type: 'null'
+        context:
+          description: Tokens, as /stages/tokenize gives them, in place of `prompt`.
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        top:
+          type:
+          - integer
+          - 'null'
+          default: 5
+          minimum: 1
+          maximum: 20
+          description: How many tokens to give for each layer.
       additionalProperties: false
     ConvertRequest:
       type: object

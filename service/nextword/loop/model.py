@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from nextword.loop.distribution import Distribution, Floats
 from nextword.loop.tokenizer import Encoding, Tokenizer
 
 Facts = dict[str, Any]
+T = TypeVar("T")
 
 
 class Model(ABC):
@@ -50,6 +51,16 @@ class Model(ABC):
     def logprobs(self, prompt: Encoding, texts: Sequence[Encoding]) -> list[Floats]:
         """The log-probability of each token of each text, after the same prompt."""
         return [np.array([each for _, each in self.teacher_force(prompt, text)]) for text in texts]
+
+    def measure_steps(
+        self,
+        prompt: Encoding,
+        texts: Sequence[Encoding],
+        measure: Callable[[Distribution | None, int], T],
+    ) -> list[list[T]]:
+        """Like `logprobs`, but keeps `measure(distribution, token)` at each token."""
+        steps = (zip(self.teacher_force(prompt, t), t.ids.tolist(), strict=True) for t in texts)
+        return [[measure(dist, token) for (dist, _), token in each] for each in steps]
 
     def explain_zero(self, prompt: Encoding, text: Encoding, step: int) -> tuple[list[str], str]:
         """For a token of probability zero: the tokens that the model looked at, and the cause."""

@@ -26,6 +26,7 @@ class TraceEntry(TypedDict):
     slices: Annotated[list[Slice], "[token, start, end] after every filter. `u` lies in one."]
     candidates: Annotated[int, "How many tokens the model could have drawn."]
     kept: Annotated[int, "How many of those the filters kept."]
+    cut: NotRequired[Annotated[float, "The model's probability of the rest, if any were cut."]]
     u: Annotated[float | None, "The draw; null for scripted text."]
     token: str
     rank: Annotated[int | None, "1 if it is the model's likeliest, and so on."]
@@ -41,6 +42,7 @@ class Excerpt(NamedTuple):
     ranks: dict[int, int]  # by position, from 1
     candidates: int
     kept: int  # by the filters
+    cut: float = 0.0  # the probability of the rest
 
 
 NO_EXCERPT = Excerpt([], [], [], {}, 0, 0)
@@ -73,6 +75,8 @@ class Tracer:
                 "rank": None if position is None else excerpt.ranks[position],
                 "logprob": chunk.logprobs[at],
             }
+            if excerpt.kept < excerpt.candidates:
+                entry["cut"] = excerpt.cut
             if isinstance(dist, Logits):
                 names = [name for name, _ in excerpt.pairs]
                 values = dist.values[excerpt.positions].tolist()
@@ -87,17 +91,15 @@ class Tracer:
         excerpt = dist.cached(key and ("trace", key), lambda: self._likeliest(dist))
         if chosen is None or chosen in excerpt.ranks:
             return excerpt
-        positions, pairs, slices, _, candidates, kept = excerpt
+        positions, pairs, slices, *_ = excerpt
         logits = dist.logits()
         pair, own_slice = self._describe(dist, logits, self._cdf(dist), [chosen])
         at = bisect_left(positions, chosen)
-        return Excerpt(
-            [*positions[:at], chosen, *positions[at:]],
-            [*pairs[:at], *pair, *pairs[at:]],
-            sorted(slices + own_slice, key=_start),
-            {chosen: _rank(logits, chosen)},
-            candidates,
-            kept,
+        return excerpt._replace(
+            positions=[*positions[:at], chosen, *positions[at:]],
+            pairs=[*pairs[:at], *pair, *pairs[at:]],
+            slices=sorted(slices + own_slice, key=_start),
+            ranks={chosen: _rank(logits, chosen)},
         )
 
     def _likeliest(self, dist: Distribution) -> Excerpt:
@@ -107,9 +109,9 @@ class Tracer:
         is_possible = logits > -np.inf
         candidates = int(np.count_nonzero(is_possible))
         kept = candidates if cdf.kept is None else int(np.count_nonzero(is_possible[cdf.kept]))
-        return Excerpt(
-            positions, *self._describe(dist, logits, cdf, positions), ranks, candidates, kept
-        )
+        cut = 0.0 if cdf.kept is None else float(np.delete(dist.probabilities(), cdf.kept).sum())
+        pairs, slices = self._describe(dist, logits, cdf, positions)
+        return Excerpt(positions, pairs, slices, ranks, candidates, kept, cut)
 
     def _cdf(self, dist: Distribution) -> CDF:
         ruler = dist.cdf(self._sampler)
