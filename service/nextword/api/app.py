@@ -13,7 +13,7 @@ from flask_swagger_ui import get_swaggerui_blueprint
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 from werkzeug.routing import MapAdapter
 
-from nextword.api import anthropic, ollama, openai, operations, testing
+from nextword.api import anthropic, gemini, ollama, openai, operations, testing
 from nextword.api.http.context import Service
 from nextword.api.http.middleware import AccessLog, key_check, with_request_ids
 from nextword.api.http.replies import json_reply
@@ -35,6 +35,7 @@ PUBLIC_ROUTES = (
     *convert.routes,
     *openai.routes,
     *anthropic.routes,
+    *gemini.routes,
     *ollama.routes,
     *operations.routes,
 )
