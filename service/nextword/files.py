@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import webencodings
 from xopen import xopen
@@ -91,7 +92,7 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
             while block := lines.read(BLOCK_SIZE):
                 yield block + lines.readline()
             return
-    decode_text(content, encoding, NAME_THE_ENCODING)  # it raises, and names the place
+    decode_text(content, encoding, NAME_THE_ENCODING)  # raises an error that names the line
 
 
 @cache
@@ -100,8 +101,9 @@ def _encoding_called(name: str) -> object:
 
 
 def check_destination(path: Path) -> os.stat_result | None:
-    """Refuse a name that cannot be a plain file's. Returns the status of the file, if it exists."""
+    """Raise unless a file can be written at `path`. Returns its status, if it exists."""
     with _writing(path):
+        TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
         try:
             status = path.stat()
         except FileNotFoundError:
@@ -112,10 +114,10 @@ def check_destination(path: Path) -> os.stat_result | None:
 
 
 def write_atomically(path: Path, blocks: Iterable[bytes]) -> None:
-    """Write beside the file and then swap, so that a failed run leaves the earlier file whole."""
+    """Write a draft and then rename it, so that a failed run leaves the earlier file whole."""
     earlier = check_destination(path)
     target = path.resolve()
-    # The draft keeps only the ending, which picks the compression. A longer name might not fit.
+    # The ending picks the compression. The rest of the name is left out, as it may be too long.
     draft = target.with_name(f".nextword-{os.getpid()}{path.suffix}")
     with _writing(path):
         try:

@@ -58,6 +58,8 @@ def test_a_served_file_that_is_not_valid_can_be_opened(start_server, tmp_path):
         ({"csv": "Dear class"}, "There is no table here"),
         ({"table": [1]}, "A table is an object of rows"),
         ({"model": "assistant"}, "needs a table"),
+        ({"csv": 'from,to,p\n"' + "all " * 32_000 + '\nx",,1\n'}, "Line 2"),
+        ({"csv": f",{'a' * 100_000},</s>\n" + "<s>,1,\n" * 50_000}, "too large"),
         ({"csv": "a\n" * 200_001}, "too large"),
         ({"csv": "from,to,p\n" + "a" * 100_000 + ",b,1\n,b,1" * 50_000}, "too large"),
     ],

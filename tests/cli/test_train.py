@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -65,6 +67,18 @@ def test_an_output_that_cannot_be_a_file_gets_a_message(tmp_path):
         refusal = nextword("train", "-o", name, input=SAM, cwd=tmp_path).stderr
         assert refusal.startswith("Error: Cannot write")
     assert (tmp_path / "loop.json").is_symlink()
+
+
+def test_a_read_only_folder_is_refused_before_the_first_epoch(tmp_path):
+    tmp_path.chmod(0o555)
+    # Root may write anywhere, unless it gives that right up.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    command = [*as_user, sys.executable, "-m", "nextword", "train", "--kind=neural", "-o"]
+    done = subprocess.run(
+        [*command, tmp_path / "m.safetensors"], input=SAM, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr == "Error: Cannot write 'm.safetensors': Permission denied.\n"
 
 
 def test_a_bad_size_limit_gets_a_message():

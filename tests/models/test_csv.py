@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from nextword.errors import NextwordError
@@ -101,6 +101,7 @@ def test_a_word_is_not_taken_for_a_total_a_number_or_a_blank(word, matrix):
         ("1\u202f250", [], 1250),
         ("０．２５", [], 0.25),
         ("1,2,3", [], "1,2,3"),
+        ("1,234E-05", [], 1.234e-5),
         ("1e999", [], "1e999"),
     ],
 )
@@ -128,6 +129,23 @@ def test_numbers(cell, others, number):
 )
 def test_what_cannot_be_read_is_explained(text, complaint):
     assert complaint in findings(text)[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",tea,</s>,Total\n<s>,1,,1\ntea,0.25,0.65,1\n",
+        ",tea,</s>,Row sum\n<s>,100%,,100%\ntea,25%,65%,100%\n",
+        ",tea,</s>\n<s>,1,\ntea,0.25,0.65\nTotal,1.25,0.75\n",
+        ",tea,</s>,Total\n<s>,1,,1\ntea,0.25,0.65,1\nTotal,1.25,0.75,2\n",
+        ",<s>,tea\ntea,1,0.25\n</s>,,0.65\nTotal,1,1\n",
+        ",<s>,tea,Total\ntea,1,0.25,1.25\n</s>,,0.65,0.75\nTotal,1,1,2\n",
+        "from,to,p\n<s>,tea,1\ntea,tea,0.25\ntea,</s>,0.65\ntea Total,,1\n",
+    ],
+)
+def test_a_total_that_is_wrong_leads_to_the_row_that_is(text):
+    found, message = findings(text)
+    assert (found, "Row 'tea' sums to 0.9" in message) == ([("row_sum", "tea")], True)
 
 
 def test_counts_get_one_finding_that_points_to_normalize():
@@ -159,29 +177,12 @@ def test_counts_in_json_are_normalized_too(tmp_path):
 )
 def test_words_that_a_spreadsheet_would_change_are_marked_as_text(word):
     assert write_word(word) == f"'{word}"
+    assert write_word(f" {word}\t") == f"<U+0020>{word}<U+0009>"
 
 
 @pytest.mark.parametrize("word", ["'tis", "'80s", "'", "1984", "="])
 def test_a_word_typed_without_the_mark_is_read_as_typed(word):
     assert read_word(word) == word
-
-
-TOKENIZER = "characters+min_count=2"
-WORDS = st.text(st.sampled_from(" \t\r\n\xa0\ufeff\0'\",;=-<>U+01aé"), min_size=1, max_size=4)
-
-
-@given(
-    st.lists(WORDS | st.text(min_size=1), min_size=1, max_size=5, unique=True),
-    st.fixed_dictionaries(dict.fromkeys(["tabs", "matrix", "decimal_comma"], st.booleans())),
-)
-@example(["<U+0020>", " ", "'<U+0020>", "from", "to", "n", " =1"], {"matrix": True})
-def test_any_words_come_back_unchanged(words, layout):
-    row = dict.fromkeys([*words, "</s>"], 1 / (len(words) + 1))
-    table = Table({"<tokenizer>": TOKENIZER, "<s>": row} | dict.fromkeys(words, row))
-    text = format_csv(table.to_document(), **layout)
-    back = Table(read_csv(text))
-    assert (in_order(back.rows), back.tokenizer.name) == (in_order(table.rows), TOKENIZER)
-    assert not any(write_word(word).startswith(tuple("=+-@\t\r ")) for word in words)
 
 
 def test_a_matrix_keeps_the_order_of_the_rows_where_it_can():

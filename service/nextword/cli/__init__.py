@@ -4,11 +4,14 @@ Each command's file is imported only when that command runs. That keeps start-up
 lets `serve` set up gevent before anything that makes a lock has been imported.
 """
 
+import errno
 import gc
 import importlib
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -49,18 +52,30 @@ class Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _errors_as_messages():  # --help and --version print from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _errors_as_messages():
             return super().invoke(ctx)
-        except NextwordError as error:
-            raise click.ClickException(_explain(error)) from None
-        except MemoryError:
-            raise click.ClickException("Out of memory. Use less text or a lower order.") from None
 
 
-def _explain(error: NextwordError) -> str:
-    others = [each["message"] for each in error.details[1:] if isinstance(each, dict)]
-    return "\n  ".join([error.message, *others])
+@contextmanager
+def _errors_as_messages() -> Iterator[None]:
+    try:
+        yield
+    except NextwordError as error:
+        others = [each["message"] for each in error.details[1:] if isinstance(each, dict)]
+        raise click.ClickException("\n  ".join([error.message, *others])) from None
+    except MemoryError:
+        raise click.ClickException("Out of memory. Use less text or a lower order.") from None
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        # Python flushes standard output as it exits, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        raise click.ClickException(f"Cannot write the output: {error.strerror}.") from None
 
 
 @click.group(

@@ -19,9 +19,9 @@ from nextword.models.vocabulary import MARKERS
 def check_output(output: Path, inputs: Iterable[Path]) -> str:
     """Refuse a bad destination before the work, not after it. Returns its format."""
     kind = format_of(output, WRITABLE)
-    earlier = check_destination(output)
-    if not output.parent.is_dir():
+    if not os.path.isdir(output.parent):  # noqa: PTH112  (Path.is_dir raises for some names)
         raise click.UsageError(f"There is no folder {str(output.parent)!r} to write in.")
+    earlier = check_destination(output)
     if earlier and any(_is_same_file(path, earlier) for path in inputs):
         raise click.UsageError("The output would replace an input. Give it another name.")
     # Leave by an exception, as Ctrl-C does, so that a half-written draft is removed.

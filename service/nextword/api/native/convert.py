@@ -22,7 +22,7 @@ from nextword.models.vocabulary import START
 routes = Routes("Models")
 
 MAX_LINES = 200_000
-MAX_CHARACTERS = 4_000_000  # of the words in the first column, which repeats them
+MAX_CHARACTERS = 8_000_000  # of the words in the reply, where each entry repeats two of them
 
 
 class ConvertRequest(ModelFields):
@@ -33,7 +33,7 @@ class ConvertRequest(ModelFields):
 
 
 class ConvertReply(Report):
-    table: Annotated[Json | None, "Rows as [token, probability] pairs, faults and all."]
+    table: Annotated[Json | None, "Rows as [token, probability] pairs, even if it is not valid."]
     csv: Annotated[str | None, "With a byte-order mark. Save it as UTF-8."]
 
 
@@ -88,7 +88,8 @@ def _convert(document: dict[str, Any], options: dict[str, Any]) -> dict[str, obj
     if options["normalize"]:
         document = normalized(document)
     rows = _as_pairs(document)
-    if sum(len(word) * len(row) for word, row in rows.items()) > MAX_CHARACTERS:
+    entries = ((word, token) for word, row in rows.items() for token, _ in pairs_of(row) or ())
+    if sum(len(word) + len(token) for word, token in entries) > MAX_CHARACTERS:
         raise _too_large("table")
     csv = format_csv(rows, matrix=options["matrix"], decimal_comma=options["decimal_comma"])
     try:
@@ -99,7 +100,7 @@ def _convert(document: dict[str, Any], options: dict[str, Any]) -> dict[str, obj
 
 
 def _as_pairs(document: dict[str, Any]) -> dict[str, Any]:
-    """As much of each row as can be shown. The copies of a repeated row are joined."""
+    """Each row as a list of pairs, whatever its faults. A repeated row's copies are joined."""
     rows: dict[str, Any] = {}
     for word, row in pairs_of(document) or ():
         if word == TOKENIZER_KEY:

@@ -1,12 +1,11 @@
-"""Reading ARPA files as real toolkits write them.
-
-Going through an ARPA file a block of lines at a time, and cutting each block into fields.
+"""Reading ARPA files as real toolkits write them. `parse_arpa` is the place to start.
 
 A large file has tens of millions of fields. Making a Python string of each would take most of the
-time, so they are found, and compared with the vocabulary, as arrays of bytes.
+time, so `Fields` and `WordIds` handle a block of lines at once, as arrays of bytes.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from io import StringIO
 
@@ -19,8 +18,14 @@ from nextword.models.formats import arpa
 from nextword.models.ngram.convert import rows_from_ids
 from nextword.models.ngram.level import Listing, assemble
 from nextword.models.ngram.model import MAX_BACKOFF, MAX_LOADED_ORDER, NgramModel
-from nextword.models.table.model import Table, table_document
-from nextword.models.table.validation import InvalidModelError, Rows, check_token_lengths, finding
+from nextword.models.table.model import Table
+from nextword.models.table.validation import (
+    TOKENIZER_KEY,
+    InvalidModelError,
+    Rows,
+    check_token_lengths,
+    finding,
+)
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 
@@ -28,45 +33,48 @@ WIDTH = 16  # bytes; a longer field is handled as a Python string
 # Row n keeps the first n bytes of a field, as two 64-bit halves.
 MASKS = (255 * np.tri(WIDTH + 1, WIDTH, -1, np.uint8)).view(np.uint64)
 MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)  # any large odd numbers
+HEADING = re.compile(r"^(\\.*\n)", re.MULTILINE)
 COUNT = re.compile(r"\s*+ngram\s++(\d{1,9})\s*+=\s*+(\d{1,12})\s*+")
 
 
 class Lines:
-    """A file's lines, in the stretches between its headings, which begin with a backslash."""
+    """A file's lines, a section at a time. A section ends at a heading such as `\\2-grams:`."""
 
     def __init__(self, blocks: Iterable[str]) -> None:
         self.number = 0  # of the last line read
-        self._blocks = (block if block.endswith("\n") else block + "\n" for block in blocks)
-        self._ahead = ""
+        self._parts = (part for block in blocks for part in _cut_at_headings(block))
+        self._heading: str | None = None
 
-    def stretch(self) -> Iterator[str]:
+    def section(self) -> Iterator[str]:
         """The lines up to the next heading, in blocks."""
-        while block := self._ahead or next(self._blocks, ""):
-            end = ("\n" + block).find("\n\\") if "\\" in block else -1
-            block, self._ahead = (block, "") if end < 0 else (block[:end], block[end:])
-            self.number += block.count("\n")
-            yield block
-            if self._ahead:
+        for part in self._parts:
+            if part.startswith("\\"):
+                self._heading = part.rstrip()
                 return
+            self.number += part.count("\n")
+            yield part
 
     def each(self) -> Iterator[str]:
-        """The same, one by one."""
-        return (line for block in self.stretch() for line in block.split("\n"))
+        """The lines up to the next heading, one by one."""
+        return (line for block in self.section() for line in block.split("\n"))
 
     def heading(self) -> str | None:
-        """The heading that ended the stretch, or None at the end of the file."""
-        if not self._ahead:
-            return None
-        self.number += 1
-        heading, _, self._ahead = self._ahead.partition("\n")
-        return heading.rstrip()
+        """The heading that ended the section, or None at the end of the file."""
+        heading, self._heading = self._heading, None
+        self.number += heading is not None
+        return heading
 
     def error(self, problem: str, lines_back: int = 0) -> NextwordError:
         return NextwordError(f"Line {self.number - lines_back}: {problem}.", code="bad_arpa")
 
 
+def _cut_at_headings(block: str) -> list[str]:
+    block += "" if block.endswith("\n") else "\n"
+    return HEADING.split(block) if "\\" in block else [block]
+
+
 class Fields:
-    """What lies between the ASCII spaces of a block, numbered from 0."""
+    """A block of lines, split at ASCII white space. Methods take the indexes of fields."""
 
     def __init__(self, block: str) -> None:
         self._bytes = b"\n%b%b" % (block.encode(), b" " * WIDTH)
@@ -99,9 +107,9 @@ class Fields:
 
 
 class WordIds:
-    """Finds the ids of many fields at once, with a hash table in front of the dict of all words.
+    """Looks up many words at once, in a hash table of NumPy arrays.
 
-    The table has the short words, less any whose place an earlier one has taken.
+    A word that is longer than WIDTH, or whose slot another word has, is looked up in the dict.
     """
 
     def __init__(self, ids: dict[str, int]) -> None:
@@ -136,7 +144,7 @@ def parse_arpa(blocks: Iterable[str]) -> Table | NgramModel:
         raise lines.error(f"there is no tokenizer called {quote(tokenizer)}")
     counts = _read_counts(lines)
 
-    # The 1-grams give each word its id. After them, a new word is a fault.
+    # The 1-grams give each word its id. After them, a new word is an error.
     ids = growing_ids()
     words, listings = WordIds(ids), []
     heading = lines.heading()
@@ -144,7 +152,7 @@ def parse_arpa(blocks: Iterable[str]) -> Table | NgramModel:
         is_present = heading == f"\\{order}-grams:"
         if not is_present and count:
             raise lines.error(f"the {order}-grams are missing; the file may be cut off")
-        listings.append(_read_section(lines, lines.stretch() if is_present else (), order, words))
+        listings.append(_read_section(lines, lines.section() if is_present else (), order, words))
         if is_present and (heading := lines.heading()) is None:
             raise lines.error(f"the file is cut off inside the {order}-grams")
         if (found := len(listings[-1].logprobs)) != count:
@@ -158,7 +166,7 @@ def parse_arpa(blocks: Iterable[str]) -> Table | NgramModel:
     if len(vocabulary) != len(ids):
         raise lines.error("two of the 1-grams spell the same word")
     if kind == "table" and len(listings) == 2:
-        return Table(table_document(_rows(listings[1], vocabulary), tokenizer))
+        return Table({TOKENIZER_KEY: tokenizer, **_rows(listings[1], vocabulary)})
     if "<UNK>" in ids and UNKNOWN_ID not in listings[0].words:
         vocabulary = _rename_unknown(vocabulary, listings)
     levels = assemble(listings, vocabulary)
@@ -211,14 +219,22 @@ def _read_section(lines: Lines, blocks: Iterable[str], order: int, words: WordId
         try:
             parts.append(_parse_block(block, order, words))
         except ValueError:
-            # Rare, so only now is it worth going line by line to name the place.
-            each = block.split("\n")[:-1]
-            for number, line in enumerate(each, 1):
-                try:
-                    _parse_block(line + "\n", order, words)
-                except ValueError as error:
-                    raise lines.error(str(error), lines_back=len(each) - number) from None
+            raise _first_error(lines, block.split("\n")[:-1], order, words) from None
     return Listing(*(np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)))
+
+
+def _first_error(lines: Lines, block: list[str], order: int, words: WordIds) -> NextwordError:
+    """Find the first bad line of a block by bisection, and say what is wrong with it."""
+
+    def problem_in(some: list[str]) -> str:
+        try:
+            _parse_block("\n".join(some) + "\n", order, words)
+        except ValueError as error:
+            return str(error)
+        return ""
+
+    at = bisect_left(range(len(block)), True, key=lambda last: problem_in(block[: last + 1]) != "")
+    return lines.error(problem_in([block[at]]), lines_back=len(block) - at - 1)
 
 
 def _rename_unknown(vocabulary: Vocabulary, listings: list[Listing]) -> Vocabulary:
@@ -260,7 +276,7 @@ def _logs(fields: Fields, which: Ints, largest: float, what: str) -> Floats:
 
 
 def _rows(bigrams: Listing, vocabulary: Vocabulary) -> Rows:
-    """Bigrams that we wrote from a table, back as its rows and in their order."""
+    """The rows of a table that was saved as ARPA, in their first order."""
     firsts, seconds = bigrams.words
     probabilities = [float(f"{p:.14g}") for p in np.exp(bigrams.logprobs)]
     return rows_from_ids(vocabulary, firsts, seconds, probabilities)

@@ -17,7 +17,8 @@ NOT_KEPT_AS_TEXT = re.compile(
 INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff]|\A\s|\s\Z|<(?=U\+)")
 CODE_POINT = re.compile(r"<U\+((?!D[89A-F])[0-9A-F]{4})>")
 
-NUMBER = re.compile(r"([-+]?[\d.,]{1,400})(?:e([-+]?\d{1,3}))?(%?)", re.IGNORECASE | re.ASCII)
+MAX_NUMBER_LENGTH = 400
+NUMBER = re.compile(r"([-+]?[\d.,]+)(?:e([-+]?\d{1,3}))?(%?)", re.IGNORECASE | re.ASCII)
 FRACTION = re.compile(r"(\d{1,15})/([1-9]\d{0,14})")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
 THOUSANDS_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))|\s(?=%)")
@@ -31,7 +32,7 @@ def write_word(word: str) -> str:
 
 
 def read_word(cell: str) -> str:
-    """The reverse of `write_word`. An apostrophe that it would not have added stays, as in 'tis."""
+    """The reverse of `write_word`. A word's own apostrophe stays, as in 'tis."""
     if cell.startswith("'") and _needs_apostrophe(cell[1:]):
         cell = cell[1:]
     return CODE_POINT.sub(lambda found: chr(int(found[1], 16)), cell)
@@ -46,6 +47,8 @@ def is_number(cell: str) -> bool:
 
 
 def _match_number(cell: str) -> re.Match[str] | None:
+    if len(cell) > MAX_NUMBER_LENGTH:  # normalizing takes quadratic time on some text
+        return None
     found = NUMBER.fullmatch(THOUSANDS_SPACE.sub("", unicodedata.normalize("NFKC", cell)))
     return found if found and found[1].strip("+-.,") else None
 
@@ -54,8 +57,8 @@ class NumberReader:
     """Reads 0.5, 0,5, 50% and 1/2. The other cells of the file settle what 1,000 means."""
 
     def __init__(self, cells: Iterable[str]) -> None:
-        numbers = (found[1] for found in map(_match_number, set(cells)) if found)
-        self.decimal_marks = {mark for digits in numbers if (mark := _decimal_mark(digits))}
+        numbers = filter(None, map(_match_number, set(cells)))
+        self.decimal_marks = set(filter(None, map(_decimal_mark, numbers)))
 
     def read(self, cell: str, line: int) -> float | str:
         """What is not a number comes back as it is, for the validator to report."""
@@ -65,7 +68,7 @@ class NumberReader:
         if found is None:
             return read_word(cell)
         digits, exponent = found[1], int(found[2] or 0) - (2 if found[3] else 0)
-        mark = _decimal_mark(digits)
+        mark = _decimal_mark(found)
         if mark is None and len(self.decimal_marks) != 1:
             raise NextwordError(
                 f"Line {line}: {quote(cell)} may have a decimal mark or a thousands separator. "
@@ -86,9 +89,10 @@ class NumberReader:
         return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def _decimal_mark(digits: str) -> str | None:
+def _decimal_mark(number: re.Match[str]) -> str | None:
     """The point or the comma; "" for a whole number; None where it could be either, as in 1,000."""
+    digits, exponent, _ = number.groups()
     marks = re.findall("[.,]", digits)
-    if THOUSANDS.fullmatch(digits):
+    if THOUSANDS.fullmatch(digits) and not exponent:
         return None if len(marks) == 1 else {",": ".", ".": ","}[marks[0]]
     return marks[-1] if marks else ""

@@ -15,8 +15,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
-from statistics import multimode
+from statistics import fmean, multimode
 from typing import Any, NamedTuple
 
 from nextword.errors import NextwordError, quote
@@ -26,9 +27,6 @@ from nextword.models.table.validation import TOKENIZER_KEY
 from nextword.models.vocabulary import END, START
 
 OPENING_LINES = 50  # the header is among these
-TOTAL = re.compile(r".*\b(totals?|totale|totaal|sum|suma|summe|somme|all|gesamt\w*)\b.*", re.I)
-
-Entries = list[list[Any]]  # [token, probability] pairs
 DELIMITERS = "\t;,|"
 HEADINGS = (
     ("from", "previous", "prev", "current", "context", "source", "word"),
@@ -36,8 +34,10 @@ HEADINGS = (
     ("probability", "prob", "p", "chance", "percent", "count", "frequency", "weight", "n"),
 )
 NO_ENTRY = BLANKS | {"0", "NA", "NaN"}  # R and pandas write the last two
-TOTAL_TOLERANCE = 0.05  # the cells above a total may have been rounded
+TOTAL = re.compile(r"\b(total[es]?|totaal|sum|suma|summe|somme|all|gesamt\w*)\b", re.IGNORECASE)
+TOTAL_TOLERANCE = 0.05  # the cells that a total adds up may have been rounded
 
+Entries = list[list[Any]]  # [token, probability] pairs
 Matrix = list[dict[int, Any]]  # for each line, the cells that are neither blank nor zero, by column
 
 
@@ -79,7 +79,7 @@ def csv_error(message: str) -> NextwordError:
 
 
 def read_csv(text: str) -> dict[str, Any]:
-    """The table as its JSON would be parsed, faults and all, with each row a list of pairs."""
+    """The table as parsed JSON, not yet validated. Each row is a list of [token, probability]."""
     lines = _split(text.removeprefix("\ufeff"))
     for at, line in enumerate(lines[:OPENING_LINES]):
         if columns := _named_columns(line):
@@ -99,16 +99,17 @@ def read_csv(text: str) -> dict[str, Any]:
 
 
 def _split(text: str) -> list[Line]:
-    """The lines that are not blank, cut at the delimiter that makes the most sense of them."""
+    """The lines that are not blank, as cells. The delimiter is the one that fits them best."""
 
-    def sense(delimiter: str) -> tuple[bool, int]:
+    def fit(delimiter: str) -> tuple[bool, int]:
+        """Whether it reveals a header or a marker, and then how many cells it makes."""
         opening: list[Line] = []
         with suppress(NextwordError):
             opening.extend(islice(read_lines(text, delimiter), OPENING_LINES))
         known = any(_named_columns(line) or {START, END} & set(line.cells) for line in opening)
         return known, sum(len(line.cells) - 1 for line in opening)
 
-    return list(read_lines(text, max(DELIMITERS, key=sense)))
+    return list(read_lines(text, max(DELIMITERS, key=fit)))
 
 
 def _named_columns(line: Line) -> tuple[int, ...]:
@@ -142,6 +143,7 @@ def _starts_entries(line: Line) -> bool:
 
 
 def _read_entries(lines: list[Line], columns: tuple[int, ...]) -> dict[str, Any]:
+    """The layout with three columns: from, to and probability."""
     numbers = NumberReader(line.cell(columns[2]) for line in lines)
     rows: dict[str, Any] = {}
     tokenizer, word = None, ""
@@ -160,19 +162,20 @@ def _read_entries(lines: list[Line], columns: tuple[int, ...]) -> dict[str, Any]
         elif not is_number(cell):
             word = read_word(name) or word
             rows.setdefault(word, [])
-        elif name and not TOTAL.fullmatch(name):
+        elif name and not TOTAL.search(line.word(columns[0])):
             raise csv_error(f"Line {line.number} gives {quote(name)} a number, but no next word.")
     return _document(list(rows.items()), tokenizer)
 
 
 def _document(rows: list[tuple[str, Entries]], tokenizer: str | None) -> dict[str, Any]:
-    drawn = {START} | {token for _, entries in rows for token, _ in entries}
-    kept: list[tuple[str, Any]] = [
-        (word, entries)
-        for word, entries in rows
-        # A line of words alone is a note. A square matrix has </s> lead nowhere, or to itself.
-        if (any(token != END for token, _ in entries) if word == END else entries or word in drawn)
-    ]
+    next_words = {START} | {token for _, entries in rows for token, _ in entries}
+
+    def is_row(word: str, entries: Entries) -> bool:
+        if word == END:  # a square matrix has a line for it, which is empty or leads to itself
+            return any(token != END for token, _ in entries)
+        return bool(entries) or word in next_words  # any other line without entries is a note
+
+    kept: list[tuple[str, Any]] = [row for row in rows if is_row(*row)]
     return RepeatedKeys([(TOKENIZER_KEY, read_word(tokenizer)), *kept] if tokenizer else kept)
 
 
@@ -192,7 +195,7 @@ def read_matrix(lines: list[Line]) -> list[tuple[str, Entries]]:
     _drop_notes(header, body, matrix)
     _drop_totals(header, body, matrix)
 
-    rows = []
+    rows, word_of = [], cache(header.word)
     for line, values in zip(body, matrix, strict=True):
         if values and not line.cell(0):
             raise csv_error(f"Line {line.number} has numbers, but no word at its left.")
@@ -201,9 +204,9 @@ def read_matrix(lines: list[Line]) -> list[tuple[str, Entries]]:
                 f"Line {line.number} has a number in column {nameless[0]}, "
                 f"for which line {header.number}, the header, has no word."
             )
-        entries = [[header.word(column), p] for column, p in values.items()]
+        entries = [[word_of(column), p] for column, p in values.items()]
         rows.append((line.word(0) if entries else read_word(line.cell(0)), entries))
-    return _upright(rows)
+    return _transpose_if_needed(rows)
 
 
 def _find_header(lines: list[Line]) -> int:
@@ -219,7 +222,7 @@ def _find_header(lines: list[Line]) -> int:
 
 
 def _drop_notes(header: Line, body: list[Line], matrix: Matrix) -> None:
-    """A column of notes has no numbers, and its heading names no row. Likewise a line of notes."""
+    """Drop each line and column that has no numbers, unless it is named after a word."""
     names, headings = {line.cell(0) for line in body} | {END}, set(header.cells[1:]) | {START}
     numeric = {column for values in matrix for column in _numbers_in(values)}
     for line, values in zip(body, matrix, strict=True):
@@ -231,43 +234,58 @@ def _drop_notes(header: Line, body: list[Line], matrix: Matrix) -> None:
 
 
 def _drop_totals(header: Line, body: list[Line], matrix: Matrix) -> None:
-    """Totals come last, add up, and are not a word: that would have both a line and a column."""
+    """Drop the last line and the last column if they hold totals.
+
+    Named totals need not add up, so that the validator can report the row that is wrong.
+    """
     filled = [at for at, values in enumerate(matrix) if values]
     if not filled:
         return
     line, column = filled[-1], max(max(matrix[at]) for at in filled)
     name, heading = body[line].cell(0), header.cell(column)
-
-    def adds_up(label: str, totals: dict[int, Any], parts: Iterable[tuple[int, Any]]) -> bool:
-        sums: defaultdict[int, float] = defaultdict(float)
-        for at, value in parts:
-            sums[at] += math.nan if isinstance(value, str) else value
-        # In a tiny table, numbers add up by chance.
-        plausible = len(filled) > 3 or not label or TOTAL.fullmatch(label)
-        return bool(plausible and label not in (START, END)) and all(
-            math.isclose(sums[at], total, rel_tol=TOTAL_TOLERANCE)
-            for at, total in _numbers_in(totals).items()
-        )
+    last_line, last_column = matrix[line], {at: matrix[at].get(column, 0) for at in filled}
 
     above = (each for values in matrix[:line] for each in values.items())
     beside = ((at, p) for at in filled for other, p in matrix[at].items() if other != column)
-    line_adds_up = bool(_numbers_in(matrix[line])) and adds_up(name, matrix[line], above)
-    column_adds_up = adds_up(heading, {at: matrix[at].get(column, 0) for at in filled}, beside)
-    both = line_adds_up and column_adds_up and len(filled) > 2  # a pivot table names them alike
+    line_share, column_share = _share_right(last_line, above), _share_right(last_column, beside)
 
-    if both or (line_adds_up and name not in header.cells[1:]):
-        matrix[line].clear()
-    if both or (column_adds_up and heading not in {body[at].cell(0) for at in filled}):
+    def is_total(label: str, share_right: float, is_plausible: bool) -> bool:
+        if TOTAL.search(label):
+            return share_right == 1 or is_plausible
+        # In a tiny table, numbers add up by chance.
+        return share_right == 1 and label not in (START, END) and (len(filled) > 3 or not label)
+
+    is_over_one = sum(_numbers_in(last_line).values()) > 1 + TOTAL_TOLERANCE
+    line_is_total = is_total(name, line_share, is_over_one)
+    column_is_total = is_total(heading, column_share, all(last_column.values()))
+    # A name with both a line and a column is a word, unless both add up, as in a pivot table.
+    both = line_is_total and column_is_total and min(line_share, column_share) > 0.5
+    is_pivot = both and len(filled) > 2
+    if is_pivot or (line_is_total and name not in header.cells[1:]):
+        last_line.clear()
+    if is_pivot or (column_is_total and heading not in {body[at].cell(0) for at in filled}):
         for values in matrix:
             values.pop(column, None)
+
+
+def _share_right(totals: dict[int, Any], parts: Iterable[tuple[int, Any]]) -> float:
+    """The share of the totals that equal the sum of the parts with the same key."""
+    sums: defaultdict[int, float] = defaultdict(float)
+    for at, value in parts:
+        sums[at] += math.nan if isinstance(value, str) else value
+    right = [
+        math.isclose(sums[at], total, rel_tol=TOTAL_TOLERANCE)
+        for at, total in _numbers_in(totals).items()
+    ]
+    return fmean(right or [0])
 
 
 def _numbers_in(values: dict[int, Any]) -> dict[int, float]:
     return {at: value for at, value in values.items() if not isinstance(value, str)}
 
 
-def _upright(rows: list[tuple[str, Entries]]) -> list[tuple[str, Entries]]:
-    """Some books give each word a column, not a line. Nothing leads to <s>, so it shows."""
+def _transpose_if_needed(rows: list[tuple[str, Entries]]) -> list[tuple[str, Entries]]:
+    """Some books give each word a column. `<s>` then seems to follow words, which it never does."""
     starts_a_line = any(word == START and entries for word, entries in rows)
     if starts_a_line or not any(token == START for _, entries in rows for token, _ in entries):
         return rows

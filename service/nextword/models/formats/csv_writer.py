@@ -10,6 +10,7 @@ from typing import Any
 from nextword.errors import NextwordError
 from nextword.models.formats.csv_cells import write_word
 from nextword.models.table.validation import TOKENIZER_KEY, pairs_of
+from nextword.models.vocabulary import END, START
 
 MAX_MATRIX_WORDS = 1000
 
@@ -23,7 +24,7 @@ def format_csv(
     matrix: bool = False,
     decimal_comma: bool = False,
 ) -> str:
-    """The table may have faults, so that work in progress can be saved."""
+    """The table need not be valid, so that work in progress can be saved."""
     rows = [
         (word, [(token, p) for token, p in pairs_of(row) or ()])
         for word, row in document.items()
@@ -70,8 +71,10 @@ def _matrix_lines(rows: list[tuple[str, Entries]]) -> Iterator[list[Any]]:
 
 
 def _columns(rows: list[tuple[str, Entries]]) -> list[str]:
-    """An order that agrees with every row's own, if there is one, so that a seed keeps its text."""
+    """In an order that agrees with every row's own, if there is one, so a seed keeps its text."""
     tokens = dict.fromkeys(token for _, entries in rows for token, _ in entries)
+    # Even a word that nothing leads to gets a column, or its line could be read as a total.
+    tokens |= dict.fromkeys([*(word for word, _ in rows if word != START), END])
     sorter: TopologicalSorter[str] = TopologicalSorter(dict.fromkeys(tokens, ()))
     for _, entries in rows:
         for (earlier, _), (later, _) in pairwise(entries):

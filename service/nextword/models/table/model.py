@@ -24,7 +24,7 @@ PROSE_MARKS = frozenset(".,!?;:。、")
 
 
 class Row(ListedDistribution, ReusedDistribution):
-    pass
+    """One row of a table, which every run through its word draws from."""
 
 
 class Table(WindowModel):
@@ -65,7 +65,14 @@ class Table(WindowModel):
         return 16 * sum(map(len, self.rows.values()))
 
     def to_document(self) -> dict[str, object]:
-        return table_document(self.rows, self.tokenizer.name)
+        """The JSON that reads back to the same table, in any language."""
+        document: dict[str, object] = {
+            # JavaScript would move a key such as "1984" to the front, and so change the ruler.
+            word: [list(pair) for pair in row.items()] if any(map(str.isdigit, row)) else row
+            for word, row in self.rows.items()
+        }
+        is_implied = self.tokenizer.name == _implied_tokenizer(self.rows)
+        return document if is_implied else {TOKENIZER_KEY: self.tokenizer.name} | document
 
 
 def require_table(name: str, model: Model) -> Table:
@@ -79,17 +86,12 @@ def require_table(name: str, model: Model) -> Table:
 
 
 def table_document(rows: Rows, tokenizer: str) -> dict[str, object]:
-    """Rows as the JSON that reads back to the same table, in any language."""
-    document: dict[str, object] = {
-        # JavaScript would move a key such as "1984" to the front, and so change the ruler.
-        word: [list(pair) for pair in row.items()] if any(map(str.isdigit, row)) else row
-        for word, row in rows.items()
-    }
-    # Without punctuation to tell them apart, `words` and `whitespace` cut and join alike.
-    implied = _implied_tokenizer(rows)
-    if tokenizer == implied or (implied, tokenizer) == ("whitespace", "words"):
-        return document
-    return {TOKENIZER_KEY: tokenizer} | document
+    """Rows that were counted from a text. Plain words need no tokenizer's name beside them."""
+    words = [word for word in rows if word != START]
+    is_plain = TOKENIZERS["words"].detokenize(words, END) == [" " + word for word in words]
+    if tokenizer == "words" and is_plain:
+        return dict(rows)
+    return {TOKENIZER_KEY: tokenizer, **rows}
 
 
 def _implied_tokenizer(words: Iterable[str]) -> str:
@@ -98,7 +100,7 @@ def _implied_tokenizer(words: Iterable[str]) -> str:
 
 
 def read_json(text: str) -> object:
-    parse_json(text)
+    parse_json(text)  # for its clear errors
     return reparse_noting_repeats(text)
 
 

@@ -88,12 +88,16 @@ def _table_faults(document: dict[str, Any], rows: Rows) -> Iterator[Finding]:
             yield finding("bad_token", word, f"needs a name of 1 to {MAX_TOKEN_LENGTH} characters.")
         rows[word] = {}
         yield from row_faults(word, row, rows[word])
+        # A word that cannot be drawn needs no row, so its name is checked here.
+        for token in [token for token, probability in rows[word].items() if probability == 0]:
+            if not 0 < len(token) <= MAX_TOKEN_LENGTH or token == TOKENIZER_KEY:
+                yield finding("bad_token", word, f"lists {quote(token)}, not a word. Remove it.")
 
     yield from _missing_rows(rows)
 
 
 def row_faults(word: str, row: object, entries: dict[str, float]) -> Iterator[Finding]:
-    """The faults of one row. Its sound entries are added to `entries` on the way."""
+    """The faults of one row. It also fills `entries` with the row's words and probabilities."""
     pairs = pairs_of(row)
     if pairs is None:
         message = 'must be an object such as {"cat": 1}, or a list of pairs such as [["cat", 1]].'
