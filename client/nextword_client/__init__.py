@@ -24,6 +24,7 @@ from nextword_client.results import (
     Generation,
     Greedy,
     Impossible,
+    Inspection,
     ModelInfo,
     Report,
     Sampled,
@@ -34,6 +35,7 @@ from nextword_client.results import (
     Trace,
     Usage,
     Vectors,
+    Word,
 )
 from nextword_client.stream import Stream
 from nextword_client.tables import Distribution, Pairs, Table
@@ -52,6 +54,7 @@ __all__ = [
     "Generation",
     "Greedy",
     "Impossible",
+    "Inspection",
     "ModelInfo",
     "NextwordError",
     "NotFoundError",
@@ -70,4 +73,5 @@ __all__ = [
     "UnreachableError",
     "Usage",
     "Vectors",
+    "Word",
 ]

@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self, TypedDict, Unpack, overload
 from urllib.parse import quote
 
 import requests
 
-from nextword_client.errors import refusal, translated
+from nextword_client.errors import api_error, translated
 from nextword_client.parsing import build
 from nextword_client.results import (
     Analysis,
@@ -17,6 +17,7 @@ from nextword_client.results import (
     Converted,
     Decoded,
     Generation,
+    Inspection,
     ModelInfo,
     Report,
     Score,
@@ -35,6 +36,7 @@ from nextword_client.tables import (
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 DEFAULT_TIMEOUT = 60.0
+MAX_QUERY_LENGTH = 1500
 
 
 class Source(TypedDict, total=False):
@@ -70,11 +72,15 @@ class GenerateOptions(PromptOptions, Filters, total=False):
     ignore_eos: bool
     stop: str | Sequence[str] | None
     trace: bool
+    cache_salt: str | None
 
 
 class ScoreOptions(Source, total=False):
     prompt: str
-    eos: bool
+    bos: bool
+    eos: bool | None
+    words: bool
+    cache_salt: str | None
 
 
 class AnalyzeOptions(Source, total=False):
@@ -134,10 +140,26 @@ class Client:
         tokens: Sequence[str] | None = None,
         **options: Unpack[ScoreOptions],
     ) -> Score:
-        return build(Score, self._call("/score", {"text": text, "tokens": tokens, **options}))
+        reply = self._call("/score", {"text": text, "tokens": tokens, **options})
+        return build(Score, reply | {"text": text})
 
     def score_many(self, texts: Sequence[str], **options: Unpack[ScoreOptions]) -> Scores:
-        return build(Scores, self._call("/score", {"texts": texts, **options}))
+        reply = self._call("/score", {"texts": texts, **options})
+        for text, result in zip(texts, reply["results"], strict=True):
+            result["text"] = text
+        return build(Scores, reply)
+
+    def inspect(
+        self,
+        prompt: str = "",
+        *,
+        model: str,
+        messages: Sequence[Mapping[str, str]] | None = None,
+        top: int | None = None,
+    ) -> Inspection:
+        """What each layer of a transformer does at the prompt's last token."""
+        body = {"prompt": prompt or None, "model": model, "messages": messages, "top": top}
+        return build(Inspection, self._call("/inspect", body))
 
     def validate(self, table: TableLike | None = None, *, model: str | None = None) -> Report:
         return build(Report, self._call("/validate", {"table": table, "model": model}))
@@ -158,13 +180,22 @@ class Client:
         return Arpa(reply["arpa"]) if "arpa" in reply else Table(reply["table"])
 
     def similar(self, word: str, *, model: str | None = None, top: int | None = None) -> Pairs:
-        """The words that a neural model finds most like this one, each with its cosine."""
+        """The words that a network finds most like this one, each with its cosine."""
         reply = self._call("/similar", {"word": word, "model": model, "top": top})
         return build(Pairs, reply["similar"])
 
-    def vectors(self, model: str) -> Vectors:
-        """The vectors of a neural model's commonest words."""
-        return Vectors(self._call(f"/models/{quote(model, safe='')}/vectors")["vectors"])
+    def vectors(self, model: str, words: Iterable[str] | None = None) -> Vectors:
+        """A network's vectors for these words, or else for its commonest."""
+        path = f"/models/{quote(model, safe='')}/vectors"
+        if words is None:
+            return Vectors(self._call(path)["vectors"])
+        queries: list[str] = []  # a server takes a URL of only a few thousand characters
+        for word in [words] if isinstance(words, str) else words:
+            if not queries or len(queries[-1]) > MAX_QUERY_LENGTH:
+                queries.append("")
+            queries[-1] += f"&word={quote(word, safe='')}"
+        replies = (self._call(f"{path}?{query[1:]}") for query in queries)
+        return Vectors(pair for reply in replies for pair in reply["vectors"])
 
     def convert(self, **options: Unpack[ConvertOptions]) -> Converted:
         """From a spreadsheet's text to a table, or back. `normalize` makes counts probabilities."""
@@ -246,11 +277,11 @@ class Client:
         self.close()
 
     def _call(self, path: str, body: Mapping[str, object] | None = None) -> Any:
-        __tracebackhide__ = True  # a notebook then shows a refusal without these inner lines
+        __tracebackhide__ = True  # a notebook then shows an error without these inner lines
         response = self._send(path, body)
         reply = self._read(response)
         if reply is None:
-            raise refusal(response, None)
+            raise api_error(response, None)
         return reply
 
     def _send(self, path: str, body: Mapping[str, object] | None) -> requests.Response:
@@ -261,7 +292,7 @@ class Client:
                 method, self.url + path, data=data, timeout=self.timeout, stream=True
             )
         if not response.ok:
-            raise refusal(response, self._read(response))
+            raise api_error(response, self._read(response))
         return response
 
     def _read(self, response: requests.Response) -> Any:

@@ -21,7 +21,7 @@ class RequestTimeoutError(NextwordError):
 
 
 class APIError(NextwordError):
-    """The server refused. `str(error)` is its message, and `details` holds any findings."""
+    """The server sent an error. `str(error)` is its message, and `details` holds any findings."""
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class RateLimitError(APIError):
 BY_STATUS = {400: BadRequestError, 404: NotFoundError, 429: RateLimitError}
 
 
-def refusal(response: requests.Response, body: Any) -> APIError:
+def api_error(response: requests.Response, body: Any) -> APIError:
     """The exception for an error reply or event. A proxy's own error page has no such body."""
     status = response.status_code
     match body:

@@ -27,13 +27,13 @@ class Tabular:
         """A list for each column, which Polars or `csv` can take. The log of zero is -inf."""
         raise NotImplementedError
 
-    def to_dataframe(self) -> Any:
-        """A pandas DataFrame. Nothing else in the client needs pandas."""
+    def to_dataframe(self, *args: Any, **options: Any) -> Any:
+        """`to_columns` as a pandas DataFrame. Nothing else in the client needs pandas."""
         try:
             import pandas
         except ImportError:
             raise ImportError("to_dataframe() needs pandas: pip install pandas") from None
-        return pandas.DataFrame(self.to_columns())
+        return pandas.DataFrame(self.to_columns(*args, **options))
 
 
 def columns_of(items: list[Any], *names: str) -> dict[str, list[Any]]:

@@ -1,6 +1,7 @@
 """The server's replies as typed objects. As in the API, None is the log of zero."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from itertools import zip_longest
@@ -134,6 +135,18 @@ class Summary(Brief):
         )
 
 
+@dataclass
+class Word:
+    """A stretch between white space: `text[start:end]`."""
+
+    word: str
+    start: int
+    end: int
+    logprob: float | None
+    unknown: bool
+    logprob_corrected: float | None = math.nan  # only subword models need the correction
+
+
 @dataclass(repr=False)
 class Score(Summary, Tabular):
     tokens: list[str] = field(repr=False)
@@ -141,13 +154,34 @@ class Score(Summary, Tabular):
     probability: float
     unknown: list[str] = field(repr=False)
     impossible: Impossible | None = field(repr=False)
+    text: str | None = field(default=None, repr=False)
+    words: list[Word] | None = field(default=None, repr=False)  # if they were asked for
 
     def _repr_html_(self) -> str:
         why = views.note(self.impossible.message) if self.impossible else ""
-        return views.view(views.surprise(self.tokens, _logs(self.logprobs)), self._figures(), why)
+        return views.view(self._surprise(), self._figures(), why)
 
-    def to_columns(self) -> Columns:
-        return {"token": self.tokens} | _logprob_columns(self.logprobs)
+    def _surprise(self) -> str:
+        if self.words is None:
+            return views.surprise(self.tokens, _logs(self.logprobs))
+        words = self.to_columns("word")
+        return views.surprise(words["word"], words["logprob"], "words")
+
+    def to_columns(self, by: Literal["token", "word"] | None = None) -> Columns:
+        """A line for each token, or for each word if those were asked for."""
+        if by == "token" or (by is None and self.words is None):
+            return {"token": self.tokens} | _logprob_columns(self.logprobs)
+        if by not in ("word", None):
+            raise ValueError(f"by must be 'token' or 'word', and not {by!r}.")
+        if self.words is None:
+            raise ValueError("This score has no words. Ask for them with words=True.")
+        columns = columns_of(self.words, "word", "start", "end")
+        columns |= _logprob_columns(word.logprob for word in self.words)
+        columns |= columns_of(self.words, "unknown")
+        corrected = _logs(word.logprob_corrected for word in self.words)
+        if not all(map(math.isnan, corrected)):
+            columns["logprob_corrected"] = corrected
+        return columns
 
 
 @dataclass(repr=False)
@@ -157,21 +191,67 @@ class Scores(Summary, Tabular):
     results: list[Score] = field(repr=False)
 
     def _repr_html_(self) -> str:
-        lines = [
-            (views.surprise(each.tokens, _logs(each.logprobs)), views.number(each.perplexity))
-            for each in self.results[: views.MAX_LINES]
-        ]
+        shown = self.results[: views.MAX_LINES]
+        lines = [(each._surprise(), views.number(each.perplexity)) for each in shown]
         more = views.left_out(len(self.results) - len(lines), "texts")
         return views.view(views.grid(("Text", "Perplexity"), lines), more, self._figures())
 
-    def to_columns(self) -> Columns:
-        """A line for each text."""
-        columns = columns_of(self.results, "tokens", *(each.name for each in fields(Summary)))
-        for name, values in columns.items():
+    def to_columns(self, by: Literal["text", "token", "word"] | None = None) -> Columns:
+        """A line for each text, or for each word if those were asked for."""
+        has_words = any(each.words is not None for each in self.results)
+        if by == "text" or (by is None and not has_words):
+            return self._text_columns()
+        columns = defaultdict[str, list[Any]](list, text_id=[], text=[])
+        for number, result in enumerate(self.results):
+            own = result.to_columns(by)
+            for name, values in own.items():
+                columns[name] += values
+            columns["text_id"] += [number] * len(own["logprob"])
+            columns["text"] += [result.text] * len(own["logprob"])
+        return dict(columns)
+
+    def _text_columns(self) -> Columns:
+        figures = columns_of(self.results, *(each.name for each in fields(Summary)))
+        for name, values in figures.items():
             # pandas would read None as a missing value, and leave it out of a sum or a mean.
             infinity = -math.inf if name == "logprob" else math.inf
-            columns[name] = [infinity if value is None else value for value in values]
-        return columns
+            figures[name] = [infinity if value is None else value for value in values]
+        return columns_of(self.results, "text", "tokens") | figures
+
+
+@dataclass(repr=False)
+class Inspection(Brief, Tabular):
+    """What a transformer does at the last of `tokens`. Layers and heads count from 0."""
+
+    model: str
+    tokens: list[str]
+    attention: list[list[list[float]]] = field(repr=False)  # [layer][head][token]
+    layers: list[list[tuple[str, float]]] = field(repr=False)  # the logit lens's likeliest tokens
+
+    def _repr_html_(self) -> str:
+        return views.view(views.layers(self.tokens, self.attention, self.layers))
+
+    def to_columns(self, by: Literal["attention", "layers"] = "attention") -> Columns:
+        """A line for each weight of attention, or for each token of the logit lens."""
+        lines: list[tuple[Any, ...]]
+        if by == "attention":
+            names = ["layer", "head", "position", "token", "attention"]
+            lines = [
+                (layer, head, at, self.tokens[at], weight)
+                for layer, heads in enumerate(self.attention)
+                for head, weights in enumerate(heads)
+                for at, weight in enumerate(weights)
+            ]
+        elif by == "layers":
+            names = ["layer", "rank", "token", "probability"]
+            lines = [
+                (layer, rank, *pair)
+                for layer, pairs in enumerate(self.layers)
+                for rank, pair in enumerate(pairs, 1)
+            ]
+        else:
+            raise ValueError(f"by must be 'attention' or 'layers', and not {by!r}.")
+        return {name: [line[at] for line in lines] for at, name in enumerate(names)}
 
 
 @dataclass

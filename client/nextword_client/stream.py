@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import requests
 
-from nextword_client.errors import NextwordError, UnreachableError, refusal, translated
+from nextword_client.errors import NextwordError, UnreachableError, api_error, translated
 from nextword_client.parsing import build
 from nextword_client.results import Generation, Token
 
@@ -54,7 +54,7 @@ class Stream:
                     continue
                 event = _parse(line[5:])
                 if "finish_reason" not in event:
-                    raise refusal(response, event)
+                    raise api_error(response, event)
                 if event["finish_reason"] is None:
                     yield build(Token, event)
                 else:

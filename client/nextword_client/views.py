@@ -8,10 +8,12 @@ import html
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 MAX_TOKENS = 500
 MAX_CHARACTERS = 5000
 MAX_LINES = 30
+MAX_ATTENDED = 16  # tokens in a picture of attention
 FULL_COLOUR_BITS = 12
 BLUE, ORANGE, GREY = "0,114,178", "230,120,0", "128,128,128"
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -61,20 +63,23 @@ def grid(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     return f'<table style="margin-left:0;table-layout:auto">{head}<tbody>{body}</tbody></table>'
 
 
-def surprise(tokens: Sequence[str], logprobs: Sequence[float]) -> str:
+def surprise(tokens: Sequence[str], logprobs: Sequence[float], what: str = "tokens") -> str:
     """Tokens in a line, each the more strongly coloured the less the model expected it."""
     chips = []
     for name, logprob in zip(tokens[:MAX_TOKENS], logprobs, strict=False):
         bits = abs(logprob) / math.log(2)
-        style = (
-            "display:inline-block;margin:1px;padding:.1em .3em;border-radius:3px;"
-            f"background:rgba({ORANGE},{0.05 + 0.8 * min(bits / FULL_COLOUR_BITS, 1):.2f})"
-        )
-        if math.isinf(bits):
-            style += ";text-decoration:line-through"
+        style = ";text-decoration:line-through" if math.isinf(bits) else ""
         title = f"probability {math.exp(logprob):.3g}, {bits:.2f} bits"
-        chips.append(f'<span style="{style}" title="{title}">{token(name)}</span>')
-    return f"<div>{''.join(chips)}</div>" + left_out(len(tokens) - MAX_TOKENS, "tokens")
+        chips.append(_chip(name, min(bits / FULL_COLOUR_BITS, 1), title, style))
+    return f"<div>{''.join(chips)}</div>" + left_out(len(tokens) - MAX_TOKENS, what)
+
+
+def _chip(name: str, strength: float, title: str, more_style: str = "") -> str:
+    style = (
+        "display:inline-block;margin:1px;padding:.1em .3em;border-radius:3px;"
+        f"background:rgba({ORANGE},{0.05 + 0.8 * strength:.2f}){more_style}"
+    )
+    return f'<span style="{style}" title="{title}">{token(name)}</span>'
 
 
 def bar(share: float, colour: str = BLUE) -> str:
@@ -116,3 +121,38 @@ def ruler(slices: Iterable[tuple[str, float, float]], u: float | None, chosen: s
         f"position:relative;width:420px;height:1.6em;line-height:1.6em;background:rgba({GREY},.15)"
     )
     return f'<div style="{style}">{"".join(parts)}</div>'
+
+
+def layers(
+    tokens: Sequence[str],
+    attention: Sequence[Sequence[Sequence[float]]],
+    lens: Sequence[Sequence[tuple[str, float]]],
+) -> str:
+    """A line for each layer: where its heads look, and what it would write if it were the last."""
+    totals = [sum(each) for each in zip(*chain.from_iterable(attention), strict=True)]
+    shown = sorted(heapq.nlargest(MAX_ATTENDED, range(len(tokens)), key=totals.__getitem__))
+    lines = []
+    for number, (heads, likeliest) in enumerate(zip(attention, lens, strict=True)):
+        cells = [_heads([weights[at] for weights in heads]) for at in shown]
+        guesses = [_chip(name, chance, f"probability {chance:.3g}") for name, chance in likeliest]
+        lines.append(
+            [str(number), *cells, f'<div style="white-space:nowrap">{"".join(guesses)}</div>']
+        )
+    header = ["Layer", *(token(tokens[at]) for at in shown), "Logit lens"]
+    key = (
+        "Blue bars: how much each head attends from the last token to this one, with head 0 on "
+        "the left. Orange: each layer's likeliest next tokens."
+    )
+    more = left_out(len(tokens) - len(shown), "tokens, which get less attention")
+    return f'<div style="overflow-x:auto">{grid(header, lines)}</div>{note(key)}{more}'
+
+
+def _heads(weights: Sequence[float]) -> str:
+    """One bar for each head, at full height if it attends to this token alone."""
+    bars = "".join(f"M{at} 1v-{weight:.2f}h.8V1" for at, weight in enumerate(weights))
+    title = ", ".join(f"{weight:.2f}" for weight in weights)
+    return (
+        f'<svg width="48" height="20" viewBox="0 0 {len(weights)} 1" preserveAspectRatio="none" '
+        f'style="display:block;background:rgba({GREY},.12)"><title>{title}</title>'
+        f'<path d="{bars}" fill="rgb({BLUE})"/></svg>'
+    )

@@ -54,11 +54,13 @@ def test_markers_are_never_counted_twice(toy, text):
 
 
 def test_perplexity_pools_tokens_and_counts_ends_but_not_starts(toy):
-    each = [scored(toy, "the cat"), scored(toy, "the cat slept")]
+    texts, totals = (
+        [toy.tokenizer.encode_document(each) for each in ("the cat", "the cat slept")],
+        [],
+    )
+    each = score(toy, NO_PROMPT, texts, totals=totals)
     expected = (0.03 * 0.054) ** (-1 / 7)
-    assert pool(toy, [toy.tokenizer.from_tokens(one["tokens"]) for one in each], each)[
-        "perplexity"
-    ] == pytest.approx(expected)
+    assert pool(totals)["perplexity"] == pytest.approx(expected)
     assert scored(toy, "the cat\nthe cat slept")["perplexity"] == pytest.approx(expected)
     assert (
         score(toy, NO_PROMPT, [toy.tokenizer.from_tokens(["<s>", "the", "cat", "</s>"])])[0][

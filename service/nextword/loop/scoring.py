@@ -5,15 +5,15 @@ That chance is a product of one probability for each token. A long product round
 """
 
 import math
-from collections.abc import Sequence
-from itertools import chain
-from typing import Annotated, TypedDict
+from collections.abc import Callable, Sequence
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
-from nextword.loop.distribution import Floats, Ints, LogProb
+from nextword.loop.distribution import Floats, LogProb
 from nextword.loop.model import Model
-from nextword.loop.tokenizer import NO_PROMPT, Encoding
+from nextword.loop.tokenizer import Encoding, Tokenizer
+from nextword.loop.words import Word, score_words
 
 MAX_SHOWN_LENGTH = 200  # a prompt's last word is repeated for each text that cannot follow it
 LN_2 = math.log(2)
@@ -43,69 +43,106 @@ class Score(Summary):
     probability: Annotated[float, "Rounds to 0 for a long text."]
     unknown: Annotated[list[str], "The words outside the vocabulary."]
     impossible: Annotated[Impossible | None, "The first step of probability 0."]
+    words: NotRequired[list[Word]]
+
+
+class Totals(NamedTuple):
+    """The sums behind a text's figures. Those of several texts add up."""
+
+    logprob: float = 0.0
+    known_logprob: float = 0.0  # without the steps that predict an unknown word
+    tokens: int = 0
+    unknown: int = 0
+    bits: float = 0.0  # the size that the model could compress the text to
+    spelling_bits: float = 0.0  # the part of `bits` that spells out unknown words
+    size: int = 0  # in bytes
+
+    def summary(self) -> Summary:
+        logprob, tokens = self.logprob, self.tokens
+        return {
+            "logprob": logprob,
+            "perplexity": _perplexity(logprob, tokens),
+            "perplexity_without_unknown": _perplexity(self.known_logprob, tokens - self.unknown),
+            "bits_per_token": abs(logprob) / tokens / LN_2 if tokens else None,
+            # Tokens differ from one model to another and bytes do not, so this compares any two.
+            "bits_per_byte": self.bits / self.size if self.size else None,
+            "token_count": tokens,
+            "unknown_count": self.unknown,
+        }
 
 
 def score(
-    model: Model, prompt: Encoding, texts: Sequence[Encoding], eos_advice: str = EOS_ADVICE
+    model: Model,
+    prompt: Encoding,
+    texts: Sequence[Encoding],
+    eos_advice: str = EOS_ADVICE,
+    words_of: Sequence[str] | None = None,
+    totals: list[Totals] | None = None,
 ) -> list[Score]:
-    """Score each text after the same prompt, in one call to the model."""
+    """Score each text after the same prompt, in one call to the model.
+
+    To score words too, give the texts as they were sent in `words_of`. Each text's sums are
+    appended to `totals`, for `pool`.
+    """
+    if words_of is None:
+        all_logprobs = model.logprobs(prompt, texts)
+    else:
+        all_logprobs, words = score_words(model, prompt, texts, words_of)
     scores: list[Score] = []
-    all_logprobs = model.logprobs(prompt, texts)
     for text, logprobs in zip(texts, all_logprobs, strict=True):
         listed: list[float] = logprobs.tolist()
-        total = sum(listed, 0.0)
-        unknown_at = (text.ids == model.tokenizer.unk_id).nonzero()[0].tolist()
-        unknown = [text.tokens[step] for step in unknown_at]
-        # This is the size that the model could compress the text to. Tokens differ from one model
-        # to another and bytes do not, so bits per byte can compare any two.
-        bits = abs(total) / LN_2 + 8 * len("".join(unknown).encode())
-        bits += model.tokenizer.dropped_bits(text)
-        size = len(text.text.encode())
-        summary = _summarize(model, text.ids, logprobs, total, len(unknown), bits, size)
+        sums, unknown = _add_up(model.tokenizer, text, logprobs, sum(listed, 0.0))
         impossible = None
-        if total == -math.inf:
+        if sums.logprob == -math.inf:
             impossible = _explain(model, prompt, text, int(logprobs.argmin()), eos_advice)
         scores.append(
             {
                 "tokens": text.tokens,
                 "logprobs": listed,
-                "probability": math.exp(min(total, 0.0)),
-                **summary,
+                "probability": math.exp(min(sums.logprob, 0.0)),
+                **sums.summary(),
                 "unknown": list(dict.fromkeys(unknown)),
                 "impossible": impossible,
             }
         )
+        if words_of is not None:
+            scores[-1]["words"] = words[len(scores) - 1]
+        if totals is not None:
+            totals.append(sums)
     return scores
 
 
-def pool(model: Model, texts: Sequence[Encoding], scores: Sequence[Score]) -> Summary:
+def pool(totals: Sequence[Totals]) -> Summary:
     """The figures of several texts together. Every token weighs the same, not every text."""
-    ids = np.concatenate([text.ids for text in (NO_PROMPT, *texts)])
-    logprobs = np.fromiter(chain.from_iterable(each["logprobs"] for each in scores), np.float64)
-    total = sum((each["logprob"] for each in scores), 0.0)
-    unknown = sum(each["unknown_count"] for each in scores)
-    sizes = [len(text.text.encode()) for text in texts]
-    bits = sum(
-        abs(each["logprob"]) / LN_2 if (rate := each["bits_per_byte"]) is None else rate * size
-        for each, size in zip(scores, sizes, strict=True)
-    )
-    return _summarize(model, ids, logprobs, total, unknown, bits, sum(sizes))
+    return Totals(*map(sum, zip(*totals, strict=True))).summary()
 
 
-def _summarize(
-    model: Model, ids: Ints, logprobs: Floats, total: float, unknown: int, bits: float, size: int
-) -> Summary:
-    count = int(np.count_nonzero(ids != model.tokenizer.bos_id))
-    known_total = float(logprobs[ids != model.tokenizer.unk_id].sum()) if unknown else total
-    return {
-        "logprob": total,
-        "perplexity": _perplexity(total, count),
-        "perplexity_without_unknown": _perplexity(known_total, count - unknown),
-        "bits_per_token": abs(total) / count / LN_2 if count else None,
-        "bits_per_byte": bits / size if size else None,
-        "token_count": count,
-        "unknown_count": unknown,
-    }
+def read_prompt(
+    tokenizer: Tokenizer, prompt: str, bos: bool, eos: bool | None, limit: int
+) -> tuple[Encoding, Callable[[str, int], Encoding]]:
+    """A prompt to score texts after, and the function that encodes each of them."""
+    # A subword token holds the space before it: "of " and "milk" must become "of" and " milk".
+    space = " " if tokenizer.is_subword and prompt.endswith(" ") else ""
+    encoded = tokenizer.encode(prompt.removesuffix(space), limit)
+    if bos:
+        encoded = tokenizer.with_start(encoded)
+    # Every sentence ends with `</s>`, but a transformer's stop token ends a document or a chat.
+    encode = tokenizer.encode_after(encoded, not tokenizer.is_subword if eos is None else eos)
+    return encoded, (lambda text, room: encode(text and space + text, room)) if space else encode
+
+
+def _add_up(
+    tokenizer: Tokenizer, text: Encoding, logprobs: Floats, total: float
+) -> tuple[Totals, list[str]]:
+    """A text's sums, and its unknown words."""
+    is_unknown = text.ids == tokenizer.unk_id
+    unknown = [text.tokens[step] for step in is_unknown.nonzero()[0].tolist()]
+    known = float(logprobs[~is_unknown].sum()) if unknown else total
+    count = int(np.count_nonzero(text.ids != tokenizer.bos_id))
+    spelling = 8 * len("".join(unknown).encode())
+    bits = abs(total) / LN_2 + spelling + tokenizer.dropped_bits(text)
+    size = len(text.text.encode())
+    return Totals(total, known, count, len(unknown), bits, spelling, size), unknown
 
 
 def _perplexity(logprob: float, count: int) -> float | None:

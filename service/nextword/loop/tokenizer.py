@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nextword.loop.distribution import Ints
 
@@ -42,12 +43,16 @@ class Tokenizer(Protocol):
     unk_id: int | None  # stands for every word outside the vocabulary
     bos_id: int | None  # is given and never predicted, so it has no score
     is_subword: bool  # its tokens are pieces of words, and hold their own spaces
+    first_bytes: NDArray[np.uint8]  # of each such token by id, to tell which ones start a word
 
     def tokenize(self, text: str, limit: int) -> list[str]:
         """A text's tokens, for counting and showing."""
 
     def encode(self, text: str, limit: int) -> Encoding:
         """A prompt."""
+
+    def with_start(self, prompt: Encoding) -> Encoding:
+        """The prompt with the start token in front, unless the model always reads one."""
 
     def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
         """A function like `encode`, for texts to be scored after a prompt."""

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 
+import numpy as np
+
 from nextword.loop.tokenizer import NO_PROMPT, Encoding
 from nextword.models.tokenizers.base import SentenceTokenizer
 from nextword.models.tokenizers.blocks import BLOCK
@@ -30,6 +32,7 @@ class WordLevelTokenizer:
     unk_id: int | None = UNKNOWN_ID
     bos_id: int | None = START_ID
     is_subword = False
+    first_bytes = np.zeros(0, np.uint8)
 
     def __init__(self, vocabulary: Vocabulary, splitter: SentenceTokenizer) -> None:
         self.name = splitter.name
@@ -46,6 +49,9 @@ class WordLevelTokenizer:
             return NO_PROMPT
         tokens = self.splitter.split(text, limit)
         return Encoding(text, self._vocabulary.encode_any_case(tokens), tokens)
+
+    def with_start(self, prompt: Encoding) -> Encoding:
+        return prompt
 
     def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
         split = self.splitter.split_after(prompt.text) if prompt.text else self.splitter.split
@@ -81,9 +87,9 @@ class WordLevelTokenizer:
         return self.from_tokens([self.tokens[each] for each in ids])
 
     def pieces(self, encoding: Encoding) -> list[str]:
-        pieces = self._detokenize(encoding.tokens)
-        is_as_typed = "".join(pieces) == encoding.text
-        return pieces if is_as_typed else align(encoding.text, encoding.tokens)
+        text, tokens = encoding.text, encoding.tokens
+        pieces = self._detokenize(tokens)
+        return pieces if "".join(pieces) == text else align(text, tokens)
 
     def detokenizer(self, prompt: Encoding) -> "WordDetokenizer":
         if not prompt.text or prompt.text[-1].isspace():

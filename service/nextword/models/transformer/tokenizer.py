@@ -18,7 +18,7 @@ import tokenizers
 from nextword.errors import NextwordError, quote
 from nextword.json_text import Json
 from nextword.loop.tokenizer import Encoding
-from nextword.models.transformer.checkpoint import invalid_model, reading
+from nextword.models.transformer.checkpoint import invalid_model, read_json, reading
 
 MAX_CHARACTERS = 2**20  # the library needs over a hundred bytes of memory for each
 
@@ -32,20 +32,36 @@ class SubwordTokenizer:
     unk_id: int | None = None  # any text can be written in bytes
 
     def __init__(
-        self, path: Path, settings: Json, vocab_size: int | None, stop_ids: list[int]
+        self,
+        path: Path,
+        settings: Json,
+        vocab_size: int | None,
+        stop_ids: list[int],
+        start_ids: Sequence[int] = (),
     ) -> None:
         with reading(path):
             source = path.read_text("utf-8")
             self._library = _parse(source)
+        if not self._library.get_vocab_size(with_added_tokens=False):
+            raise invalid_model(f"{path} has no vocabulary.")
         vocab_size = vocab_size or self._library.get_vocab_size()
         if self._library.get_vocab_size() > vocab_size:
             raise invalid_model(f"{path} has more tokens than config.json's vocab_size.")
 
-        self.special_tokens = _named_tokens(settings)
-        eos_id = self._library.token_to_id(self.special_tokens["eos_token"] or "")
+        older_file = read_json(path.with_name("special_tokens_map.json"), required=False)
+        self.named_tokens = _named_tokens(older_file) | _named_tokens(settings)
+        self.special_tokens: Mapping[str, str | None] = {
+            name: self.named_tokens.get(name) for name in ("bos_token", "eos_token", "unk_token")
+        }
+        bos_id, eos_id, _ = (
+            self._library.token_to_id(each or "") for each in self.special_tokens.values()
+        )
         self.stop_ids = [each for each in dict.fromkeys([eos_id, *stop_ids]) if each is not None]
         if not self.stop_ids:
             raise invalid_model("The model names no eos_token, so nothing would end a reply.")
+        self.start_id = next(
+            each for each in (*start_ids, bos_id, *self.stop_ids) if each is not None
+        )
 
         # llguidance knows each token's bytes, however the file writes them.
         with reading(path):
@@ -57,6 +73,7 @@ class SubwordTokenizer:
         self.utf8 = [
             b"" if at in self._special_ids else each for at, each in enumerate(token_bytes)
         ]
+        self.first_bytes = np.array([each[0] if each else 0 for each in self.utf8], np.uint8)
         self._ids = _name_tokens(token_bytes)
         self.tokens: Sequence[str] = sorted(self._ids, key=self._ids.__getitem__)
         self.special = SpecialTokens(self._library, special)
@@ -77,6 +94,11 @@ class SubwordTokenizer:
     def encode_marked(self, text: str, marked: str, limit: int) -> Encoding:
         """A text whose special tokens the caller has picked out, with `special.mark`."""
         return self._encoding(text, self._find_ids(marked, limit))
+
+    def with_start(self, prompt: Encoding) -> Encoding:
+        ids = prompt.ids.tolist()
+        has_start = self.prefix or ids[:1] == [self.start_id]
+        return prompt if has_start else self._encoding(prompt.text, [self.start_id, *ids])
 
     def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
         # A new line in front keeps the tokenizer from adding a space in the middle of a text.
@@ -236,15 +258,13 @@ def _parse(source: str) -> tokenizers.Tokenizer:
     return library
 
 
-def _named_tokens(settings: Json) -> Mapping[str, str | None]:
-    """tokenizer_config.json gives each as a string, or as an object with its content."""
-    named: dict[str, str | None] = {}
-    for name in ("bos_token", "eos_token", "unk_token"):
-        match settings.get(name):
-            case str(content) | {"content": str(content)}:
+def _named_tokens(settings: Json) -> dict[str, str]:
+    """eos_token, pad_token and the like. Each is a string, or an object with its content."""
+    named = {}
+    for name, value in settings.items():
+        match value:
+            case str(content) | {"content": str(content)} if name.endswith("_token"):
                 named[name] = content
-            case _:
-                named[name] = None
     return named
 
 

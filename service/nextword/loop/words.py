@@ -1,0 +1,141 @@
+"""Surprisal by word. Models cut a text into different tokens, but they all see the same words.
+
+A word is a stretch between white space, and its log-probability is the sum of its tokens'. A
+token that lies between two words, such as a line end or `</s>`, counts toward the second.
+"""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from typing import Annotated, NotRequired, TypedDict
+
+import numpy as np
+
+from nextword.loop.distribution import Distribution, Floats, Logits, LogProb, log
+from nextword.loop.model import Model
+from nextword.loop.tokenizer import Encoding
+
+WORD = re.compile(r"\S+")
+
+
+class Word(TypedDict):
+    word: str
+    start: Annotated[int, "In characters (code points) of the text as sent."]
+    end: int
+    logprob: LogProb
+    unknown: Annotated[bool, "Some of it is outside the vocabulary, and was scored as `<unk>`."]
+    logprob_corrected: NotRequired[LogProb]
+
+
+def score_words(
+    model: Model, prompt: Encoding, texts: Sequence[Encoding], sent: Sequence[str]
+) -> tuple[list[Floats], list[list[Word]]]:
+    """Each text's log-probabilities by token and by word, from one pass of the model."""
+    if model.tokenizer.is_subword:
+        return _score_subwords(model, prompt, texts, sent)
+    logprobs = model.logprobs(prompt, texts)
+    each_text = zip(texts, sent, logprobs, strict=True)
+    return logprobs, [_group(model, *each)[0] for each in each_text]
+
+
+def _group(
+    model: Model, text: Encoding, sent: str, logprobs: Floats
+) -> tuple[list[Word], list[int]]:
+    """A text's words, and where their tokens are cut: word n has those from cut n to cut n + 1."""
+    # Words are matched by their order, since a tokenizer may change their letters or their spaces.
+    pieces = model.tokenizer.pieces(text)
+    starts = list(accumulate(map(len, pieces), initial=0))[:-1]
+    found = list(WORD.finditer(sent))
+    ends = [bisect_right(starts, each.end() - 1) for each in WORD.finditer("".join(pieces))]
+    cuts = [0, *ends, *[ends[-1] if ends else 0] * len(found)][: len(found) + 1]
+    listed, is_unknown = logprobs.tolist(), (text.ids == model.tokenizer.unk_id).tolist()
+    words: list[Word] = [
+        {
+            "word": word[0],
+            "start": word.start(),
+            "end": word.end(),
+            "logprob": sum(listed[first:last], 0.0),
+            "unknown": any(is_unknown[first:last]),
+        }
+        for word, (first, last) in zip(found, pairwise(cuts), strict=True)
+    ]
+    return words, cuts
+
+
+def _score_subwords(
+    model: Model, prompt: Encoding, texts: Sequence[Encoding], sent: Sequence[str]
+) -> tuple[list[Floats], list[list[Word]]]:
+    """Adds the correction of Pimentel and Meister (2024), "How to Compute the Probability of a Word".
+
+    The token " cat" is also how " catalog" may begin. Only the space of the next token says that
+    the word is over, so the chance of a space moves from each word to the word before it:
+
+        P(cat) = P(" cat") * P(a space after it) / P(a space before it)
+    """
+    # A stop token after each text makes the model say what may follow the last word.
+    tokenizer, stop = model.tokenizer, min(model.stop_ids)
+    closed = [
+        text
+        if model.stop_ids.intersection(text.ids[-1:].tolist())
+        else text._replace(ids=np.append(text.ids, stop))
+        for text in texts
+    ]
+    is_separator, measure = _separators(model)
+    all_steps = _measure_steps(model, prompt, closed, measure)
+    all_logprobs, all_words = [], []
+    for text, whole, typed, steps in zip(texts, closed, sent, all_steps, strict=True):
+        logprobs, of_kind = np.array(steps).T
+        logprobs = logprobs[: len(text.ids)]
+        words, cuts = _group(model, text, typed, logprobs)
+        moves = is_separator[whole.ids]
+        moves[0] |= not prompt.text  # a text's first word is known to have no space before it
+        moved = [*np.where(moves, of_kind, 0.0).tolist(), 0.0]
+        if cuts[-1] and tokenizer.tokens[text.ids[cuts[-1] - 1]][-1].isspace():
+            moved[cuts[-1]] = 0.0  # a token such as ".\n" has ended the last word already
+        for word, (first, last) in zip(words, pairwise(cuts), strict=True):
+            is_possible = word["logprob"] > -math.inf and first < last
+            change = moved[last] - moved[first] if is_possible else 0.0
+            word["logprob_corrected"] = word["logprob"] + change
+        all_logprobs.append(logprobs)
+        all_words.append(words)
+    return all_logprobs, all_words
+
+
+Measure = Callable[[Distribution | None, int], tuple[float, float]]
+
+
+def _separators(model: Model) -> tuple[np.ndarray, Measure]:
+    """Which tokens end the word before them, and a function for the model to call at each step.
+
+    The function gives the log-probability of the token, and that of any token of its kind. As in
+    the paper, one kind is the tokens that start with a space, with the stop tokens. Those that
+    start with a line end or a tab are a second kind. Any other token is set against all that have
+    no space in front.
+    """
+    first_bytes = model.tokenizer.first_bytes
+    has_space = first_bytes == ord(" ")
+    is_space_or_stop = has_space.copy()
+    is_space_or_stop[list(model.stop_ids)] = True
+    is_line_end = (first_bytes >= ord("\t")) & (first_bytes <= ord("\r"))
+    kinds = np.array([is_space_or_stop, is_line_end, ~has_space], np.float32)
+
+    def measure(dist: Distribution | None, token: int) -> tuple[float, float]:
+        if not isinstance(dist, Logits):
+            return 0.0, 0.0  # the start token is given
+        logprob = dist.entry(token)[1]
+        kind = kinds[kinds[:, token].argmax()]
+        chance = float((np.exp(dist.values - np.float32(dist.log_total)) * kind).sum())
+        return logprob, max(log(chance), logprob)  # a tiny chance may round to zero
+
+    return is_space_or_stop | is_line_end, measure
+
+
+def _measure_steps(
+    model: Model, prompt: Encoding, texts: Sequence[Encoding], measure: Measure
+) -> list[list[tuple[float, float]]]:
+    if hasattr(model, "measure_steps"):
+        return model.measure_steps(prompt, texts, measure)  # type: ignore[no-any-return]
+    steps = (zip(model.teacher_force(prompt, text), text.ids, strict=True) for text in texts)
+    return [[measure(dist, token) for (dist, _), token in each] for each in steps]
