@@ -81,6 +81,29 @@ def test_results_go_into_dataframes(client):
     assert findings.loc[0, ["level", "code", "row"]].tolist() == ["error", "empty_row", "on"]
 
 
+def test_scores_give_a_line_for_each_text_token_or_word(client):
+    texts = pd.Series(["the cat", "", "a yak"])
+    scores = client.score_many(texts, model="animals", words=True, bos=True, cache_salt="a")
+    assert list(scores.to_dataframe("text").text) == list(texts)
+    tokens, words = scores.to_dataframe(by="token"), scores.to_dataframe()
+    assert list(tokens.text_id) == [0, 0, 0, 1, 2, 2, 2]
+    assert tokens.logprob.sum() == pytest.approx(scores.logprob)
+    assert words.loc[3, ["text_id", "text", "word", "start", "end", "unknown"]].tolist() == [
+        2,
+        "a yak",
+        "yak",
+        2,
+        5,
+        True,
+    ]
+    assert "logprob_corrected" not in words
+    other = client.score_many(texts, model="assistant", words=True).to_dataframe()
+    assert len(words.merge(other, on=["text_id", "start", "word"])) == 4
+    assert client.score_many([]).to_dataframe("token").empty
+    with pytest.raises(ValueError, match="words=True"):
+        client.score_many(texts).to_dataframe("word")
+
+
 def test_an_impossible_step_is_not_left_out_of_a_sum(client):
     assert client.score("the sat").to_dataframe().logprob.sum() == -math.inf
     texts = client.score_many(["the cat", "the sat"]).to_dataframe()

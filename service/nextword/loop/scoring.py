@@ -96,7 +96,7 @@ def score(
         if sums.logprob == -math.inf:
             impossible = _explain(model, prompt, text, int(logprobs.argmin()), eos_advice)
         scores.append(
-            {
+            {  # type: ignore[typeddict-item]  # mypy asks for the optional `words`
                 "tokens": text.tokens,
                 "logprobs": listed,
                 "probability": math.exp(min(sums.logprob, 0.0)),

@@ -46,9 +46,11 @@ def _group(
     """A text's words, and where their tokens are cut: word n has those from cut n to cut n + 1."""
     # Words are matched by their order, since a tokenizer may change their letters or their spaces.
     pieces = model.tokenizer.pieces(text)
-    starts = list(accumulate(map(len, pieces), initial=0))[:-1]
+    starts = accumulate(map(len, pieces), initial=0)
+    # A token is in the word that has its last character, white space aside.
+    places = [at + (len(piece.rstrip()) or 1) for at, piece in zip(starts, pieces, strict=False)]
     found = list(WORD.finditer(sent))
-    ends = [bisect_right(starts, each.end() - 1) for each in WORD.finditer("".join(pieces))]
+    ends = [bisect_right(places, each.end()) for each in WORD.finditer("".join(pieces))]
     cuts = [0, *ends, *[ends[-1] if ends else 0] * len(found)][: len(found) + 1]
     listed, is_unknown = logprobs.tolist(), (text.ids == model.tokenizer.unk_id).tolist()
     words: list[Word] = [
@@ -67,7 +69,7 @@ def _group(
 def _score_subwords(
     model: Model, prompt: Encoding, texts: Sequence[Encoding], sent: Sequence[str]
 ) -> tuple[list[Floats], list[list[Word]]]:
-    """Adds the correction of Pimentel and Meister (2024), "How to Compute the Probability of a Word".
+    """With the correction in Pimentel and Meister's "How to Compute the Probability of a Word".
 
     The token " cat" is also how " catalog" may begin. Only the space of the next token says that
     the word is over, so the chance of a space moves from each word to the word before it:
@@ -83,7 +85,7 @@ def _score_subwords(
         for text in texts
     ]
     is_separator, measure = _separators(model)
-    all_steps = _measure_steps(model, prompt, closed, measure)
+    all_steps = model.measure_steps(prompt, closed, measure)
     all_logprobs, all_words = [], []
     for text, whole, typed, steps in zip(texts, closed, sent, all_steps, strict=True):
         logprobs, of_kind = np.array(steps).T
@@ -130,12 +132,3 @@ def _separators(model: Model) -> tuple[np.ndarray, Measure]:
         return logprob, max(log(chance), logprob)  # a tiny chance may round to zero
 
     return is_space_or_stop | is_line_end, measure
-
-
-def _measure_steps(
-    model: Model, prompt: Encoding, texts: Sequence[Encoding], measure: Measure
-) -> list[list[tuple[float, float]]]:
-    if hasattr(model, "measure_steps"):
-        return model.measure_steps(prompt, texts, measure)  # type: ignore[no-any-return]
-    steps = (zip(model.teacher_force(prompt, text), text.ids, strict=True) for text in texts)
-    return [[measure(dist, token) for (dist, _), token in each] for each in steps]

@@ -15,8 +15,10 @@ from nextword.models.tokenizers.blocks import BLOCK
 from nextword.models.tokenizers.punctuation import JOINER
 from nextword.models.vocabulary import END, START, START_ID, UNKNOWN, UNKNOWN_ID, Vocabulary
 
-# What may lie between two tokens. A typed `</s>` gives no token if a sentence has just ended.
-GAP = re.compile(rf"(?:[\s_]{{1,64}}+|(?i:{END})){{1,{BLOCK // 64}}}")
+# What may lie between two tokens. A typed marker does not always give one.
+GAP = re.compile(rf"(?:[\s_]{{1,64}}+|(?i:{END}|{START})){{1,{BLOCK // 64}}}")
+GAP_BEFORE_START = re.compile(GAP.pattern.replace(f"|{START}", ""))
+END_OF_ITALICS = re.compile(r"_{1,64}+(?!\S)")
 LINE_ENDS = re.compile(rf"[\r\n]{{1,{BLOCK}}}+")
 TYPED_END = re.compile(rf"\s{{0,2}}+{END}", re.IGNORECASE)
 
@@ -105,7 +107,7 @@ class WordLevelTokenizer:
         splitter, text, tokens = self.splitter, encoding.text, len(encoding.tokens)
         bits = 0.0
         if splitter.lowercase:
-            bits += _bits_to_place(sum(map(str.isupper, text)), tokens)
+            bits += _bits_to_place(_count_capitals(text), tokens)
         if "\n" in text:
             # Prose may be wrapped anywhere. For the other tokenizers a line end is a token,
             # `</s>`, and only blank lines are dropped.
@@ -140,6 +142,12 @@ class WordDetokenizer:
         return self._detokenize((self._tokens[token_id],), self._previous)[0].encode()
 
 
+def _count_capitals(text: str) -> int:
+    """Each different character is looked at once, however long the text."""
+    capitals = [ord(each) for each in set(text) if each.isupper()]
+    return len(text) - len(text.translate(dict.fromkeys(capitals)))
+
+
 def _bits_to_place(count: int, tokens: int) -> float:
     """log2 of the number of ways to put `count` marks among some tokens.
 
@@ -157,11 +165,14 @@ def align(text: str, tokens: list[str]) -> list[str]:
     A tokenizer may curl a quote, join an accent or lower a capital. So tokens are matched by their
     number of characters, with accents taken apart and spaces and underscores left out.
     """
-    pieces = []
+    pieces: list[str] = []
     start = 0
     ahead = 0  # the size already taken for later tokens, since one character may give several
     for token in tokens:
         if token == END:
+            if pieces and (mark := END_OF_ITALICS.match(text, start)):
+                pieces[-1] += mark[0]
+                start = mark.end()
             typed = TYPED_END.match(text, start)
             end = typed.end() if typed else start
         elif not ahead and text.startswith(token, start):
@@ -184,7 +195,7 @@ def _measure(token: str, text: str, at: int, ahead: int) -> tuple[int, int]:
         at = _skip(LINE_ENDS, text, at)
         return at + (at < len(text) and _size(text[at]) == 0), ahead
     if ahead < size:
-        at = _skip(GAP, text, at)
+        at = _skip(GAP_BEFORE_START if token == START else GAP, text, at)
     while ahead < size and at < len(text):
         ahead += _size(text[at])
         at += 1
