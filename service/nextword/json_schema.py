@@ -14,6 +14,10 @@ BRANCHES = ("anyOf", "oneOf", "allOf")
 MAX_BRANCHES = 100
 
 
+class PlainEnum(dict[str, list[str]]):
+    """{"enum": ["yes", "no"]}, for an answer that is written without JSON's quotation marks."""
+
+
 def subschemas(schema: object, place: Place = ()) -> Iterator[tuple[Place, Json]]:
     """The schema and each one within it, with its place."""
     if isinstance(schema, dict):

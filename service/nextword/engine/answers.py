@@ -17,6 +17,7 @@ from nextword.engine.events import Parts
 from nextword.engine.limits import Limits, check
 from nextword.engine.request import ANY_OBJECT, NO_CAP, TEXT, Part, Request, Script
 from nextword.errors import NextwordError
+from nextword.json_schema import PlainEnum
 from nextword.loop.model import LogitsProcessor, Model
 from nextword.loop.output import Chunk, Completion, ForcedCompletion
 from nextword.loop.sampling import SamplingParams
@@ -97,7 +98,7 @@ class AnswerBuilder:
 
         run = in_own_thread if model.runs_in_thread else in_thread
         value = run(lambda: build_json(schema, params.seed, sentence, field))
-        return part, orjson.dumps(value).decode()
+        return part, str(value) if isinstance(schema, PlainEnum) else orjson.dumps(value).decode()
 
     def _force(
         self, given: Sequence[tuple[Part, str]], prompt: Encoding, params: SamplingParams

@@ -11,10 +11,11 @@ from random import Random
 from nextword.errors import NextwordError
 from nextword.structured.budget import Budget, BuildError, InvalidError
 from nextword.structured.builder import ValueBuilder
+from nextword.structured.checker import why_invalid
 from nextword.structured.prose import Prose
 from nextword.structured.reader import read_schema, schema_text
 
-__all__ = ["build_json", "check_schema"]
+__all__ = ["build_json", "check_schema", "check_value"]
 
 
 def build_json(schema: object, seed: int, sentence: Callable[[], str], param: str) -> object:
@@ -41,3 +42,12 @@ def check_schema(schema: object, param: str) -> None:
         raise NextwordError(str(error), code=error.code, param=param) from None
     except BuildError:
         return
+
+
+def check_value(value: object, schema: object) -> str | None:
+    """Why `schema` rejects `value`. None if it does not, or if we cannot follow the schema."""
+    try:
+        with Budget():
+            return why_invalid(value, read_schema(schema_text(schema)))
+    except BuildError:
+        return None

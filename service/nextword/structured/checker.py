@@ -34,6 +34,13 @@ def first_fault(value: Any, nodes: list[Node]) -> UnsatisfiableError | None:
     return None
 
 
+def why_invalid(value: Any, root: Node) -> str | None:
+    """What is wrong with `value`, in jsonschema's words, or None if it is valid."""
+    for error in _CHECKER.descend(value, root):
+        return f"{error.json_path}: {error.message[:200]}"
+    return None
+
+
 def fingerprint(value: object) -> object:
     """Something hashable that is equal when JSON values are: 1 is 1.0, but it is not true."""
     if isinstance(value, dict):

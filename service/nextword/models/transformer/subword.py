@@ -23,12 +23,13 @@ class SubwordModel(Model):
     def __init__(self, folder: Path, vocab_size: int | None) -> None:
         settings = read_json(folder / "tokenizer_config.json", required=False)
         stop_ids = _read_token_ids(folder, "eos_token_id", vocab_size)
-        self.tokenizer = SubwordTokenizer(folder / "tokenizer.json", settings, vocab_size, stop_ids)
+        start_ids = _read_token_ids(folder, "bos_token_id", vocab_size)
+        path = folder / "tokenizer.json"
+        self.tokenizer = SubwordTokenizer(path, settings, vocab_size, stop_ids, start_ids)
         self.chat_template = read_chat_template(folder, settings, self.tokenizer)
         self.grammars = GuidanceGrammars(self.tokenizer.for_grammars)
         self.stop_ids = frozenset(self.tokenizer.stop_ids)
-        start_ids = _read_token_ids(folder, "bos_token_id", vocab_size)
-        self.start_id = (start_ids or self.tokenizer.stop_ids)[0]  # stands in for an empty prompt
+        self.start_id = self.tokenizer.start_id  # stands in for an empty prompt
 
     def context(self, prompt: Encoding) -> list[int]:
         return prompt.ids.tolist() or list(self.tokenizer.prefix)
