@@ -26,7 +26,9 @@ from nextword.loop.tokenizer import Encoding
 Vectors = NDArray[np.float32]  # a row for each input
 
 DEFAULT_DIMENSIONS, MAX_DIMENSIONS = 1536, 4096
-MAX_INPUTS, MAX_TOKENS = 2048, 300_000  # in one request, as at OpenAI
+MAX_TOKENS = 300_000  # in one request, as at OpenAI
+MAX_NUMBERS = 2**23  # in all its vectors
+MIN_COUNTED_WIDTH = 256  # an input takes memory of its own, however narrow its vector
 PLACES = 4  # for each word, so that two words that meet at one place are still told apart
 HASHED_WORD = np.dtype([("hashes", "<i4", PLACES), ("weight", "<i4")])
 UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -61,9 +63,10 @@ class Embeddings:
 
     def __init__(self, request: EmbeddingRequest, limits: Limits) -> None:
         self.request = request
-        check(len(request.inputs), MAX_INPUTS, "input", "inputs in one batch")
         check(sum(map(len, request.inputs)), limits.copied_characters, "input", "characters or ids")
         check(request.dimensions or 0, MAX_DIMENSIONS, "dimensions", "dimensions")
+        width = max(request.dimensions or request.usual_dimensions, MIN_COUNTED_WIDTH)
+        check(len(request.inputs), MAX_NUMBERS // width, "input", "inputs at this width")
         self._longest = min(request.max_input_tokens or limits.prompt_tokens, limits.prompt_tokens)
         self.prompt_tokens = 0
         self._encodings: list[Encoding] = []

@@ -221,7 +221,11 @@ def test_with_nothing_to_answer_a_model_is_only_loaded(ollama):
     ("path", "body", "words"),
     [
         ("chat", {"model": None}, "model is required"),
-        ("chat", {"messages": [{"role": "user", "content": [{}]}]}, "messages[0].content must be"),
+        (
+            "chat",
+            {"messages": [{"role": "user", "content": [{}]}]},
+            "messages[0].content of type string",
+        ),
         ("chat", {"messages": [{"role": "robot"}]}, "messages[0].role must be"),
         (
             "chat",
@@ -230,13 +234,13 @@ def test_with_nothing_to_answer_a_model_is_only_loaded(ollama):
                     {"role": "user", "tool_calls": [{"function": CALLS[1] | {"arguments": "{}"}}]}
                 ]
             },
-            "messages[0] needs a JSON object as the function's arguments",
+            "function.arguments of type object",
         ),
-        ("chat", {"tools": [{"type": "function"}]}, "tools[0] needs a function with a name"),
+        ("chat", {"tools": [{"type": "function"}]}, "tools[0].function is required"),
         ("chat", {"format": "yaml"}, 'invalid format; expected "json"'),
         ("chat", {"format": {"type": 1}}, "In the schema, 'type'"),
         ("chat", {"top_logprobs": 21}, "top_logprobs must be"),
-        ("chat", {"options": {"temperature": "hot"}}, "options.temperature must be"),
+        ("chat", {"options": {"temperature": -1}}, "options.temperature must be at least 0"),
         ("chat", {"options": {"typical_p": 0.5}}, "options.typical_p is not supported"),
         ("generate", {"suffix": "end"}, "suffix is not supported"),
         ("generate", {"template": "{{ .Prompt }}!"}, "template is not supported"),

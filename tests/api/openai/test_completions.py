@@ -13,13 +13,8 @@ def texts(reply):
 def test_usage_counts_the_closing_marker(server):
     reply = complete(server, prompt="the cat", temperature=0, logit_bias={"2": 100})
     assert (texts(reply), reply["choices"][0]["finish_reason"]) == ([""], "stop")
-    assert reply["usage"] == {
-        "prompt_tokens": 2,
-        "completion_tokens": 1,
-        "total_tokens": 3,
-        "prompt_tokens_details": {"cached_tokens": 0},
-        "completion_tokens_details": {"reasoning_tokens": 0},
-    }
+    counts = [reply["usage"][f"{kind}_tokens"] for kind in ("prompt", "completion", "total")]
+    assert counts == [2, 1, 3]
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ def test_the_url_chooses_the_model_and_the_name_is_only_echoed(server, path):
 
 
 @pytest.mark.parametrize("path", BODIES)
-def test_at_the_root_an_unknown_name_is_a_404_that_gives_the_url(server, path):
-    error = server.error(path, 404, **BODIES[path], model="gpt-4o")
+def test_at_the_root_an_unknown_name_is_an_error_that_gives_the_url(server, path):
+    error = server.error(path, 400 if "responses" in path else 404, **BODIES[path], model="gpt-4o")
     assert error["message"].endswith(server.openai_base_url)
 
 

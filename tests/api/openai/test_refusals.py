@@ -44,7 +44,7 @@ ODD_VALUES = [True, -1, 1e308, 2**64, "", "\ud800", [], [None], [[]], {}, {"type
         (CHAT, "return_token_ids", True),
         (COMPLETIONS, "suffix", "end"),
         (COMPLETIONS, "best_of", 2),
-        (COMPLETIONS, "prompt_logprobs", 0),
+        (RESPONSES, "prompt_logprobs", 0),
         (COMPLETIONS, "response_format", {"type": "json_object"}),
     ],
 )
@@ -79,7 +79,6 @@ def test_a_body_needs_no_content_type(server):
         (CHAT, {"messages": []}, "messages"),
         (CHAT, {"messages": [*HELLO, {"role": "robot"}]}, "messages[1].role"),
         (CHAT, {"messages": [{"role": "user", "content": 5}]}, "messages[0].content"),
-        (CHAT, {"top_logprobs": 2}, "top_logprobs"),
         (CHAT, {"response_format": {"type": "yaml"}}, "response_format.type"),
         (CHAT, {"presence_penalty": 3}, "presence_penalty"),
         (CHAT, {"logit_bias": {"cat": 1}}, "logit_bias"),
@@ -163,7 +162,7 @@ NESTED = {
         "text": {"format": {"type": "text"}, "verbosity": "low"},
         "metadata": {"case": "one"},
     },
-    COMPLETIONS: {"prompt": [[3]]},
+    COMPLETIONS: {"prompt": [[3]], "structured_outputs": {"choice": ["a"]}},
 }
 
 

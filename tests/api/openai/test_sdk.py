@@ -78,9 +78,9 @@ def test_the_stream_helper_rebuilds_the_whole_reply(sdk, options):
     with sdk.chat.completions.stream(**ASK, **options, stream_options=usage) as stream:
         rebuilt = stream.get_final_completion()
     assert rebuilt.usage == whole.usage
-    only_streamed = {"message": {"tool_calls": {"__all__": {"index"}}}}
+    only_in_one = {"message": {"annotations": True, "tool_calls": {"__all__": {"index"}}}}
     for streamed, choice in zip(rebuilt.choices, whole.choices, strict=True):
-        dump = {"exclude": only_streamed, "warnings": False}
+        dump = {"exclude": only_in_one, "warnings": False}
         assert streamed.model_dump(**dump) == choice.model_dump(**dump)
 
 

@@ -96,6 +96,39 @@ def test_a_conversation_cannot_grow_without_end(server):
     assert server.error(RESPONSES, **body, stream=True)["param"] == "store"
 
 
+def test_a_turn_costs_only_what_it_adds(server, sdk):
+    other = sdk.responses.create(input="Hello")
+    picture = {"type": "input_image", "image_url": "a" * 3 * 2**20}
+    ids = [server.ok(RESPONSES, input=[{"role": "user", "content": [picture]}])["id"]]
+    for _ in range(22):
+        ids.append(server.ok(RESPONSES, input=AND_THEN, previous_response_id=ids[-1])["id"])
+    assert sdk.responses.retrieve(other.id) == other
+    for earlier in ids[:-1]:
+        sdk.responses.delete(earlier)
+    items = list(sdk.responses.input_items.list(ids[-1], order="asc", limit=100))
+    assert len({item.id for item in items}) == 45
+    assert items[0].content[0].image_url == picture["image_url"]
+
+
+def test_a_conversation_that_goes_on_outlives_its_first_turn(server, sdk):
+    first = last = sdk.responses.create(input="First")
+    filler = [{"role": "user", "content": [{"type": "input_image", "image_url": "a" * 12 * 2**20}]}]
+    for _ in range(6):
+        server.ok(RESPONSES, input=filler)
+        last = sdk.responses.create(input=AND_THEN, previous_response_id=last.id)
+    assert server.get(f"{RESPONSES}/{first.id}").status_code == 404
+    items = list(sdk.responses.input_items.list(last.id, order="asc"))
+    assert len({item.id for item in items}) == 13 and items[0].content[0].text == "First"
+
+
+def test_input_tokens_are_counted_as_a_response_would_count_them(sdk):
+    first = sdk.responses.create(input="Hello")
+    asked = {"input": AND_THEN, "instructions": "Be brief.", "previous_response_id": first.id}
+    counts = [sdk.responses.input_tokens.count(**asked, tools=each) for each in ([], TOOLS)]
+    used = sdk.responses.create(**asked, tools=TOOLS).usage.input_tokens
+    assert counts[0].input_tokens < counts[1].input_tokens == used
+
+
 def test_truncation_drops_the_oldest_turns(scripted):
     scripted.set_rules(context_tokens=10)
     turns = [{"role": "user", "content": "one two three"}] * 8

@@ -7,7 +7,7 @@ from wsgiref.types import WSGIEnvironment
 
 from marshmallow import Schema, ValidationError, missing
 
-from nextword.api.http.validation import FieldError
+from nextword.api.http.validation import FieldError, check_declared
 from nextword.engine.limits import Limits
 from nextword.errors import NextwordError, did_you_mean, quote
 from nextword.fields import declared_fields, flatten
@@ -96,6 +96,9 @@ def load_body(schema: type[RequestSchema], body: dict[str, Any]) -> dict[str, An
     except ValidationError as error:
         if missing_names := [name for name in error.messages_dict if name not in sent]:
             raise FieldError("missing", missing_names[0]) from None
+        if issubclass(schema, LenientSchema):  # a provider names one fault, in its own words
+            name = next(iter(error.messages_dict))
+            check_declared(known[name], sent[name], name)
         faults = flatten(error.messages)
         problems = [{"param": key, "message": f"{key} {why}."} for key, why in faults]
         message = " ".join(problem["message"] for problem in problems)

@@ -1,48 +1,36 @@
 """Reading a conversation, and the tools that it offers."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
-from marshmallow import ValidationError
 
+from nextword.api.http.validation import FieldError, field, objects
 from nextword.engine.request import TOOL_CALL, Message, Tool
-from nextword.fields import MAX_NAME_LENGTH, list_of
+from nextword.errors import NextwordError
+from nextword.fields import MAX_NAME_LENGTH
 from nextword.json_schema import subschemas
 from nextword.json_text import Json
-
-T = TypeVar("T")
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 MAX_SEARCHED = 64  # calls, for each result, which keeps the time linear
 
 
 def parse_messages(value: Any) -> list[Message]:
-    messages = _read_each(value, _read_message)
+    messages = [each for sent in objects(value, "messages") for each in _read_message(*sent)]
     return _pair_results(messages) if any(each.role == "tool" for each in messages) else messages
 
 
 def parse_tools(value: Any) -> list[Tool]:
-    return _read_each(value, _read_tool)
-
-
-def _read_each(value: Any, read: Callable[[Json], Iterator[T]]) -> list[T]:
-    """All that `read` finds in a list of objects. An error says which object it is about."""
-    found: list[T] = []
-    for index, item in enumerate(list_of(dict, value, "must be a list of objects")):
-        try:
-            found += read(item)
-        except ValidationError as error:
-            raise ValidationError({index: error.messages}) from None
-    return found
-
-
-def _read_tool(tool: Json) -> Iterator[Tool]:
-    function = _function(tool, "parameters")
-    _repair_schema(function.get("parameters"))
-    yield Tool.of(function["name"], function.get("parameters"), _string(function, "description"))
+    tools = []
+    for sent, path in objects(value, "tools"):
+        function, parameters = _function(sent, "parameters", path)
+        _repair_schema(parameters)
+        description = _string(function, "description", f"{path}.function")
+        tools.append(Tool.of(function["name"], parameters, description))
+    return tools
 
 
 def _repair_schema(parameters: object) -> None:
@@ -58,36 +46,33 @@ def _repair_schema(parameters: object) -> None:
             schema["type"] = kinds.split(", ")
 
 
-def _read_message(item: Json) -> Iterator[Message]:
-    role, text = _string(item, "role").lower(), _string(item, "content")
+def _read_message(sent: Json, path: str) -> Iterator[Message]:
+    role, text = _string(sent, "role", path).lower(), _string(sent, "content", path)
     if role not in ROLES:
-        raise ValidationError({"role": f"must be one of: {', '.join(ROLES)}"})
-    calls = item.get("tool_calls") or []
+        raise FieldError("choice", f"{path}.role", ROLES, role)
+    calls = sent.get("tool_calls") or []
     if role == "tool":
-        yield Message(role, text, _string(item, "tool_name"), _string(item, "tool_call_id"))
+        name, call_id = _string(sent, "tool_name", path), _string(sent, "tool_call_id", path)
+        yield Message(role, text, name, call_id)
     elif text or not calls:
         yield Message(role, text)
-    for call in list_of(dict, calls, "must have a list of objects as its tool_calls"):
-        function = _function(call, "arguments")
-        arguments = orjson.dumps(function.get("arguments") or {}).decode()
-        yield Message(TOOL_CALL, arguments, function["name"], _string(call, "id"))
+    for call, place in objects(calls, f"{path}.tool_calls"):
+        function, arguments = _function(call, "arguments", place)
+        written = orjson.dumps(arguments or {}).decode()
+        yield Message(TOOL_CALL, written, function["name"], _string(call, "id", place))
 
 
-def _function(holder: Json, key: str) -> Json:
-    """That of a tool, whose `key` is "parameters", or of a call, whose `key` is "arguments"."""
-    function = holder.get("function")
-    if not isinstance(function, dict) or not 0 < len(_string(function, "name")) <= MAX_NAME_LENGTH:
-        raise ValidationError("needs a function with a name")
-    if not isinstance(function.get(key), dict | None):
-        raise ValidationError(f"needs a JSON object as the function's {key}")
-    return function
+def _function(holder: Json, key: str, path: str) -> tuple[Json, Json | None]:
+    """That of a tool, with its "parameters", or of a call, with its "arguments"."""
+    function, path = field(holder, "function", dict, path), f"{path}.function"
+    if not 0 < len(field(function, "name", str, path)) <= MAX_NAME_LENGTH:
+        raise NextwordError(f"{path}.name must have 1 to {MAX_NAME_LENGTH} characters")
+    return function, field(function, key, dict, path, required=False)
 
 
-def _string(holder: Json, key: str) -> str:
-    value = holder.get(key)
-    if not isinstance(value, str | None):
-        raise ValidationError({key: "must be a string"})
-    return value or ""
+def _string(holder: Json, key: str, path: str) -> str:
+    """Go reads a string that is absent as an empty one."""
+    return field(holder, key, str, path, required=False) or ""
 
 
 def _pair_results(messages: list[Message]) -> list[Message]:

@@ -45,6 +45,7 @@ class Tag(TypedDict):
     size: Annotated[int, "Of its files, in bytes."]
     digest: Annotated[str, "It changes when the model's file does."]
     details: Json
+    capabilities: list[str]
 
 
 class TagsReply(TypedDict):
@@ -121,7 +122,7 @@ def _named_entry(context: RequestContext) -> Entry:
     if not body["model"]:
         raise NextwordError("model is required", param="model")
     load_model(context)
-    return context.service.catalog.entry(context.url_model or body["model"])
+    return context.provider_entry(body["model"])
 
 
 def _tag(name: str, entry: Entry) -> dict[str, object]:
@@ -133,6 +134,7 @@ def _tag(name: str, entry: Entry) -> dict[str, object]:
         "size": _size(entry.path) if entry.path else 0,
         "digest": sha256(repr(entry.sources or entry.revision).encode()).hexdigest(),
         "details": _details(entry),
+        "capabilities": CAPABILITIES,
     }
 
 

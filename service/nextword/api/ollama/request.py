@@ -2,18 +2,20 @@
 
 from typing import Any
 
-from marshmallow import ValidationError
-
 from nextword.api.http.body import LenientSchema, load_body
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprobs_fields
 from nextword.api.http.schemas import OBJECT, sampling_fields, sampling_params
+from nextword.api.http.validation import FieldError, expect
 from nextword.api.ollama.provider import OllamaModelField
 from nextword.engine.checks import check_schemas
 from nextword.engine.request import ANY_OBJECT, NO_CAP, Request
-from nextword.errors import NextwordError
+from nextword.errors import NextwordError, quote
 from nextword.fields import declared_fields, flag, integer, parsed
 from nextword.loop.model import Model
+
+OPTION_TYPES = {int: "integer", float: "float32", bool: "boolean", list: "array"}
+THINK_LEVELS = ("high", "medium", "low", "max")
 
 
 class Options(LenientSchema):
@@ -29,15 +31,19 @@ class Options(LenientSchema):
 
 
 def parse_options(value: object) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ValidationError('must be an object such as {"temperature": 0}')
     # Ollama reads every number as a float, so a `top_k` of 40.0 is fine.
-    sent = {k: int(v) if type(v) is float and v.is_integer() else v for k, v in value.items()}
+    given = expect(value, dict, "options")
+    sent = {k: int(v) if type(v) is float and v.is_integer() else v for k, v in given.items()}
     try:
+        if sent.get("stop") is not None:
+            expect(sent["stop"], list, "stop")
         return load_body(Options, sent)
     except NextwordError as error:
-        error.message = f"options.{error.message}"
-        raise
+        if isinstance(error, FieldError) and error.problem == "type":
+            message = f'option "{error.path}" must be of type {OPTION_TYPES[error.expected]}'
+        else:
+            message = f"options.{error.message}"
+        raise NextwordError(message, code=error.code, param=error.param) from None
 
 
 def parse_format(value: object) -> object:
@@ -50,9 +56,12 @@ def parse_format(value: object) -> object:
 
 
 def parse_think(value: object) -> bool:
-    if not isinstance(value, bool | str):
-        raise ValidationError('must be true, false, or a level such as "high"')
-    return value is not False
+    if isinstance(value, bool) or value in THINK_LEVELS:
+        return value is not False
+    choices = '"high", "medium", "low", "max", true, or false'
+    if isinstance(value, str):
+        raise NextwordError(f'invalid think value: "{quote(value)[1:-1]}" (must be {choices})')
+    raise NextwordError(f"think must be a boolean or string ({choices})")
 
 
 class GeneratingFields(OllamaModelField):
@@ -64,7 +73,7 @@ class GeneratingFields(OllamaModelField):
     think = parsed(
         "False leaves out a script's reasoning.",
         parse_think,
-        [{"type": ["boolean", "string"]}],
+        [{"type": "boolean"}, {"enum": list(THINK_LEVELS)}],
         load_default=True,
     )
     logprobs, top_logprobs = logprobs_fields()

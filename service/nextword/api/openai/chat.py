@@ -10,26 +10,25 @@ from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
+from nextword.api.openai.errors import unsupported
 from nextword.api.openai.messages import ARGUMENTS_KEY, MESSAGE, parse_conversation
 from nextword.api.openai.request import (
     OPENAI,
     UNSUPPORTED,
-    CommonFields,
-    choices_field,
     engine_request,
     with_tools_and_format,
 )
 from nextword.api.openai.tools import (
-    PLAIN_TEXT,
     parse_response_format,
     tool_choice_field,
     tools_field,
 )
-from nextword.engine.events import Delta, Output
+from nextword.api.openai.vllm import VllmFields, output_format
+from nextword.engine.events import Delta, Finish, Output
 from nextword.engine.generation import Generation
 from nextword.engine.request import Part
 from nextword.errors import NextwordError
-from nextword.fields import parsed
+from nextword.fields import flag, parsed
 from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
@@ -40,7 +39,7 @@ LOGPROBS_KEYS = {"text": "content", "tool_call": "content", "refusal": "refusal"
 NO_LOGPROBS: Json = {"content": None, "refusal": None}
 
 
-class ChatRequest(CommonFields):
+class ChatRequest(VllmFields):
     unsupported = UNSUPPORTED | {"text": (), "instructions": ("",), "input": ()}  # Responses' own
 
     messages = parsed(
@@ -49,11 +48,12 @@ class ChatRequest(CommonFields):
         [{"type": "array", "items": MESSAGE, "minItems": 1}],
         required=True,
     )
-    n = choices_field()
+    continue_final_message = flag("Go on with the assistant's last message.", load_default=False)
     logprobs, top_logprobs = logprobs_fields()
     response_format = parsed(
         "`text`, `json_object` or `json_schema`.", parse_response_format, [OBJECT]
     )
+    web_search_options = parsed("It is refused, in OpenAI's words if it would be.", bool, [OBJECT])
     tools = tools_field(nested=True)
     tool_choice = tool_choice_field(nested=True)
 
@@ -85,16 +85,30 @@ def create_chat_completion(context: RequestContext) -> Response:
     """Answer a conversation with a sentence, with JSON, or with a tool call."""
     body = context.body
     if body["top_logprobs"] and not body["logprobs"]:
-        raise NextwordError("top_logprobs needs logprobs to be true.", param="top_logprobs")
+        message = "The 'top_logprobs' parameter is only allowed when 'logprobs' is enabled."
+        raise NextwordError(message, param="top_logprobs")
+    if body["continue_final_message"]:
+        _check_continuation(context)
+    wanted = output_format(context)
     request = engine_request(
         context,
-        names={"schema": "response_format"},
+        names={"schema": wanted.param},
+        continue_final_message=body["continue_final_message"],
         messages=body["messages"],
         logprobs=body["top_logprobs"] if body["logprobs"] else None,
     )
-    wanted = body.get("response_format", PLAIN_TEXT)
+    if "web_search_options" in body:
+        raise unsupported("web_search_options", "Nothing here searches the web.")
     request = with_tools_and_format(context, request, body.get("tools", ()), wanted)
     return respond(context, request, ChatFormatter, body["stream"])
+
+
+def _check_continuation(context: RequestContext) -> None:
+    if context.as_sent.get("add_generation_prompt"):
+        message = "Cannot set both `continue_final_message` and `add_generation_prompt` to True."
+        raise NextwordError(message, param="continue_final_message")
+    if context.body["messages"][-1].role != "assistant":
+        raise unsupported("continue_final_message", "The last message must be the assistant's.")
 
 
 class ChatFormatter(ChoicesFormatter):
@@ -103,6 +117,9 @@ class ChatFormatter(ChoicesFormatter):
 
     def __init__(self, context: RequestContext, generation: Generation) -> None:
         super().__init__(context, generation)
+        self.envelope |= {"service_tier": "default", "system_fingerprint": None}
+        if context.body["stream"]:
+            self.envelope["obfuscation"] = ""  # OpenAI pads each chunk, to hide its text's length
         self._recorded: dict[int, Json] = {}  # each choice's log-probabilities
         self._calls: dict[int, int] = {}  # how many each choice has begun in its stream
         self._opened: set[int] = set()
@@ -118,8 +135,12 @@ class ChatFormatter(ChoicesFormatter):
                 recorded[key] = recorded[key] or []
                 recorded[key] += map(logprob_entry, delta.logprobs)
 
+    def full_response(self, finish: Finish) -> Json:
+        reply = super().full_response(finish)
+        return reply | {"prompt_logprobs": self.scored[0]} if self.scored else reply
+
     def full_choice(self, index: int, output: Output) -> Json:
-        message: Json = {"role": "assistant", "content": None, "refusal": None}
+        message: Json = {"role": "assistant", "content": None, "refusal": None, "annotations": []}
         for part, completion in output.parts:
             if part.kind == "tool_call":
                 message.setdefault("tool_calls", []).append(self._tool_call(part, completion.text))

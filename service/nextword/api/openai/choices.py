@@ -9,6 +9,7 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import PLACEHOLDER, EventTemplate, event, event_template, new_id
 from nextword.api.http.schemas import UsageReply
 from nextword.api.http.serving import Formatter
+from nextword.api.openai.vllm import scored_prompts
 from nextword.engine.events import Delta, Finish, Output, Usage
 from nextword.engine.generation import Generation
 from nextword.json_text import Json
@@ -36,12 +37,13 @@ class ChoicesFormatter(Formatter):
     def __init__(self, context: RequestContext, generation: Generation) -> None:
         super().__init__(context, generation)
         self.has_logprobs = generation.request.logprobs is not None
+        self.scored = scored_prompts(context, generation)
         options = context.body.get("stream_options", {})
         self._ends_with_usage = options.get("include_usage", False)
         self._always_has_usage = options.get("continuous_usage_stats", False)
         self._streamed = 0
         self._templates: dict[int, EventTemplate] = {}
-        self._envelope = {
+        self.envelope: Json = {
             "id": self.id_prefix + new_id(),
             "object": self.object_names[context.body["stream"]],
             "created": int(time.time()),
@@ -65,10 +67,10 @@ class ChoicesFormatter(Formatter):
     @abstractmethod
     def finishing_choice(self, index: int, output: Output) -> Json: ...
 
-    def full_response(self, finish: Finish) -> object:
+    def full_response(self, finish: Finish) -> Json:
         choices = [self.full_choice(*each) for each in enumerate(finish.outputs)]
         seed, usage = self.generation.request.params.seed, _usage(finish.usage)
-        return {**self._envelope, "choices": choices, "usage": usage, "seed": seed}
+        return {**self.envelope, "choices": choices, "usage": usage, "seed": seed}
 
     def events(self, delta: Delta) -> bytes:
         texts, opens = delta.chunk.texts or [""], delta.chunk.start == 0
@@ -103,7 +105,7 @@ class ChoicesFormatter(Formatter):
         yield DONE
 
     def _chunk(self, choices: list[Json]) -> Json:
-        chunk: Json = {**self._envelope, "choices": choices}
+        chunk: Json = {**self.envelope, "choices": choices}
         if self._always_has_usage:
             chunk["usage"] = Usage(self.generation.prompt_tokens, self._streamed).totals()
         elif self._ends_with_usage:
@@ -114,6 +116,11 @@ class ChoicesFormatter(Formatter):
 def _usage(usage: Usage) -> Json:
     return {
         **usage.totals(),
-        "prompt_tokens_details": {"cached_tokens": usage.cached_tokens},
-        "completion_tokens_details": {"reasoning_tokens": usage.reasoning_tokens},
+        "prompt_tokens_details": {"cached_tokens": usage.cached_tokens, "audio_tokens": 0},
+        "completion_tokens_details": {
+            "reasoning_tokens": usage.reasoning_tokens,
+            "audio_tokens": 0,
+            "accepted_prediction_tokens": 0,
+            "rejected_prediction_tokens": 0,
+        },
     }

@@ -13,13 +13,9 @@ from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import STRINGS
 from nextword.api.http.serving import respond
 from nextword.api.openai.choices import ChoicesFormatter, Envelope
-from nextword.api.openai.request import (
-    OPENAI,
-    CommonFields,
-    choices_field,
-    engine_request,
-)
+from nextword.api.openai.request import OPENAI, engine_request, with_tools_and_format
 from nextword.api.openai.tokens import IDS
+from nextword.api.openai.vllm import VllmFields, output_format
 from nextword.engine.events import Delta, Output
 from nextword.engine.generation import Echo, Generation
 from nextword.fields import flag, integer, list_of, parsed
@@ -43,13 +39,12 @@ def parse_prompts(value: Any) -> list[str] | list[list[int]]:
     return [list_of(int, ids, wanted) for ids in (value if type(value[0]) is list else [value])]
 
 
-class CompletionRequest(CommonFields):
+class CompletionRequest(VllmFields):
     prompt = parsed(
         "Text or token ids, or a batch of either.",
         parse_prompts,
         PROMPT_SHAPES,
     )
-    n = choices_field()
     echo = flag("Put the prompt, and its log-probabilities, in front.", load_default=False)
     logprobs = integer("Give log-probabilities, with this many alternatives.", 0, MAX_ALTERNATIVES)
 
@@ -71,16 +66,26 @@ EXAMPLES = {"scored": {"model": "toy", "prompt": "the cat", "echo": True, "logpr
 @routes.add("POST", "/v1/completions", CompletionRequest, CompletionReply, EXAMPLES, streams=True)
 def create_completion(context: RequestContext) -> Response:
     """Continue one prompt or a batch of them."""
-    body = context.body
+    body, wanted = context.body, output_format(context)
     request = engine_request(
         context,
         DEFAULT_MAX_TOKENS,
+        names={"schema": wanted.param},
         prompts=body.get("prompt", [""]),
         logprobs=body.get("logprobs"),
         echo=body["echo"],
         may_reason=False,
     )
+    request = with_tools_and_format(context, request, (), wanted)
     return respond(context, request, TextFormatter, body["stream"])
+
+
+def _key(utf8: bytes) -> str:
+    """Part of a character is spelled out, as at OpenAI, so that two such tokens differ."""
+    try:
+        return utf8.decode()
+    except UnicodeDecodeError:
+        return "bytes:" + "".join(f"\\x{byte:02x}" for byte in utf8)
 
 
 class TextLogprobs:
@@ -105,9 +110,8 @@ class TextLogprobs:
             logprob = max(logprob, LOG_ZERO)
             self.tokens.append(text)
             self.token_logprobs.append(logprob)
-            self.top_logprobs.append(
-                {utf8.decode(errors="replace"): value for utf8, value in top} | {text: logprob}
-            )
+            alternatives = {_key(utf8): value for utf8, value in top}
+            self.top_logprobs.append(alternatives | {text: logprob})
 
     def between(self, start: int, end: int | None = None) -> Json:
         columns = ("tokens", "token_logprobs", "top_logprobs", "text_offset")
@@ -134,7 +138,10 @@ class TextFormatter(ChoicesFormatter):
     def full_choice(self, index: int, output: Output) -> Json:
         text = self._echoes[index].text + output.text()
         logprobs = self._logprobs[index].between(0) if self._logprobs else None
-        return self.finishing_choice(index, output) | {"text": text, "logprobs": logprobs}
+        choice = self.finishing_choice(index, output) | {"text": text, "logprobs": logprobs}
+        if self.scored:
+            choice["prompt_logprobs"] = self.scored[index // self.generation.request.n]
+        return choice
 
     def chunk_choice(self, delta: Delta, text: object, logprobs: Json | None) -> Json:
         return {"index": delta.choice, "text": text, "logprobs": logprobs, "finish_reason": None}

@@ -17,6 +17,7 @@ from nextword.engine.embeddings import (
     EmbeddingRequest,
     Vectors,
 )
+from nextword.engine.limits import check
 from nextword.errors import NextwordError
 from nextword.fields import choice, integer, parsed
 from nextword.json_text import Json
@@ -25,11 +26,13 @@ routes = Routes("OpenAI", OPENAI)
 
 ADA = "text-embedding-ada-002"
 WIDTHS = {ADA: 1536, "text-embedding-3-small": 1536, "text-embedding-3-large": 3072}
-MAX_INPUT_TOKENS = 8192  # tokens, for each of those models
+MAX_INPUTS = 2048
+MAX_INPUT_TOKENS = 8192  # for each of those models
 
 
 def parse_inputs(value: Any) -> list[str] | list[list[int]]:
     inputs = parse_prompts(value)
+    check(len(inputs), MAX_INPUTS, "input", "inputs in one batch")
     if not all(inputs):
         raise ValidationError("cannot be, or hold, an empty string or an empty list")
     if any(isinstance(each, list) and min(each) < 0 for each in inputs):

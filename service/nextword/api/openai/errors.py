@@ -9,27 +9,36 @@ from nextword.api.http.replies import error_reply
 from nextword.api.http.validation import TYPE_NAMES, FieldError, Wording, field
 from nextword.engine.checks import NAME
 from nextword.engine.limits import ContextLengthError
-from nextword.errors import NextwordError, quote
+from nextword.errors import ModelNotFoundError, NextwordError, quote
 from nextword.json_text import Json
 from nextword.simulation.rate_limit import RateLimitError
 
-MAX_TOOL_NAME_LENGTH = 64  # or a format's
 WORDING = Wording(
     {
         "missing": "Missing required parameter: '{path}'.",
         "type": "Invalid type for '{path}': expected {expected}, but got {got} instead.",
         "choice": "Invalid value: {got}. Supported values are: {expected}.",
+        "minimum": "Invalid '{path}': {kind} below minimum value. "
+        "Expected a value >= {expected}, but got {got} instead.",
+        "maximum": "Invalid '{path}': {kind} above maximum value. "
+        "Expected a value <= {expected}, but got {got} instead.",
     },
     TYPE_NAMES,
     last_choice="and",
 )
-CODES = {"missing": "missing_required_parameter", "type": "invalid_type", "choice": "invalid_value"}
+CODES = {
+    "missing": "missing_required_parameter",
+    "type": "invalid_type",
+    "choice": "invalid_value",
+    "minimum": "{kind}_below_min_value",
+    "maximum": "{kind}_above_max_value",
+}
 
 
-def name_of(holder: Json, path: str) -> str:
+def name_of(holder: Json, path: str, max_length: int) -> str:
     name: str = field(holder, "name", str, path)
-    if len(name) > MAX_TOOL_NAME_LENGTH:
-        raise too_long(f"{path}.name", name, MAX_TOOL_NAME_LENGTH)
+    if len(name) > max_length:
+        raise too_long(f"{path}.name", name, max_length)
     if not NAME.fullmatch(name):
         message = (
             f"Invalid '{path}.name': string does not match pattern. "
@@ -44,10 +53,10 @@ def bare(text: str) -> str:
     return quote(text)[1:-1]
 
 
-def too_long(param: str, value: Sequence[object], most: int) -> NextwordError:
+def too_long(param: str, value: Sequence[object], limit: int) -> NextwordError:
     noun, one = ("string", "a string") if isinstance(value, str) else ("array", "an array")
     message = (
-        f"Invalid '{param}': {noun} too long. Expected {one} with maximum length {most}, "
+        f"Invalid '{param}': {noun} too long. Expected {one} with maximum length {limit}, "
         f"but got {one} with length {len(value)} instead."
     )
     return NextwordError(message, code=f"{noun}_above_max_length", param=param)
@@ -56,6 +65,13 @@ def too_long(param: str, value: Sequence[object], most: int) -> NextwordError:
 def unsupported(param: str, reason: str) -> NextwordError:
     message = f"Unsupported parameter: '{param}'. {reason}"
     return NextwordError(message, code="unsupported_parameter", param=param)
+
+
+def moved(param: str, place: str) -> NextwordError:
+    advice = "Try again with the new parameter."
+    return unsupported(
+        param, f"In the Responses API, this parameter has moved to '{place}'. {advice}"
+    )
 
 
 def not_found(message: str, param: str | None = None) -> NextwordError:
@@ -72,8 +88,29 @@ def openai_error_reply(error: NextwordError) -> Response:
         error.message, error.type = _rate_limited(error), error.kind
         error.headers = {**error.headers, "retry-after-ms": str(math.ceil(error.wait * 1000))}
     elif isinstance(error, FieldError):
-        error.message, error.code = WORDING.message(error), CODES[error.problem]
+        error.message = WORDING.message(error)
+        error.code = CODES[error.problem].format(kind=error.number_kind)
+    elif isinstance(error, ModelNotFoundError):
+        _word_missing_model(error)
     return error_reply(error)
+
+
+def _word_missing_model(error: ModelNotFoundError) -> None:
+    """The provider's words take the place of our first sentence, and our advice follows."""
+    advice, name = error.message.partition(f"{quote(error.name)}.")[2], bare(error.name)
+    error.type, error.param = "invalid_request_error", None
+    if "/openai/" in request.path and not request.path.endswith(f"/models/{error.name}"):
+        error.code = "DeploymentNotFound"
+        words = (
+            "The API deployment for this resource does not exist. If you created the deployment "
+            "within the last 5 minutes, please wait a moment and try again."
+        )
+    elif request.path.endswith("/responses"):
+        error.status, error.param = 400, "model"
+        words = f"The requested model '{name}' does not exist."
+    else:
+        words = f"The model `{name}` does not exist or you do not have access to it."
+    error.message = words + advice
 
 
 def _context_overflow(error: ContextLengthError) -> str:

@@ -17,6 +17,7 @@ ASSISTANT_PARTS = ("output_text", "refusal", *INPUT_PARTS)
 
 CALLS = {"function_call": "function", "custom_tool_call": "custom"}
 RESULTS = ("function_call_output", "custom_tool_call_output")
+SEARCH = "tool_search_call"
 OFFERS = ("additional_tools", "tool_search_output")  # these hold more tools
 # The work of hosted tools, and the provider's own notes. They hold no text for the model.
 SKIPPED = (
@@ -53,8 +54,11 @@ def _typed(item: Json, path: str) -> Json:
 def read_items(items: list[Json], earlier: int) -> list[Message]:
     """The first `earlier` items are a previous response's, so `input` begins after them."""
     turns = [list(_read_item(item, f"input[{at - earlier}]")) for at, item in enumerate(items)]
+    # A result may have no call's id, or that of a search for tools, which needs no result.
+    exempt = {"", *(str(each.get("call_id")) for each in items if each["type"] == SEARCH)}
+    paired = [each for turn in turns for each in turn if each.call_id not in exempt]
     try:
-        check_tool_results(turns, adjacent=False)
+        check_tool_results([paired], adjacent=False)
     except UnansweredCallError as error:
         message = f"No tool output found for function call {bare(error.call_ids[0])}."
         raise NextwordError(message, param="input") from None
@@ -78,7 +82,7 @@ def _read_item(item: Json, path: str) -> Iterator[Message]:
     elif kind in CALLS:
         yield read_call(item, CALLS[kind], field(item, "call_id", str, path), path)
     elif kind in RESULTS:
-        call_id = field(item, "call_id", str, path)
+        call_id = field(item, "call_id", str, path, required=kind != "function_call_output") or ""
         yield Message("tool", text_of(item, "output", INPUT_PARTS, path), call_id=call_id)
     elif kind == "configuration_update":
         for key in ("tools", "text"):

@@ -55,7 +55,7 @@ def parse_conversation(value: Any) -> list[Message]:
 def _unmatched(error: UnmatchedResultError) -> NextwordError:
     call_id, key = quote(error.call_id), "tool_call_id"
     if error.is_repeat:
-        problem = f"Duplicate value for 'tool_call_id' of {call_id}, in messages[{error.index}]."
+        problem = f"Duplicate value for 'tool_call_id' of {call_id} in messages[{error.index}]."
     elif error.follows_calls:
         problem = f"'tool_call_id' of {call_id} not found in 'tool_calls' of previous message."
     else:

@@ -13,7 +13,7 @@ from nextword.api.http.schemas import OBJECT, SamplingFields, sampling_params
 from nextword.api.openai.errors import openai_error_reply, unsupported
 from nextword.api.openai.service_rules import (
     check_mentions_json,
-    check_parameters,
+    check_service_rules,
     rules_apply,
     schema_fault,
 )
@@ -21,11 +21,17 @@ from nextword.api.openai.tools import ONLY_HOSTED, OfferedTool, OutputFormat, na
 from nextword.engine.checks import SchemaError, check_schemas
 from nextword.engine.request import NO_CAP, Request, ToolChoice
 from nextword.errors import NextwordError
-from nextword.fields import MAX_NAME_LENGTH, integer, parsed, text
+from nextword.fields import MAX_NAME_LENGTH, integer, number, parsed, text
 
-OPENAI = Provider(openai_error_reply)
+# The routes that OpenAI has and we do not, after "/v1" or Azure's prefix. Then vLLM's.
+MISSING_ROUTES = (
+    r"/(assistants|audio|batches|chatkit|containers|conversations|evals|files|fine_tuning|images"
+    r"|moderations|organization|projects|realtime|skills|threads|uploads|vector_stores|videos)"
+    r"(/.*)?|/responses/(compact|[^/]+/cancel)|/chat/completions/.+"
+)
+MISSING_VLLM_ROUTES = r"/pooling|/classify|(/v[12])?/rerank|/v1/score"
+OPENAI = Provider(openai_error_reply, unsupported=f"/v1({MISSING_ROUTES})|{MISSING_VLLM_ROUTES}")
 
-MAX_TEMPERATURE = 2
 LIMIT_NAMES = ("max_completion_tokens", "max_output_tokens", "max_tokens")
 
 # Parameters that would change the answer, each with the values at which it would not.
@@ -77,6 +83,7 @@ def parse_stream_options(value: object) -> dict[str, bool]:
 class CommonFields(SamplingFields, ModelField):
     unsupported = UNSUPPORTED
 
+    temperature = number("Below 1 sharpens the distribution; 0 is greedy.", high=2, load_default=1)
     max_tokens = integer("The most tokens for each choice.")
     max_completion_tokens = integer("Another name for `max_tokens`, which it overrides.")
     max_output_tokens = integer("Another name for `max_tokens`, which it overrides.")
@@ -84,10 +91,6 @@ class CommonFields(SamplingFields, ModelField):
     stream_options = parsed(
         "`include_usage`, and vLLM's `continuous_usage_stats`.", parse_stream_options, [OBJECT]
     )
-
-
-def choices_field() -> Any:
-    return integer("How many choices; choice i uses the seed plus i.", 1, load_default=1)
 
 
 def limit_name(body: Mapping[str, object]) -> str:
@@ -101,25 +104,18 @@ def engine_request(
     """The engine's request, from the common fields and from what one route has `asked` besides."""
     body, cap = context.body, limit_name(context.body)
     model = context.provider_model("/v1")
-    _check_common(body)
+    if "stream_options" in body and not body["stream"]:
+        message = "The 'stream_options' parameter is only allowed when 'stream' is enabled."
+        raise NextwordError(message, param="stream_options")
+    if body["stream"] and body.get("prompt_logprobs"):
+        message = "`prompt_logprobs` are not available when `stream=True`."
+        raise NextwordError(message, param="prompt_logprobs")
     if rules_apply(context):
-        check_parameters(context)
+        context.compute(partial(check_service_rules, context))
     seed = context.provider_seed(body.get("seed"))
     params = sampling_params(body, seed=seed, max_tokens=body.get(cap, default_cap))
     names, salt = {"max_tokens": cap, **names}, body.get("cache_salt", "")
     return Request(model, params, n=body.get("n", 1), cache_salt=salt, field_names=names, **asked)
-
-
-def _check_common(body: Mapping[str, Any]) -> None:
-    if body["temperature"] > MAX_TEMPERATURE:
-        message = (
-            "Invalid 'temperature': decimal above maximum value. "
-            f"Expected a value <= {MAX_TEMPERATURE}, but got {body['temperature']:g} instead."
-        )
-        raise NextwordError(message, code="decimal_above_max_value", param="temperature")
-    if "stream_options" in body and not body["stream"]:
-        message = "The 'stream_options' parameter is only allowed when 'stream' is enabled."
-        raise NextwordError(message, param="stream_options")
 
 
 def with_tools_and_format(

@@ -15,9 +15,10 @@ from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import logprob_entry
 from nextword.api.http.replies import PLACEHOLDER, error_body, named_event
 from nextword.api.http.serving import Formatter
+from nextword.api.http.store import Record
 from nextword.api.openai.output_items import ITEMS, Item, ItemEvent
 from nextword.api.openai.request import limit_name
-from nextword.api.openai.stored import item_id, keep, new_key, with_output
+from nextword.api.openai.stored import History, item_id, keep, new_key, with_output
 from nextword.api.openai.tools import OfferedTool
 from nextword.engine.events import Delta, Finish
 from nextword.engine.generation import Generation
@@ -32,7 +33,6 @@ ECHOED: Json = {
     "metadata": {},
     "parallel_tool_calls": True,
     "previous_response_id": None,
-    "reasoning": None,
     "store": True,
     "text": {"format": {"type": "text"}},
     "tool_choice": "auto",
@@ -42,7 +42,6 @@ ECHOED: Json = {
 }
 # The finish reasons that leave a response incomplete, as this API names them.
 CUT_SHORT = {"length": "max_output_tokens", "content_filter": "content_filter"}
-ENCRYPTED = "reasoning.encrypted_content"
 
 
 class Conversation(NamedTuple):
@@ -50,8 +49,8 @@ class Conversation(NamedTuple):
 
     messages: Sequence[Message]
     tools: Sequence[OfferedTool]
-    length: int  # in items
-    to_store: bytes  # the items as JSON, unless `store` is false
+    history: History
+    to_store: bytes  # the request's own items as JSON, unless `store` is false
 
 
 class ResponseFormatter(Formatter):
@@ -77,6 +76,7 @@ class ResponseFormatter(Formatter):
             "top_p": body["top_p"],
             **ECHOED,
             **{name: sent for name, sent in as_sent.items() if name in ECHOED and sent is not None},
+            "reasoning": {"effort": None, "summary": None} | body.get("reasoning", {}),
             "usage": None,
             "seed": generation.request.params.seed,
         }
@@ -105,7 +105,8 @@ class ResponseFormatter(Formatter):
         )
         written = orjson.dumps(envelope)
         if self._conversation.to_store:
-            keep(self.context, self._key, self._conversation.to_store, output, written)
+            record = Record(bytes.fromhex(self._key), self._conversation.to_store, output, written)
+            keep(self.context, record, self._conversation.history)
         return with_output(written, output)
 
     def events(self, delta: Delta) -> bytes:
@@ -121,9 +122,7 @@ class ResponseFormatter(Formatter):
         return b"".join(events)
 
     def closing_events(self, finish: Finish) -> Iterator[bytes]:
-        response = self.full_response(
-            finish
-        )  # it is stored before the caller hears that it is done
+        response = self.full_response(finish)  # so it is stored before the caller hears of it
         status = self._envelope["status"]
         yield from self._close(status)
         yield self._event(f"response.{status}", {"response": response})
@@ -142,10 +141,10 @@ class ResponseFormatter(Formatter):
             kind = offered.kind if offered else "function"
             if offered and offered.namespace:
                 extras["namespace"] = offered.namespace
-        elif kind == "reasoning" and ENCRYPTED in self.context.body.get("include", ()):
+        elif kind == "reasoning":
             extras["encrypted_content"] = new_key()  # a caller only ever sends it back
-        place = self._conversation.length + len(self._items)
-        return ITEMS[kind](item_id(ITEMS[kind].type, self._key, place), part, extras)
+        own_id = item_id(ITEMS[kind].type, self._key, len(self._items), is_output=True)
+        return ITEMS[kind](own_id, part, extras)
 
     def _add(self, delta: Delta) -> list[orjson.Fragment]:
         """Add to the open item, and return the new tokens' log-probabilities."""

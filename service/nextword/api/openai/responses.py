@@ -1,7 +1,8 @@
-"""POST /v1/responses"""
+"""POST /v1/responses, and the route that counts such a request's tokens."""
 
 from collections.abc import Sequence
 from functools import partial
+from typing import TypedDict
 
 import orjson
 from flask import Response
@@ -11,12 +12,18 @@ from nextword.api.http.logprobs import MAX_ALTERNATIVES
 from nextword.api.http.routing import Routes
 from nextword.api.http.schemas import OBJECT, OBJECTS, tokens_field
 from nextword.api.http.serving import respond
-from nextword.api.http.validation import FieldError, field
-from nextword.api.openai.errors import unsupported
+from nextword.api.http.validation import FieldError, expect, field
+from nextword.api.openai.errors import moved
 from nextword.api.openai.items import OFFERS, parse_input, read_items
 from nextword.api.openai.request import OPENAI, CommonFields, engine_request, with_tools_and_format
 from nextword.api.openai.response_events import Conversation, ResponseFormatter
-from nextword.api.openai.stored import ResponseReply, check_size, earlier_items, resolve_references
+from nextword.api.openai.stored import (
+    History,
+    ResponseReply,
+    check_size,
+    read_history,
+    resolve_references,
+)
 from nextword.api.openai.tools import (
     PLAIN_TEXT,
     parse_text_options,
@@ -26,9 +33,9 @@ from nextword.api.openai.tools import (
 )
 from nextword.background import in_thread
 from nextword.engine.limits import ContextLengthError
-from nextword.engine.request import Message
+from nextword.engine.prompts import count_tokens
+from nextword.engine.request import Message, Request
 from nextword.fields import choice, flag, integer, parsed, text
-from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
 
@@ -49,6 +56,7 @@ class ResponseRequest(CommonFields):
     truncation = choice("`auto` drops the oldest turns of a long input.", ("auto", "disabled"))
     include = tokens_field(f"`{LOGPROBS}` gives log-probabilities.")
     top_logprobs = integer("Give them, with this many alternatives.", 0, MAX_ALTERNATIVES)
+    reasoning = parsed("Only a script reasons.", lambda v: expect(v, dict, "reasoning"), [OBJECT])
     tools = tools_field(nested=False)
     tool_choice = tool_choice_field(nested=False)
     text = parsed("`format`: `text`, `json_object` or `json_schema`.", parse_text_options, [OBJECT])
@@ -56,8 +64,7 @@ class ResponseRequest(CommonFields):
     @classmethod
     def check_unknown(cls, name: str, value: object) -> None:
         if name in MOVED and value is not None:
-            moved = f"In the Responses API, this parameter has moved to '{MOVED[name]}'."
-            raise unsupported(name, moved)
+            raise moved(name, MOVED[name])
         super().check_unknown(name, value)
 
 
@@ -67,19 +74,8 @@ EXAMPLES = {"hello": {"input": "Hello!", "seed": 0}}
 @routes.add("POST", "/v1/responses", ResponseRequest, ResponseReply, EXAMPLES, streams=True)
 def create_response(context: RequestContext) -> Response:
     """Answer as chat does, in the Responses format, and store the response unless told not to."""
-    body = context.body
-    conversation = _conversation(context)
-    system = [Message("system", body["instructions"])] if body.get("instructions") else []
-    alternatives = body.get("top_logprobs") or (0 if LOGPROBS in body.get("include", ()) else None)
-    messages = conversation.messages
-    request = engine_request(
-        context,
-        names={"messages": "input", "schema": "text"},
-        messages=[*system, *messages],
-        logprobs=alternatives,
-    )
-    wanted = body.get("text", PLAIN_TEXT)
-    request = with_tools_and_format(context, request, conversation.tools, wanted)
+    body, conversation = context.body, _conversation(context)
+    request, messages = _request(context, conversation), conversation.messages
     while True:
         try:
             formatter = partial(ResponseFormatter, conversation)
@@ -87,32 +83,63 @@ def create_response(context: RequestContext) -> Response:
         except ContextLengthError:
             if body.get("truncation") != "auto" or not (messages := _later_half(messages)):
                 raise
-            request = request._replace(messages=[*system, *messages])
+            request = request._replace(messages=_with_instructions(context, messages))
+
+
+class InputTokensReply(TypedDict):
+    object: str
+    input_tokens: int
+
+
+@routes.add("POST", "/v1/responses/input_tokens", ResponseRequest, InputTokensReply, EXAMPLES)
+def count_input_tokens(context: RequestContext) -> dict[str, object]:
+    """Count the tokens that the same request would have as its input, before any truncation."""
+    context.body["store"] = False
+    request, limits = _request(context, _conversation(context)), context.service.limits
+    count = context.compute(lambda: count_tokens(request, limits))
+    return {"object": "response.input_tokens", "input_tokens": count}
 
 
 def _conversation(context: RequestContext) -> Conversation:
     """Any previous response's items, and then the request's own."""
     body = context.body
-    previous, items = body.get("previous_response_id"), body.get("input", [])
-    if not previous and not items:
+    previous, own = body.get("previous_response_id"), body.get("input", [])
+    if not previous and not own:
         raise FieldError("missing", "input")
-    earlier: list[Json] = []
-    if previous or any(item["type"] == "item_reference" for item in items):
-        # However short the request, what it names may be long.
-        earlier = in_thread(lambda: earlier_items(context, previous)) if previous else []
-        items = earlier + in_thread(lambda: resolve_references(context, items))
+    # However short the request, what it names may be long.
+    history = in_thread(lambda: read_history(context, previous)) if previous else History()
+    if any(item["type"] == "item_reference" for item in own):
+        own = in_thread(partial(resolve_references, context, own))
 
     def read() -> Conversation:
-        tools = list(body.get("tools", ()))
-        for at, item in enumerate(items, -len(earlier)):
+        items, tools = [*history.items, *own], list(body.get("tools", ()))
+        for at, item in enumerate(items, -len(history.items)):
             if item["type"] in OFFERS:
                 more = field(item, "tools", list, f"input[{at}]")
                 tools += read_tools(more, f"input[{at}].tools", nested=False)
-        to_store = orjson.dumps(items) if body["store"] else b""
-        check_size(len(to_store))
-        return Conversation(read_items(items, len(earlier)), tools, len(items), to_store)
+        to_store = b""
+        if body["store"]:
+            to_store = orjson.dumps(own)
+            check_size(history.size + len(to_store))
+        return Conversation(read_items(items, len(history.items)), tools, history, to_store)
 
     return context.compute(read)
+
+
+def _request(context: RequestContext, conversation: Conversation) -> Request:
+    body = context.body
+    request = engine_request(
+        context,
+        names={"messages": "input", "schema": "text"},
+        messages=_with_instructions(context, conversation.messages),
+        logprobs=body.get("top_logprobs") or (0 if LOGPROBS in body.get("include", ()) else None),
+    )
+    return with_tools_and_format(context, request, conversation.tools, body.get("text", PLAIN_TEXT))
+
+
+def _with_instructions(context: RequestContext, messages: Sequence[Message]) -> Sequence[Message]:
+    instructions = context.body.get("instructions")
+    return [Message("system", instructions), *messages] if instructions else messages
 
 
 def _later_half(messages: Sequence[Message]) -> Sequence[Message]:

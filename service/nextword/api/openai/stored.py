@@ -1,13 +1,14 @@
 """Stored responses: keeping them, continuing from them, and the routes that read and delete them.
 
-Each is kept with its whole conversation, so it outlives the responses that came before it. Its id
-is its key in the store, and an item's id is that key and the item's place in the conversation.
+Each holds only what its turn added. Its id is its key in the store, and an item's id is that key
+and the item's place in the record.
 """
 
 import re
 import secrets
+from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NamedTuple, TypedDict
 
 import orjson
 from flask import Response
@@ -15,7 +16,7 @@ from flask import Response
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Routes
-from nextword.api.http.store import KEY_BYTES
+from nextword.api.http.store import KEY_BYTES, Record
 from nextword.api.http.validation import FieldError
 from nextword.api.openai.errors import bare, not_found, unsupported
 from nextword.api.openai.items import CALLS, RESULTS
@@ -26,11 +27,10 @@ from nextword.json_text import Json
 
 routes = Routes("OpenAI", OPENAI)
 
-INPUT, OUTPUT, ENVELOPE = range(3)  # a record's fields; the envelope is the rest of the response
 KEY = f"([0-9a-f]{{{2 * KEY_BYTES}}})"
 RESPONSE_ID, ITEM_ID = re.compile(f"resp_{KEY}"), re.compile(f"[a-z]+_{KEY}[0-9a-f]+")
 PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc", "custom_tool_call": "ctc"}
-MAX_CONVERSATION_BYTES = 32 * 2**20  # bytes
+MAX_CONVERSATION_BYTES = 32 * 2**20
 DEFAULT_PAGE, MAX_PAGE_SIZE = 20, 100
 
 
@@ -38,14 +38,25 @@ def new_key() -> str:
     return secrets.token_hex(KEY_BYTES)
 
 
-def item_id(kind: str, key: str, place: int) -> str:
-    return f"{PREFIXES.get(kind, 'item')}_{key}{place:04x}"
+def item_id(kind: str, key: str, place: int, is_output: bool) -> str:
+    return f"{PREFIXES.get(kind, 'item')}_{key}{is_output:d}{place:03x}"
 
 
-def keep(context: RequestContext, key: str, items: bytes, output: bytes, envelope: bytes) -> None:
+class History(NamedTuple):
+    """The conversation of the response that a request continues."""
+
+    key: bytes | None = None
+    items: Sequence[Json] = ()
+    size: int = 0  # in bytes
+
+
+def keep(context: RequestContext, record: Record, history: History) -> None:
     store = context.service.store
-    check_size(len(items) + len(output) + len(envelope), store.max_bytes)
-    store.put(bytes.fromhex(key), items, output, envelope)
+    check_size(sum(map(len, record)), store.max_bytes)
+    if not store.put(record, history.key):
+        whole = context.compute(lambda: orjson.dumps([*history.items, *orjson.loads(record.input)]))
+        check_size(len(whole) + len(record.output) + len(record.envelope), store.max_bytes)
+        store.put(record._replace(input=whole))
 
 
 def with_output(envelope: bytes, output: bytes) -> orjson.Fragment:
@@ -53,48 +64,43 @@ def with_output(envelope: bytes, output: bytes) -> orjson.Fragment:
     return orjson.Fragment(b'%b,"output":%b}' % (envelope[:-1], output))
 
 
-def check_size(size: int, most: int = MAX_CONVERSATION_BYTES) -> None:
-    if size > most:
-        message = f"The conversation is {size} bytes, and a stored one may be {most} at most."
+def check_size(size: int, limit: int = MAX_CONVERSATION_BYTES) -> None:
+    if size > limit:
+        message = f"The conversation is {size} bytes, and a stored one may be {limit} at most."
         advice = "Send its items yourself, with store set to false."
         raise NextwordError(f"{message} {advice}", code="limit_exceeded", param="store")
 
 
-def _read(context: RequestContext, key: str | None, field: int) -> bytes | None:
-    return context.service.store.get(bytes.fromhex(key), field) if key else None
+def _key(pattern: re.Pattern[str], given: str) -> bytes:
+    """An id of another form gets a key that no record has."""
+    found = pattern.fullmatch(given)
+    return bytes.fromhex(found[1]) if found else bytes(KEY_BYTES)
 
 
-def _load(context: RequestContext, key: str | None, field: int) -> list[Json] | None:
-    """A record's input or output. Its bytes count towards the size of the request."""
-    if (written := _read(context, key, field)) is None:
-        return None
-    context.size += len(written)
-    items: list[Json] = orjson.loads(written)
+def _items(context: RequestContext, record: Record) -> list[Json]:
+    """Its input and then its output. Their bytes count towards the size of the request."""
+    check_cancelled()
+    context.size += len(record.input) + len(record.output)
+    return [*_input_items(record), *orjson.loads(record.output)]
+
+
+def _input_items(record: Record) -> list[Json]:
+    """Each with an id, which is made now so that storing it costs less."""
+    items: list[Json] = orjson.loads(record.input)
+    for place, item in enumerate(items):
+        item["id"] = item.get("id") or item_id(item["type"], record.key.hex(), place, False)
     return items
 
 
-def _key(pattern: re.Pattern[str], given: str) -> str | None:
-    found = pattern.fullmatch(given)
-    return found[1] if found else None
-
-
-def earlier_items(context: RequestContext, response_id: str) -> list[Json]:
-    """A response's input and then its output. Its instructions are not carried over."""
-    key = _key(RESPONSE_ID, response_id)
-    given, output = _input_items(context, key), _load(context, key, OUTPUT)
-    if given is None or output is None:
+def read_history(context: RequestContext, response_id: str) -> History:
+    """A response's instructions are not carried over."""
+    key, size = _key(RESPONSE_ID, response_id), context.size
+    if not (chain := context.service.store.chain(key)):
         message = f"Previous response with id {quote(response_id)} not found."
         code = "previous_response_not_found"
         raise NextwordError(message, code=code, param="previous_response_id")
-    return [*given, *output]
-
-
-def _input_items(context: RequestContext, key: str | None) -> list[Json] | None:
-    """Each with an id, which is made now so that storing it costs less."""
-    items = _load(context, key, INPUT)
-    for place, item in enumerate(items or ()):
-        item["id"] = item.get("id") or item_id(item["type"], key or "", place)
-    return items
+    items = [item for record in chain for item in _items(context, record)]
+    return History(key, items, context.size - size)
 
 
 def resolve_references(context: RequestContext, items: list[Json]) -> list[Json]:
@@ -102,18 +108,16 @@ def resolve_references(context: RequestContext, items: list[Json]) -> list[Json]
     seen: set[str] = set()
 
     @cache
-    def by_id(key: str | None, field: int) -> dict[str, Json]:
-        check_cancelled()
-        found = _input_items(context, key) if field == INPUT else _load(context, key, field)
-        return {item["id"]: item for item in found or ()}
+    def by_id(key: bytes) -> dict[str, Json]:
+        record = context.service.store.get(key)
+        return {item["id"]: item for item in _items(context, record)} if record else {}
 
     def look_up(wanted: str) -> Json:
         if wanted in seen:
             message = f"Duplicate item found with id {bare(wanted)}. Remove duplicate items from"
             raise NextwordError(f"{message} your input and try again.", param="input")
         seen.add(wanted)
-        key = _key(ITEM_ID, wanted)
-        if item := by_id(key, OUTPUT).get(wanted) or by_id(key, INPUT).get(wanted):
+        if item := by_id(_key(ITEM_ID, wanted)).get(wanted):
             return item
         message = (
             f"Item with id {quote(wanted)} not found. Items are not persisted when `store` is set "
@@ -140,11 +144,10 @@ def retrieve_response(context: RequestContext) -> Response:
     """Give a stored response."""
     if context.request.args.get("stream") == "true":
         raise unsupported("stream", "Only a background response can be streamed again.")
-    key = _key(RESPONSE_ID, context.path_part("id"))
-    envelope, output = _read(context, key, ENVELOPE), _read(context, key, OUTPUT)
-    if envelope is None or output is None:
+    record = context.service.store.get(_key(RESPONSE_ID, context.path_part("id")))
+    if record is None:
         raise _no_response(context)
-    return json_reply(with_output(envelope, output))
+    return json_reply(with_output(record.envelope, record.output))
 
 
 class DeletedReply(TypedDict):
@@ -155,9 +158,8 @@ class DeletedReply(TypedDict):
 
 @routes.add("DELETE", "/v1/responses/<id>", reply=DeletedReply)
 def delete_response(context: RequestContext) -> Json:
-    """Delete a stored response. Later responses keep their own copy of the conversation."""
-    key = _key(RESPONSE_ID, context.path_part("id"))
-    if key is None or not context.service.store.delete(bytes.fromhex(key)):
+    """Delete a stored response. Those that continue it keep their whole conversation."""
+    if not context.service.store.delete(_key(RESPONSE_ID, context.path_part("id"))):
         raise _no_response(context)
     return {"id": context.path_part("id"), "object": "response", "deleted": True}
 
@@ -184,10 +186,7 @@ def list_input_items(context: RequestContext) -> Json:
     if limit not in map(str, range(1, MAX_PAGE_SIZE + 1)):
         message = f"limit must be a whole number from 1 to {MAX_PAGE_SIZE}."
         raise NextwordError(message, param="limit")
-    key = _key(RESPONSE_ID, context.path_part("id"))
-    items = in_thread(lambda: _input_items(context, key))
-    if items is None:
-        raise _no_response(context)
+    items = in_thread(lambda: _conversation_answered(context))
     if order == "desc":
         items.reverse()
     if after := query.get("after"):
@@ -204,6 +203,13 @@ def list_input_items(context: RequestContext) -> Json:
         "last_id": page[-1]["id"] if page else None,
         "has_more": len(items) > len(page),
     }
+
+
+def _conversation_answered(context: RequestContext) -> list[Json]:
+    if not (chain := context.service.store.chain(_key(RESPONSE_ID, context.path_part("id")))):
+        raise _no_response(context)
+    earlier = [item for record in chain[:-1] for item in _items(context, record)]
+    return earlier + _input_items(chain[-1])
 
 
 def _in_full(item: Json) -> Json:

@@ -27,6 +27,7 @@ HOSTED = (
 ONLY_HOSTED = "A hosted tool is never called here, so a call must be to a function."
 FLAT_TYPES = (*CALLABLE, "namespace", *HOSTED)
 FREE_TEXT = {"type": "string"}  # what a custom tool takes
+MAX_TOOL_NAME_LENGTH, MAX_FORMAT_NAME_LENGTH = 128, 64
 TYPES = ("json_object", "json_schema", "text")
 
 
@@ -52,13 +53,14 @@ def read_tools(
         kind = one_of(sent, "type", CALLABLE if nested or namespace else FLAT_TYPES, place)
         if kind == "namespace":
             inner = field(sent, "tools", list, place)
-            yield from read_tools(inner, f"{place}.tools", nested, name_of(sent, place))
+            name = name_of(sent, place, MAX_TOOL_NAME_LENGTH)
+            yield from read_tools(inner, f"{place}.tools", nested, name)
         elif kind in CALLABLE:
             yield _read_tool(*facts_of(sent, kind, place, nested), kind, namespace)
 
 
 def _read_tool(facts: Json, path: str, kind: str, namespace: str | None) -> OfferedTool:
-    name = name_of(facts, path)
+    name = name_of(facts, path, MAX_TOOL_NAME_LENGTH)
     description = field(facts, "description", str, path, required=False) or ""
     if kind == "custom":
         wanted = field(facts, "format", dict, path, required=False) or {}
@@ -160,7 +162,7 @@ def _read_format(wanted: Json, path: str, nested: bool) -> OutputFormat:
     if kind == "json_object":  # huggingface_hub puts a schema in `value`
         return OutputFormat(kind, field(wanted, "value", dict, path, required=False) or ANY_OBJECT)
     facts, path = facts_of(wanted, kind, path, nested)
-    name = name_of(facts, path)
+    name = name_of(facts, path, MAX_FORMAT_NAME_LENGTH)
     schema = field(facts, "schema", dict, path, required=not nested)
     strict = bool(field(facts, "strict", bool, path, required=False))
     return OutputFormat(kind, ANY_OBJECT if schema is None else schema, name, strict)

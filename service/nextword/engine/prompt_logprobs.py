@@ -1,0 +1,54 @@
+"""vLLM's `prompt_logprobs`: each token of a prompt by its id, with its rank and its rivals."""
+
+import orjson
+
+from nextword.background import check_cancelled, in_own_thread, in_thread
+from nextword.engine.generation import Generation
+from nextword.loop.logprobs import MAX_LISTED_LENGTH, likeliest
+from nextword.loop.model import Model
+from nextword.loop.tokenizer import NO_PROMPT, Encoding
+
+Entries = list[orjson.Fragment | None]
+
+
+def prompt_logprobs(generation: Generation, top: int, log_zero: float) -> list[Entries]:
+    """For each prompt. Each token maps its own id, and those of the `top` likeliest, to facts."""
+    request, prompts = generation.request, generation.prompts
+    tokens = request.n * sum(len(prompt.tokens) for prompt in prompts)
+    generation.limits.check_totals(tokens, top + 1, "prompt_logprobs")
+
+    def score() -> list[Entries]:
+        request.model.prefill(prompts)
+        return [_entries(request.model, prompt, top, log_zero) for prompt in prompts]
+
+    return in_own_thread(score) if request.model.runs_in_thread else in_thread(score)
+
+
+def _entries(model: Model, prompt: Encoding, top: int, log_zero: float) -> Entries:
+    entries: Entries = []
+    detokenizer = model.tokenizer.detokenizer(NO_PROMPT)
+    steps = model.teacher_force(NO_PROMPT, prompt)
+    for token, typed, (dist, logprob) in zip(
+        prompt.ids.tolist(), prompt.tokens, steps, strict=True
+    ):
+        check_cancelled()
+        # The margin keeps a rounding error from ranking a token below itself.
+        above = (dist.logits() - dist.log_total > logprob + 1e-9).sum() if dist else 0
+        ranked = {token: (max(logprob, log_zero), int(above) + 1)}  # vLLM has this one first
+        for rank, position in enumerate(likeliest(dist, top) if dist else (), 1):
+            other, value = dist.entry(position)  # type: ignore[union-attr]
+            ranked[other] = value, rank
+        entry = {
+            str(each): {
+                "logprob": value,
+                "rank": rank,
+                "decoded_token": detokenizer.peek(each).decode(errors="replace")[
+                    :MAX_LISTED_LENGTH
+                ],
+            }
+            for each, (value, rank) in ranked.items()
+        }
+        # As at vLLM, nothing is said of the very first token.
+        entries.append(orjson.Fragment(orjson.dumps(entry).decode()) if entries else None)
+        detokenizer.add((token,), (typed,))
+    return entries
