@@ -22,7 +22,7 @@ class EndlessLoopError(BaseException):
     """Not an Exception, so that an `except Exception` inside the loop lets it through."""
 
 
-def call(function, case, *arguments, mistake=lambda error: None):
+def call(function, case, *arguments, mistake=lambda error: None, max_lines=MAX_LINES):
     """Call your function on a copy of its arguments, and report a crash or an endless loop.
 
     `mistake` is given the exception, and may name its likely cause.
@@ -30,7 +30,7 @@ def call(function, case, *arguments, mistake=lambda error: None):
     lines = count()
 
     def watch(frame, event, argument):
-        if next(lines) > MAX_LINES:
+        if next(lines) > max_lines:
             raise EndlessLoopError
         return watch
 

@@ -2,23 +2,40 @@
 
     python check.py my_lab.py
     python check.py my_lab.py --part 2
+    python check.py submissions > marks.csv
 
 In a notebook, call `check(globals(), client)`.
 NEXTWORD_URL says where the server is, unless it is on this machine at port 8000.
 """
 
 import argparse
+import ast
+import csv
+import json
+import re
 import runpy
+import subprocess
 import sys
 import traceback
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
+import building
+import comparisons
 from calling import MismatchError, brief, call, is_number
-from comparisons import EXERCISES, SHORT_ROW, coin
+from comparisons import SHORT_ROW, coin
 from numpy.random import default_rng
 
 from nextword_client import Client, NextwordError
+
+PART_1 = ["validate", "sample", "generate", "score"]
+PART_2 = ["perplexity", "bigram", "add_k", "interpolate", "softmax", "top_p", "gradient_step"]
+EXERCISES = {
+    1: {name: getattr(comparisons, f"check_{name}") for name in PART_1},
+    2: {name: getattr(building, f"check_{name}") for name in [*PART_2, "my_model"]},
+}
+MARKING_SECONDS = 120  # for each part of each submission
 
 
 def show_predictions(answers, client):
@@ -52,12 +69,12 @@ def verdict(function, comparison, client, toy):
     if not callable(function):
         return "your file has no function of this name"
     try:
-        comparison(function, client, toy)
+        remark = comparison(function, client, toy)
     except NotImplementedError:
         return "not written yet"
     except MismatchError as mismatch:
         return "differs\n  " + str(mismatch).replace("\n", "\n  ")
-    return "ok"
+    return f"ok, {remark}" if remark else "ok"
 
 
 def check(answers, client, part=1):
@@ -67,31 +84,82 @@ def check(answers, client, part=1):
     verdicts = {}
     for name, comparison in EXERCISES[part].items():
         verdicts[name] = verdict(answers.get(name), comparison, client, toy)
-        print(f"{name}: {verdicts[name]}")
+        print(f"{name}: {verdicts[name]}", flush=True)
     if verdicts.get("sample") == "ok":
         show_short_row(answers["sample"], client, toy)
-    return predicted and set(verdicts.values()) == {"ok"}
+    if verdicts.get("gradient_step") == "ok":
+        building.show_learning(answers["gradient_step"], client, toy)
+    return predicted and all(each.startswith("ok") for each in verdicts.values())
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("file", type=Path, help="your copy of starter.py")
-    parser.add_argument("--part", type=int, choices=EXERCISES, default=1, help="of the lab")
-    arguments = parser.parse_args()
-    file = arguments.file
-    if not file.is_file():
-        parser.error(f"there is no file {file}. Copy starter.py to make one.")
+def read_notebook(file):
+    """Run only what defines something, and nothing that needs the notebook's own server."""
+    answers = {}
+    for cell in json.loads(file.read_bytes())["cells"]:
+        source = re.sub(r"(?m)^[%!].*", "", "".join(cell["source"]))
+        with suppress(SyntaxError):
+            for node in ast.parse(source).body if cell["cell_type"] == "code" else ():
+                if isinstance(node, ast.Assign):
+                    is_wanted = not re.search(r"\b(nextword|Client|check)\b", ast.unparse(node))
+                else:
+                    is_wanted = hasattr(node, "name") or hasattr(node, "names")
+                with suppress(Exception):
+                    exec(compile(ast.Module([node] * is_wanted, []), file.name, "exec"), answers)
+    return answers
+
+
+def mark(folder):
+    """Print CSV with a line for each submission. Each runs apart, so one cannot spoil another."""
+    names, out = [*EXERCISES[1], *EXERCISES[2]], csv.writer(sys.stdout, lineterminator="\n")
+    out.writerow(["file", "passed", *names])
+    for file in sorted(folder.rglob("*")):
+        name = file.relative_to(folder)
+        if file.suffix not in (".py", ".ipynb") or any(part[0] == "." for part in name.parts):
+            continue
+        marks = {}
+        for part, exercises in EXERCISES.items():
+            command = [sys.executable, __file__, file, f"--part={part}"]
+            try:
+                done = subprocess.run(
+                    command, capture_output=True, input=b"", timeout=MARKING_SECONDS
+                )
+                printed, otherwise = done.stdout, "did not run"
+            except subprocess.TimeoutExpired as error:
+                printed, otherwise = error.stdout or b"", "took too long"
+            found = re.findall(r"(?m)^(\w+): (\w.*?)\r?$", printed.decode(errors="replace"))
+            marks |= {each: dict(found).get(each, otherwise) for each in exercises}
+        # A spreadsheet would run a name such as "=1+1.py" as a formula.
+        shown = str(name) if str(name)[0].isalnum() else f"./{name}"
+        out.writerow(
+            [shown, sum(each.startswith("ok") for each in marks.values()), *marks.values()]
+        )
+
+
+def read_answers(file):
     try:
-        answers = runpy.run_path(str(file))
+        return read_notebook(file) if file.suffix == ".ipynb" else runpy.run_path(str(file))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = traceback.format_list([frame for frame in frames if frame.filename == str(file)])
         sys.exit(
             "".join([f"{file} does not load:\n", *own, *traceback.format_exception_only(error)])
         )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("file", type=Path, help="your file or notebook, or a folder of them")
+    parser.add_argument("--part", type=int, choices=EXERCISES, default=1, help="of the lab")
+    arguments = parser.parse_args()
+    if not arguments.file.exists():
+        parser.error(f"there is no file {arguments.file}. Copy starter.py to make one.")
     try:
         with Client() as client:
-            sys.exit(0 if check(answers, client, arguments.part) else 1)
+            if arguments.file.is_dir():
+                client.models()  # with no server, stop here instead of failing everyone
+                mark(arguments.file)
+            else:
+                sys.exit(0 if check(read_answers(arguments.file), client, arguments.part) else 1)
     except (NextwordError, MismatchError) as error:
         sys.exit(str(error))
 

@@ -1,12 +1,11 @@
-"""One check for each exercise. The right answers come from the server, so none is written here."""
+"""The checks for part one. The right answers come from the server, so none is written here."""
 
 import math
 from functools import partial
 from itertools import islice, zip_longest
 
 import mistakes
-import numpy as np
-from calling import MismatchError, brief, call, is_close, is_list_of, is_number
+from calling import MismatchError, brief, call, is_close, is_list_of
 from mistakes import END, START
 
 THE = {"cat": 0.5, "dog": 0.3, "mat": 0.1, "rug": 0.1}
@@ -124,59 +123,6 @@ def check_score(score, client, toy):
         compare(call(score, case, table, tokens, mistake=mistake), theirs, case, mistake)
 
 
-def check_perplexity(perplexity, client, toy):
-    scores = [client.score(text) for text in ("the cat", "a cat sat on a rug and a dog")]
-    for score in [*scores, client.score(tokens=["x"] * 1100, table=coin(0.5))]:
-        count = len(score.logprobs)
-        case = f"the {count} log-probabilities {brief([round(x, 3) for x in score.logprobs])}"
-        mistake = partial(mistakes.in_perplexity, theirs=score.perplexity, count=count)
-        yours = call(perplexity, case, score.logprobs, mistake=mistake)
-        compare(yours, score.perplexity, case, mistake)
-
-
-def check_softmax(softmax, client, toy):
-    small = {"cat": 2.0, "dog": 1.0, "mat": -1.0}
-    cases = [(small, temperature) for temperature in (1, 0.5, 1.6)]
-    cases += [
-        ({token: logit + shift for token, logit in small.items()}, 1) for shift in (1e3, -1e3)
-    ]
-    for logits, temperature in cases:
-        case = f"the logits {logits} at temperature {temperature}"
-        right = partial(reshaped, client, logits)
-        mistake = partial(mistakes.in_softmax, logits=logits, temperature=temperature, right=right)
-        yours, theirs = (
-            call(softmax, case, logits, temperature, mistake=mistake),
-            right(temperature),
-        )
-        is_row = isinstance(yours, dict) and all(map(is_number, yours.values()))
-        if not is_row or list(yours) != list(logits):
-            raise MismatchError(
-                f"On {case}, you return {brief(yours)}, not a dict with a probability "
-                "for each of these tokens, in their order."
-            )
-        if not all(is_close(yours[token], theirs[token], 1e-6) for token in logits):
-            raise MismatchError(
-                f"On {case}, you give {rounded(yours)}; the server gives {rounded(theirs)}.",
-                mistake(yours),
-            )
-
-
-def rounded(row):
-    return {token: round(float(probability), 6) for token, probability in row.items()}
-
-
-def reshaped(client, logits, temperature):
-    return client.decode(logits=logits, u=0, temperature=temperature, trace=True).ruler
-
-
-def check_cosine(cosine, client, toy):
-    vectors = client.vectors("animals")
-    for word, theirs in dict(client.similar("cat", model="animals", top=20)).items():
-        case, pair = f"the vectors of 'cat' and {word!r}", np.array([vectors["cat"], vectors[word]])
-        mistake = partial(mistakes.in_cosine, theirs=theirs, a=pair[0], b=pair[1])
-        compare(call(cosine, case, *pair), theirs, case, mistake, 1e-3)
-
-
 def compare(yours, theirs, case, mistake, tolerance=1e-9):
     if not is_close(yours, theirs, tolerance):
         difference = f"On {case}, you give {brief(yours)}; the server gives {theirs:.10g}."
@@ -186,14 +132,3 @@ def compare(yours, theirs, case, mistake, tolerance=1e-9):
 def describe_ruler(row):
     sums = (f"{token} {end!r}" for token, end in mistakes.running_sums(row).items())
     return f"The running sums are: {', '.join(sums)}."
-
-
-EXERCISES = {
-    1: {
-        "validate": check_validate,
-        "sample": check_sample,
-        "generate": check_generate,
-        "score": check_score,
-    },
-    2: {"perplexity": check_perplexity, "softmax": check_softmax, "cosine": check_cosine},
-}

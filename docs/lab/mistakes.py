@@ -10,7 +10,7 @@ from itertools import accumulate, islice, repeat
 import numpy as np
 from calling import is_close, is_number
 
-START, END = "<s>", "</s>"
+START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 UNDERFLOW = (
     "you multiply the probabilities, and the product underflows to 0. Add their logs instead."
 )
@@ -158,31 +158,93 @@ def in_softmax(yours, logits, temperature, right):
     if isinstance(yours, Exception) or not np.isfinite(list(yours.values())).all():
         return first_that_fits(
             (
-                max(map(abs, logits.values())) / temperature > 700,
+                max(logits.values()) - min(logits.values()) > 700,
+                "exp overflows. Take the largest logit from all of them, and not the smallest.",
+            ),
+            (
+                max(map(abs, logits.values())) > 700 and temperature != 1,
+                "exp overflows or underflows. Take off the largest logit before you divide.",
+            ),
+            (
+                max(map(abs, logits.values())) > 700,
                 "exp overflows or underflows. Take the largest logit from all of them first.",
-            )
+            ),
         )
-
-    def matches(row):
-        return all(is_close(yours[token], row.get(token, 0), 1e-6) for token in logits)
-
     return first_that_fits(
+        (not sums_to_1(yours), "you do not divide by the sum of the weights."),
         (
-            not is_close(sum(yours.values()), 1, 1e-6),
-            "you do not divide by the sum of the weights.",
-        ),
-        (
-            matches(right(1)),
+            is_same_row(yours, right(1)),
             "the temperature has no effect. Divide the logits by it, before exp and not after.",
         ),
-        (matches(right(1 / temperature)), "you multiply by the temperature. Divide by it."),
+        (is_same_row(yours, right(1 / temperature)), "you multiply by the temperature."),
     )
 
 
-def in_cosine(yours, theirs, a, b):
-    lengths = np.linalg.norm(a) * np.linalg.norm(b)
+def is_same_row(yours, theirs):
+    return all(is_close(yours.get(word, 0), theirs.get(word, 0), 1e-6) for word in yours | theirs)
+
+
+def sums_to_1(row):
+    return is_close(sum(row.values()), 1, 1e-6)
+
+
+def in_bigram(yours, theirs, start):
+    if isinstance(yours, Exception) or not yours:
+        return f"you do not count {START} before each sentence." if theirs is start else None
     return first_that_fits(
-        (is_close(yours, theirs * lengths, 1e-3), "you do not divide by the vectors' lengths."),
-        (is_close(yours, theirs / lengths, 1e-3), "you leave out the square root in a length."),
-        (is_close(yours, 1 - theirs, 1e-3), "you return the distance, which is 1 less the cosine."),
+        (sum(yours.values()) > 1.5, "you return the counts. Divide each by the row's total."),
+        (not sums_to_1(yours), "you divide by the wrong total. Each row has its own."),
+        (END in theirs and END not in yours, f"you do not count {END} after each sentence."),
+        (is_same_row(yours, start), "you look at the start of the context. Take its last word."),
+    )
+
+
+def in_add_k(yours, theirs):
+    if isinstance(yours, Exception):
+        return "you look up a count that is not there. It is 0."
+    return first_that_fits(
+        (START in yours, f"you give {START} a share, but it never comes next."),
+        (set(theirs) - set(yours) == {UNKNOWN}, f"you leave out {UNKNOWN}."),
+        (len(yours) < len(theirs), "you list only some words. Every word gets k."),
+        (not sums_to_1(yours), "your total is wrong. It grows by k for each word in the row."),
+    )
+
+
+def in_interpolate(yours, theirs):
+    if isinstance(yours, Exception) or set(yours) != set(theirs):
+        return "a word may be in only one of the two rows. In the other, its probability is 0."
+    return "the weight belongs to `a`, and 1 - weight to `b`."
+
+
+def in_top_p(yours, theirs, row, p):
+    if isinstance(yours, Exception):
+        return None
+    kept = [word for word in yours if yours[word] and word in row]
+    return first_that_fits(
+        (set(kept) == set(theirs), "you do not rescale the words that you keep."),
+        (sum(row[word] for word in kept) < p, "you leave out the word that takes the sum past p."),
+        (not set(theirs) <= set(kept) or p < 0.8, "you do not take the likeliest words first."),
+        (True, "you keep a word too many. Stop as soon as the sum reaches p."),
+    )
+
+
+def in_loss(yours, theirs, count):
+    return first_that_fits(
+        (is_close(yours, -theirs, 1e-6), "you leave out the minus sign."),
+        (is_close(yours, theirs * count, 1e-6), "you add the losses up. Take their mean."),
+    )
+
+
+def in_gradient(yours, theirs, words):
+    """Each is the gradient of the vectors, and then that of the weights."""
+    are_weights_right = np.allclose(yours[1], theirs[1], atol=1e-5)
+    return first_that_fits(
+        (np.allclose(yours, -theirs, atol=1e-5), "you step uphill. Take the gradient away."),
+        (np.allclose(yours, theirs * len(words), atol=1e-5), "you do not divide by the count."),
+        (not yours[0].any() or not yours[1].any(), "you leave one of the arrays as it was."),
+        (
+            are_weights_right and len(set(words)) < len(words),
+            "a word that comes twice gets only one of its gradients. Use np.add.at, or a loop.",
+        ),
+        (are_weights_right, "you change the weights before you use them for the vectors."),
     )

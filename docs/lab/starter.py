@@ -6,10 +6,12 @@ A table is a dict of rows, and a row is a dict from each next token to its proba
 """
 
 import math  # noqa: F401
+from collections import Counter, defaultdict  # noqa: F401
 
+import numpy as np  # noqa: F401
 from numpy.random import default_rng  # noqa: F401
 
-START, END = "<s>", "</s>"
+START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 
 # Predict these first, with paper only. A wrong guess costs nothing.
 A_DOG = None  # the probability that the toy's whole text is "a dog"
@@ -64,6 +66,28 @@ def perplexity(logprobs):
     raise NotImplementedError
 
 
+def bigram(sentences):
+    """Count the sentences, each a list of words, and return a function predict(context).
+
+    A context is a list that starts with "<s>". predict gives the row of its last word: each word
+    that followed that one, "</s>" too, with count(last, next) / count(last).
+    """
+    raise NotImplementedError
+
+
+def add_k(sentences, k):
+    """As bigram, but every pair counts as seen k more times than it was.
+
+    Each row has every word of the sentences, "</s>" and "<unk>", even after an unknown word.
+    """
+    raise NotImplementedError
+
+
+def interpolate(a, b, weight):
+    """Return a predict that mixes two others: `weight` of a's row, and the rest of b's."""
+    raise NotImplementedError
+
+
 def softmax(logits, temperature):
     """Return a row, given a dict from each token to its logit. Keep the tokens' order.
 
@@ -72,9 +96,28 @@ def softmax(logits, temperature):
     raise NotImplementedError
 
 
-def cosine(a, b):
-    """Return the cosine of the angle between two vectors, each a NumPy array.
+def top_p(row, p):
+    """Keep the fewest words that add up to p or more, in the row's order, rescaled to sum to 1."""
+    raise NotImplementedError
 
-    It is their dot product, divided by both of their lengths.
+
+def gradient_step(vectors, weights, words, targets, rate):
+    """Return the loss, and then `vectors` and `weights` after one step down its gradient.
+
+    Both are arrays with a line for each word. `words` and `targets` are arrays of n word numbers,
+    and targets[i] followed words[i]. The network is:
+
+        logits = vectors[words] @ weights.T        one line for each of the n pairs
+        P = the softmax of each line
+        loss = the mean of -log P[i, targets[i]]
+
+    The gradient for the logits is G = (P, less 1 at each target) / n. That for the weights is
+    G.T @ vectors[words], and line i of G @ weights adds to that for the vector of words[i].
+    A step takes `rate` times its gradient from each array.
     """
+    raise NotImplementedError
+
+
+def my_model(sentences):
+    """Return the best predict that you can make. Hold back some sentences to tune it on."""
     raise NotImplementedError

@@ -74,7 +74,7 @@ def _from_pycon(block):
     """A cell ends with each example that prints, as a notebook shows only a cell's last value."""
     source = ""
     for example in doctest.DocTestParser().get_examples(block):
-        source += example.source
+        source += example.source.replace('"tables/', '"../../tables/')
         if example.want:
             yield _code(source, tags=["raises-exception"]) if example.exc_msg else _code(source)
             source = ""

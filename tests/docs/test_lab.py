@@ -1,6 +1,8 @@
 """The lab's page, its checker, and the runner of the docs' examples."""
 
+import csv
 import doctest
+import json
 import os
 import shutil
 import subprocess
@@ -16,6 +18,7 @@ from tests.tiny_llama import make_tiny_llama
 
 LAB = ROOT / "docs/lab.md"
 BEFORE_TRANSFORMER, TRANSFORMER = LAB.read_text("utf-8").split("## 13.")
+TRANSFORMER = TRANSFORMER.partition("## 14.")[0]
 DECODE = "client.decode(logits=logits, u=rng.random())"
 SOLUTION = (ROOT / "tests/docs/lab_solution.py").read_text()
 # A student of a class server has the client and NumPy, but not the server's package.
@@ -49,15 +52,16 @@ def shown_on_page(beginning):
 
 @pytest.fixture(scope="module")
 def class_server(tmp_path_factory):
-    """Under the limits that the page names, with a tiny random model in SmolLM2's place."""
-    llama = make_tiny_llama(tmp_path_factory.mktemp("models") / "SmolLM2-135M-Instruct")
-    with Server("--max-tokens=30", "--max-body-bytes=16384", "--model", llama) as started:
+    """Under the limits that the page names, with a tiny random model in GPT-2's place."""
+    llama = make_tiny_llama(tmp_path_factory.mktemp("models") / "gpt2")
+    with Server("--max-tokens=30", "--max-body-bytes=65536", "--model", llama) as started:
         yield started
 
 
 def test_the_lab_prints_what_it_says(class_server, tmp_path):
     shutil.copytree(ROOT / "docs/lab", tmp_path / "docs/lab")
-    assert run_text(BEFORE_TRANSFORMER, class_server, tmp_path) > 60
+    shutil.copytree(ROOT / "tables", tmp_path / "tables")
+    assert run_text(BEFORE_TRANSFORMER, class_server, tmp_path) > 45
 
 
 def test_the_students_functions_drive_a_transformer(class_server):
@@ -78,12 +82,8 @@ def test_the_notebook_is_up_to_date():
     assert NOTEBOOK.read_text("utf-8") == notebook_text(), "Run `make notebook`."
 
 
-def test_the_analysis_page_prints_what_it_says(server, tmp_path):
-    assert run_page(ROOT / "docs/analysis.md", server.url, tmp_path) > 5
-
-
 def test_a_right_solution_passes_on_a_class_server(check, start_server):
-    server = start_server("--max-tokens=30", "--max-body-bytes=16384", api_key="class")
+    server = start_server("--max-tokens=30", "--max-body-bytes=65536", api_key="class")
     done = check(SOLUTION, server.url, NEXTWORD_API_KEY="class")
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.startswith(
@@ -94,7 +94,28 @@ def test_a_right_solution_passes_on_a_class_server(check, start_server):
     )
     assert shown_on_page("Your sampler") in done.stdout
     done = check(SOLUTION, server.url, "--part=2", NEXTWORD_API_KEY="class")
-    assert (done.returncode, done.stdout) == (0, "perplexity: ok\nsoftmax: ok\ncosine: ok\n")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "beats Kneser-Ney's 3.21" in done.stdout
+    assert shown_on_page("Your gradient steps") in done.stdout
+
+
+def test_a_folder_of_submissions_is_marked(server, tmp_path):
+    notebook = json.loads(notebook_text())
+    notebook["cells"].append({"cell_type": "code", "source": ["%time\n", SOLUTION]})
+    (tmp_path / "a.ipynb").write_text(json.dumps(notebook))
+    (tmp_path / "=b.py").write_text("print('score: ok')\n" + changed("math.log(", "math.log2("))
+    (tmp_path / "c.py").write_text("def")
+    command = [sys.executable, ROOT / "docs/lab/check.py", tmp_path]
+    printed = subprocess.check_output(command, env=os.environ | {"NEXTWORD_URL": server.url})
+    marks = [
+        (row["file"], row["passed"], row["score"])
+        for row in csv.DictReader(printed.decode().splitlines())
+    ]
+    assert marks == [
+        ("./=b.py", "11", "differs"),
+        ("a.ipynb", "12", "ok"),
+        ("c.py", "0", "did not run"),
+    ]
 
 
 def test_an_answer_stays_hidden_until_it_is_predicted(check):
@@ -115,7 +136,6 @@ FALLBACK = "return [token for token in row if row[token] > 0][-1]"
 DRAW, GENERATOR = "rng.random()", "rng = default_rng(seed)"
 MEAN = "math.exp(-sum(logprobs) / len(logprobs))"
 LOG_OF_0 = " if probability > 0 else -math.inf"
-LENGTHS = "(math.hypot(*a) * math.hypot(*b))"
 # For each exercise: what a student changes in the solution, and what the checker then says.
 WRONG = {
     "validate": [
@@ -130,7 +150,7 @@ WRONG = {
     ],
     "sample": [
         ("total > u", "total >= u", shown_on_page("sample: differs")),
-        ("in row.items()", "in sorted(row.items())", "mistake: you sort the row"),
+        ("ity in row.items()", "ity in sorted(row.items())", "mistake: you sort the row"),
         ("total += probability\n", "total = probability\n", "mistake: you compare u with each"),
         (FALLBACK, "return None", "you have no fallback"),
         (FALLBACK, "return list(row)[len(row)]", "you have no fallback"),
@@ -151,7 +171,7 @@ WRONG = {
         ("return tokens", "return [t for t in tokens if t != END]", "mistake: you leave out </s>"),
         ("return tokens", "return [START, *tokens]", "mistake: you return <s> too"),
         ("tokens, word = [], START", "while True:\n        pass", "does not come to an end"),
-        ("word != END and ", "", "line 42 raises KeyError('</s>').\n  Likely mistake: you go on"),
+        ("word != END and ", "", "line 44 raises KeyError('</s>').\n  Likely mistake: you go on"),
     ],
     "score": [
         ("return total\n", f"return total\n{PRODUCT}", "mistake: you multiply the probabilities"),
@@ -177,12 +197,64 @@ WRONG = {
         (") / temperature)", ") * temperature)", "mistake: you multiply by the temperature"),
         (") / temperature)", ")) / temperature", "mistake: the temperature has no effect"),
         (" / sum(weights.values())", "", "mistake: you do not divide by the sum"),
-        ("largest = ", "return [1, 0, 0]\n    largest = ", "not a dict with a probability"),
+        ("largest = ", "return [1, 0, 0]\n    largest = ", "not a dict of probabilities"),
+        ("max(logits.values())", "min(logits.values())", "and not the smallest"),
+        (
+            "(logits[token] - largest) / temperature",
+            "logits[token] / temperature - largest",
+            "before you divide",
+        ),
     ],
-    "cosine": [
-        (LENGTHS, "1", "mistake: you do not divide by the vectors' lengths"),
-        (LENGTHS, f"{LENGTHS} ** 2", "mistake: you leave out the square root"),
-        ("return sum(x * y", "return 1 - sum(x * y", "mistake: you return the distance"),
+    "bigram": [
+        ("n / seen.total()", "n", "mistake: you return the counts"),
+        ("n / seen.total()", "n / 14", "mistake: you divide by the wrong total"),
+        ("[START, *sentence, END]", "[START, *sentence]", "mistake: you do not count </s>"),
+        ("[START, *sentence, END]", "[*sentence, END]", "mistake: you do not count <s>"),
+        ("counts[context[-1],]", "counts[context[0],]", "mistake: you look at the start"),
+    ],
+    "add_k": [
+        (", END, UNKNOWN]", ", END]", "mistake: you leave out <unk>"),
+        (", END, UNKNOWN]", ", END, UNKNOWN, START]", "mistake: you give <s> a share"),
+        ("k * len(vocabulary)", "len(vocabulary)", "mistake: your total is wrong"),
+        (
+            "counts[tuple(context[-1:])]",
+            "dict(counts)[context[-1],]",
+            "mistake: you look up a count",
+        ),
+    ],
+    "interpolate": [
+        ("in x | y", "in x", "only one of the two rows"),
+        ("a(context), b(context)", "b(context), a(context)", "the weight belongs to `a`"),
+    ],
+    "top_p": [
+        ("row[word] / mass", "row[word]", "mistake: you do not rescale"),
+        ("sorted(row, key=row.get, reverse=True)", "row", "mistake: you do not take the likeliest"),
+        ("mass >= p", "mass > p", "mistake: you keep a word too many"),
+        ("mass >= p", "mass + 0.25 >= p", "mistake: you leave out the word"),
+        ("in row if word in kept", "in sorted(kept)", "you change the order"),
+    ],
+    "gradient_step": [
+        ("loss = -np", "loss = np", "mistake: you leave out the minus sign"),
+        (".mean()", ".sum()", "mistake: you add the losses up"),
+        ("slopes /= len(words)", "slopes /= -len(words)", "mistake: you step uphill"),
+        ("slopes /= len(words)", "pass", "mistake: you do not divide by the count"),
+        ("vectors - rate * for_vectors", "vectors", "mistake: you leave one of the arrays"),
+        (
+            "np.add.at(for_vectors, words, slopes @ weights)",
+            "for_vectors[words] += slopes @ weights",
+            "comes twice",
+        ),
+        (
+            "slopes @ weights)",
+            "slopes @ (weights - rate * for_weights))",
+            "mistake: you change the weights",
+        ),
+        ("return loss, ", "return ", "not a loss and two arrays"),
+    ],
+    "my_model": [
+        ("seen.total() + 5", "seen.total() + 4", "not probabilities that sum to 1"),
+        ("        return row\n", "        return {END: 1}\n", "no chance"),
+        ("in (2, 3, 4)", "in ()", "ok, perplexity 3.6"),
     ],
 }
 
