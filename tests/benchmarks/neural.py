@@ -74,7 +74,7 @@ def _speed(corpus, held_out, python, folder):
     ids = model.tokenizer.encode_document(held_out).ids
 
     def sample():
-        model.known.clear()
+        model._cache.clear()
         run_loop(model, chunk=256, seed=0, max_tokens=SAMPLED, ignore_eos=True)
 
     ours = {

@@ -139,3 +139,14 @@ def test_long_words_and_numbers_and_words_that_share_their_start():
     model = parse_arpa(f"\\data\\\nngram 1=240\nngram 2=240\n{sections}\n\\end\\\n")
     found = [log10(model, [word, word])[1] for word in words]
     assert found == pytest.approx([-(n + 1) / 1000 for n in range(240)], abs=1e-6)
+
+
+def test_a_number_is_read_as_python_reads_it():
+    rng = np.random.default_rng(0)
+    texts = [f"{-10 * rng.random():.{rng.integers(14)}f}" for _ in range(2000)]
+    texts += ["0", "-0", "-5.", "-.5", "-99", "-12.5", "0.25", "-1e-05", "-1.5E3", "-inf"]
+    numbers = arpa_reader.Fields(" ".join(texts)).numbers(np.arange(len(texts)))
+    assert numbers.tolist() == list(map(float, texts))
+    for text in ("-", "-.", "-1.2.3", "-1,5", "-1.5x"):
+        with pytest.raises(ValueError, match="could not convert"):
+            arpa_reader.Fields(text).numbers(np.arange(1))

@@ -34,6 +34,10 @@ WIDTH = 16  # bytes; a longer field is handled as a Python string
 MASKS = (255 * np.tri(WIDTH + 1, WIDTH, -1, np.uint8)).view(np.uint64)
 MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)  # any large odd numbers
 HEADING = re.compile(r"^(\\.*\n)", re.MULTILINE)
+# Nearly every number is like -2.7416411. For each of its bytes: the least, the range and a value.
+USUAL_LEAST = np.frombuffer(b"-0.0000000000000", np.uint64) & MASKS
+USUAL_RANGE = np.array([0, 9, 0] + [9] * 13, np.uint8)
+USUAL_VALUES = np.array([0, 1e13, 0, *10.0 ** np.arange(12, -1, -1)])
 COUNT = re.compile(r"\s*+ngram\s++(\d{1,9})\s*+=\s*+(\d{1,12})\s*+")
 
 
@@ -103,7 +107,12 @@ class Fields:
         halves, lengths = self.packed(which)
         if lengths.max(initial=0) > WIDTH:
             return np.array(self.texts(which), np.float64)
-        return halves.view(f"S{WIDTH}")[:, 0].astype(np.float64)
+        digits = (halves ^ USUAL_LEAST.take(lengths, axis=0)).view(np.uint8)
+        numbers: Floats = digits.astype(np.float64) @ USUAL_VALUES / -1e13
+        is_odd = (digits > USUAL_RANGE).view(np.uint64)
+        others = np.flatnonzero((is_odd[:, 0] | is_odd[:, 1] != 0) | (lengths == 1))
+        numbers[others] = halves[others].view(f"S{WIDTH}")[:, 0].astype(np.float64)
+        return numbers
 
 
 class WordIds:

@@ -66,22 +66,19 @@ class Network(NamedTuple):
         size = max(16, NUMBERS_AT_ONCE // max(len(self.embeddings), *self.hidden_weights.shape))
         for start in range(0, len(examples), size):
             block = slice(start, start + size)
-            logprobs[block] = softmax(self.forward(contexts[block]), targets[block])
+            logprobs[block], _ = exponentiate(self.forward(contexts[block]), targets[block])
         return logprobs
 
 
-def softmax(logits: Array, targets: Ids) -> Array:
-    """Turn each row of logits into probabilities, in place, and return its target's log.
+def exponentiate(logits: Array, targets: Ids) -> tuple[Array, Array]:
+    """Softmax in place, short of its last division: each target's log-probability, and the sums.
 
-    The logits 2, 1, 1 become e², e, e over their sum: 0.58, 0.21, 0.21.
+    The logits 2, 1, 1 become e², e, e. Over their sum, those are 0.58, 0.21, 0.21.
     """
     logits -= logits.max(axis=1, keepdims=True)  # this changes no result, and exp cannot overflow
     chosen = logits[np.arange(len(logits)), targets]
-    np.exp(logits, out=logits)
-    totals = logits.sum(axis=1)
-    logits *= 1 / totals[:, None]
-    logprobs: Array = chosen - np.log(totals)
-    return logprobs
+    totals = np.exp(logits, out=logits).sum(axis=1)
+    return chosen - np.log(totals), totals
 
 
 def examples_of(ids: Ids, context_size: int) -> Ids:

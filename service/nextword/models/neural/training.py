@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nextword.models.corpus import Corpus
-from nextword.models.neural.network import Array, Ids, Network, examples_of, softmax
+from nextword.models.neural.network import Array, Ids, Network, examples_of, exponentiate
 from nextword.models.vocabulary import END_ID, UNKNOWN_ID
 
 LEARNING_RATE = 0.01  # at the first step; it falls in a straight line to zero
@@ -143,7 +143,8 @@ def gradients(
     inputs *= kept
     hidden = network.hidden(inputs)
     probabilities = network.logits(hidden)
-    loss = -float(softmax(probabilities, targets).sum())
+    logprobs, totals = exponentiate(probabilities, targets)
+    probabilities *= 1 / totals[:, None]
 
     # Now the same steps backwards, by the chain rule. d_x is how the loss changes with x.
     d_logits = probabilities  # what the network predicted...
@@ -154,7 +155,7 @@ def gradients(
     d_embeddings = np.zeros_like(network.embeddings)
     places = contexts.astype(np.intp)[:, :, None] * network.dim + np.arange(network.dim)
     np.add.at(d_embeddings.ravel(), places.ravel(), d_inputs.ravel())
-    return loss, Network(
+    return -float(logprobs.sum()), Network(
         embeddings=d_embeddings,
         hidden_weights=inputs.T @ d_sums,
         hidden_bias=d_sums.sum(axis=0),
