@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from nextword.api.monitoring import journal
+from nextword.api.testing import journal
 from tests.helpers import HELLO, eventually, raw_request
 
 CHAT = "/v1/chat/completions"

@@ -1,11 +1,11 @@
 """Putting the Flask application together."""
 
 import re
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 from typing import Any
 
-from flask import Flask, Request, Response, request
+from flask import Flask, Request, Response, current_app, request
 from flask.sessions import NullSession, SessionInterface
 from flask.signals import appcontext_tearing_down, request_tearing_down
 from flask.typing import ResponseReturnValue
@@ -15,7 +15,7 @@ from werkzeug.routing import MapAdapter
 
 from nextword.api import anthropic, gemini, ollama, openai, operations, testing
 from nextword.api.http.context import Service
-from nextword.api.http.middleware import AccessLog, key_check, with_request_ids
+from nextword.api.http.middleware import AccessLog, check_key, with_request_ids
 from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import current_provider, mount, provider_error_reply
 from nextword.api.native import analysis, convert, generate, inspect, models, score, stages, vectors
@@ -39,6 +39,8 @@ PUBLIC_ROUTES = (
     *ollama.routes,
     *operations.routes,
 )
+
+SIMULATED_ROUTES = list(dict.fromkeys(route.name for route in PUBLIC_ROUTES if route.streams))
 
 CLIENT_CLOSED_REQUEST = "499 Client Closed Request"  # as nginx logs it
 # Without this, Swagger UI sends the document's address to an outside validator.
@@ -93,6 +95,7 @@ def create_app(
     service: Service,
     *,
     scenario: Scenario | None = None,
+    reload_scenario: Callable[[], None] | None = None,
     api_key: str | None = None,
     cors_origins: Sequence[str] = (),
     access_log: bool = True,
@@ -110,14 +113,14 @@ def create_app(
         HTTPException, lambda error: provider_error_reply(_flask_error(error))
     )
 
-    simulated = (route.name for route in PUBLIC_ROUTES if route.streams)
-    service.simulated_routes = list(dict.fromkeys(simulated))
     if scenario:
         service.use_scenario(scenario)
+    if reload_scenario:
+        app.before_request(reload_scenario)
     if for_testing:
-        testing.install(app, service)
+        testing.install(app, service, api_key)
     if api_key:
-        app.before_request(key_check(api_key))
+        app.before_request(partial(check_key, api_key))
     if cors_origins:
         from flask_cors import CORS
 
@@ -129,7 +132,7 @@ def create_app(
             expose_headers=["X-Request-Id", "Request-Id", "Retry-After"],
         )
     log = AccessLog() if access_log else None
-    app.wsgi_app = with_request_ids(app.wsgi_app, log)  # type: ignore[method-assign,assignment]
+    app.wsgi_app = with_request_ids(app.wsgi_app, log, service.metrics)  # type: ignore[method-assign,assignment]
     return app
 
 
@@ -162,6 +165,9 @@ def _flask_error(error: HTTPException) -> NextwordError:
     if isinstance(error, NotFound):
         paths = [route.path for route in PUBLIC_ROUTES]
         advice = did_you_mean(request.path, [path for path in paths if "<" not in path])
+        is_for_tests = request.path.startswith(("/scopes/", "/testing"))
+        if is_for_tests and testing.EXTENSION not in current_app.extensions:
+            advice = " Scopes and /testing need `nextword serve --testing`."
         message = f"There is no route {quote(request.path)}.{advice} /docs lists them all."
     elif isinstance(error, MethodNotAllowed):
         headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))

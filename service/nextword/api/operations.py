@@ -34,13 +34,15 @@ def health(context: RequestContext) -> dict[str, object]:
 
 @routes.add("GET", "/metrics")
 def metrics(context: RequestContext) -> Response:
-    """Give Prometheus metrics under vLLM's names, summed over this server's workers."""
+    """Give Prometheus metrics under vLLM's names, and failures by status, over all workers."""
     from nextword.api.monitoring.exposition import exposition  # slow to import, and seldom needed
 
     totals = context.service.metrics.totals()
     # A model that has had no request yet shows zeros.
     models = sorted({*totals, *context.service.catalog.entries()})
-    text = exposition({model: totals[model] for model in models})
+    text = exposition(
+        {model: totals[model] for model in models}, context.service.metrics.failures()
+    )
     return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 

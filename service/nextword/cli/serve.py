@@ -63,12 +63,12 @@ def limit(flag: str, name: str, meaning: str) -> Decorator:
     type=click.Choice(["gunicorn", "waitress"]),
     default="waitress" if sys.platform == "win32" else "gunicorn",
 )
-@option("--scenario", type=click.Path(path_type=Path), help="YAML: latency, faults and rules.")
+@option("--scenario", type=click.Path(path_type=Path), help="YAML; reloaded when saved.")
 @option("--ttft-ms", type=Number(0), help="Time to the first token.")
 @option("--itl-ms", type=Number(0), help="Time between tokens.")
 @option("--api-key", help="Ask for this bearer token.")
 @option("--cors-origin", multiple=True, metavar="URL", help="Let pages from here call the API.")
-@option("--testing", is_flag=True, help="Add the routes that set rules and list requests.")
+@option("--testing", is_flag=True, help="Add /testing and /scopes/ID/, for tests.")
 @option("--access-log/--no-access-log", default=True)
 @option("--client-timeout", type=Number(0.1, 3600), default=30.0, help="Seconds without progress.")
 @option("--graceful-timeout", type=click.IntRange(0), default=30, help="Seconds after SIGTERM.")

@@ -3,17 +3,18 @@
 import gc
 import socket
 import sys
+from collections.abc import Callable
 from typing import Any, TextIO
 
 import click
 
 from nextword import __version__
-from nextword.api.app import create_app
+from nextword.api.app import SIMULATED_ROUTES, create_app
 from nextword.api.http.context import Service
 from nextword.cli.common import printable
 from nextword.engine.limits import Limits
 from nextword.errors import quote
-from nextword.models.catalog import DEFAULT_CHAT_MODEL, Catalog
+from nextword.models.catalog import Catalog
 from nextword.models.specs import BUNDLED, locate
 from nextword.servers import url_of
 from nextword.simulation.scenario import Scenario, read_scenario
@@ -23,19 +24,19 @@ THREAD_SWITCH_SECONDS = 0.0005
 
 
 def start(options: dict[str, Any], listener: socket.socket) -> None:
-    scenario, limits = _scenario(options), Limits(*(options[name] for name in Limits._fields))
+    limits = Limits(*(options[name] for name in Limits._fields))
     # What a user's model prints goes to the log. Programs read our address from standard output.
     output, sys.stdout = sys.stdout, sys.stderr
-    service = Service(_catalog(options), limits, options["seed"])
+    service = Service(_catalog(options), limits, options["seed"], simulated_routes=SIMULATED_ROUTES)
     app = create_app(
         service,
-        scenario=scenario,
+        reload_scenario=_start_scenario(options, service),
         api_key=options["api_key"],
         cors_origins=options["cors_origin"],
         access_log=options["access_log"],
         for_testing=options["testing"],
     )
-    _announce(listener, service.catalog, bool(options["api_key"]), output)
+    _announce(listener, service, bool(options["api_key"]), output)
 
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     gc.freeze()  # or the collector would touch, and so copy, what the workers share
@@ -59,18 +60,23 @@ def _catalog(options: dict[str, Any]) -> Catalog:
     return Catalog([BUNDLED, *options["tables"]], named, workers=options["workers"])
 
 
-def _scenario(options: dict[str, Any]) -> Scenario | None:
-    scenario = Scenario() if options["testing"] else None
+def _start_scenario(options: dict[str, Any], service: Service) -> Callable[[], None] | None:
+    """If the scenario is in a file, this returns the function that reloads it."""
+    pace = {key: options[key] for key in ("ttft_ms", "itl_ms") if options[key] is not None}
+
+    def use(scenario: Scenario, version: str = "") -> None:
+        service.use_scenario(read_scenario({"latency": pace}, scenario), version)
+
     if options["scenario"]:
-        from nextword.simulation.scenario_file import load_scenario
+        from nextword.simulation.scenario_file import ScenarioFile  # slow to import
 
-        scenario = load_scenario(options["scenario"])
-    if pace := {key: options[key] for key in ("ttft_ms", "itl_ms") if options[key] is not None}:
-        scenario = read_scenario({"latency": pace}, scenario)
-    return scenario
+        return ScenarioFile(options["scenario"], use).reload_if_changed
+    if pace or options["testing"]:
+        use(Scenario())
+    return None
 
 
-def _announce(listener: socket.socket, catalog: Catalog, has_key: bool, output: TextIO) -> None:
+def _announce(listener: socket.socket, service: Service, has_key: bool, output: TextIO) -> None:
     url, is_open = url_of(listener), listener.getsockname()[0] in ("0.0.0.0", "::")
     elsewhere = " and every other address" if is_open else ""
     key = ' -H "Authorization: Bearer $NEXTWORD_API_KEY"' if has_key else ""
@@ -78,13 +84,12 @@ def _announce(listener: socket.socket, catalog: Catalog, has_key: bool, output: 
     if sys.platform == "win32":
         example = f"irm {url}/generate -Method Post -Body '{{\"seed\": 0}}'"
 
-    entries = catalog.entries().values()
-    chat_models = (each.name for each in entries if each.model and each.model.chat_template)
+    entries = service.catalog.entries().values()
     click.echo(
         f"nextword {__version__} is listening on {url}{elsewhere}\n"
         f"  Try:        {example}\n"
         f"  Playground: {url}/   API reference: {url}/docs\n"
-        f"  OpenAI:     OPENAI_BASE_URL={url}/models/{next(chat_models, DEFAULT_CHAT_MODEL)}/v1\n"
+        f"  OpenAI:     OPENAI_BASE_URL={url}/models/{service.best_chat_model()}/v1\n"
         f"  Models:     {', '.join(entry.name for entry in entries if entry.model)}",
         output,
     )

@@ -1,6 +1,6 @@
 """A scenario: its keys, and the checks that name the one at fault."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -22,12 +22,14 @@ RESERVED_HEADERS = regex.compile(
     r"|proxy-auth.*"
 )
 MAX_COUNT = 10**9
+NOT_EMPTY = validate.Length(min=1, error="needs at least one answer")
 
 
 class Scenario(NamedTuple):
     seed: int = 0
     latency: Latency = Latency()
     aliases: Mapping[str, str] = {}
+    models: Sequence[str] = ()  # if any, the only names that the providers' routes accept
     context_tokens: int | None = None
     rate_limit: Mapping[str, int] = {}  # "requests" and "tokens", each for a minute
     tools: str = "auto"
@@ -103,6 +105,8 @@ class MatchSchema(Section):
     offers = text("The name of a tool that the request offers.")
     tool = text("The name of the tool whose result is last.")
     header = parsed("Headers with exactly these values.", parse_headers, [{"type": "object"}])
+    any_message = text("Part of any message.")
+    turn = integer("The number of assistant turns so far.")
     contains = text("Part of the last message.")
     regex = parsed("Searched for in the last message.", compile_regex, [{"type": "string"}])
 
@@ -158,7 +162,7 @@ class ErrorSchema(Section):
 # An answer takes at most one key of each pair.
 EXCLUSIVE = [
     ("tool_call", "tool_calls"),
-    ("fault", "error"),
+    *(("json", other) for other in ("text", "refusal", "tokens")),
     *(("tokens", other) for other in ("text", "refusal", "tool_call", "tool_calls")),
     *(("refusal", other) for other in ("text", "tool_call", "tool_calls")),
 ]
@@ -168,8 +172,10 @@ class AnswerSchema(Section):
     reasoning = text("Thoughts that come before the answer.")
     refusal = text("Declining to answer, in the provider's own way.")
     text = text("Said in the model's place. {1} and {name} stand for the regex's groups.")
+    json = parsed("Said as JSON, with the groups filled in as values.", check_json, [{}])
     tool_call = fields.Nested(ToolCallSchema)
     tool_calls = fields.List(fields.Nested(ToolCallSchema))
+    unchecked = flag("Send the calls even if the request's tools do not allow them.")
     tokens = integer("The model's own text, this long.", high=MAX_COUNT)
     finish_reason = fields.String(
         validate=validate.Regexp(r"[a-z_]{1,64}\Z", error="must be a name such as content_filter")
@@ -178,6 +184,7 @@ class AnswerSchema(Section):
     latency = fields.Nested(PaceSchema)
     fault = parsed("As in X-Nextword-Fault.", parse_fault, [{"type": ["string", "integer"]}])
     error = fields.Nested(ErrorSchema)
+    function = integer("Stands for a Python function; see GET /testing/functions.")
 
     @post_load
     def build(self, data: dict[str, Any], **_: object) -> Answer:
@@ -186,33 +193,45 @@ class AnswerSchema(Section):
                 raise ValidationError(f"takes `{one}` or `{other}`, not both")
         if "tool_call" in data:
             data["tool_calls"] = [data.pop("tool_call")]
-        if "error" in data:
-            data["fault"] = data.pop("error")
+        if error := data.pop("error", None):
+            if fault := data.get("fault"):
+                if fault.kind != "error":
+                    raise ValidationError("takes an `error` alone, or beside `fault: error:TOKENS`")
+                error = error._replace(kind="error", after_tokens=fault.after_tokens)
+            data["fault"] = error
         return Answer(**data)
 
 
-def answers_field(description: str) -> Any:
-    return fields.List(
-        fields.Nested(AnswerSchema),
-        validate=validate.Length(min=1, error="needs at least one answer"),
-        metadata={"description": description},
-    )
+class Reply(fields.List):  # type: ignore[type-arg]
+    """Answers to be given in order. One alone needs no list, and a text needs no mapping."""
+
+    def __init__(self) -> None:
+        super().__init__(fields.Nested(AnswerSchema), validate=NOT_EMPTY)
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
+        answers = map(expand_text, value if isinstance(value, list) else [value])
+        return super()._deserialize(list(answers), *args, **kwargs)
+
+
+def expand_text(answer: object) -> object:
+    if isinstance(answer, (int, float)):
+        raise ValidationError(f"must be text or a mapping. To say {answer}, put it in quotes")
+    return {"text": answer} if isinstance(answer, str) else answer
 
 
 class RuleSchema(Section):
     match = fields.Nested(MatchSchema)
-    reply = answers_field("Answers given in turn. One alone needs no list.")
-    steps = answers_field("One answer for each of the assistant's turns since the user spoke.")
+    reply = Reply()
+    steps = fields.List(Reply(), validate=NOT_EMPTY)
     times = integer("Apply only the first this many times.", 1)
     rate = number("Apply to this share of the matching requests.", high=1)
-    cycle = flag("Start a sequence again, instead of repeating its last answer.")
+    cycle = flag("Start a list again, instead of repeating its last answer.")
+    optional = flag("A test may leave this rule unused.")
 
     @pre_load
-    def expand_shorthand(self, data: Any, **_: object) -> Any:
-        for key in ("reply", "steps"):
-            if isinstance(data, dict) and data.get(key) is not None:
-                answers = data[key] if isinstance(data[key], list) else [data[key]]
-                data = data | {key: [{"text": a} if isinstance(a, str) else a for a in answers]}
+    def allow_one_step(self, data: Any, **_: object) -> Any:
+        if isinstance(data, dict) and isinstance(data.get("steps"), (str, dict)):
+            return data | {"steps": [data["steps"]]}
         return data
 
     @post_load
@@ -220,13 +239,12 @@ class RuleSchema(Section):
         rule, key = Rule(**data), "steps" if "steps" in data else "reply"
         if key not in data:
             raise ValidationError("is required, unless the rule has `steps`", "reply")
-        if rule.steps and (rule.reply or rule.cycle or rule.match.role or rule.match.tool):
-            problem = "follow the conversation, so they take no `reply`, `cycle`, `role` or `tool`"
+        if rule.steps and (rule.reply or rule.match.role or rule.match.tool):
+            problem = "follow the conversation, so they take no `reply`, `role` or `tool`"
             raise ValidationError(problem, "steps")
         if rule.match.regex:
-            for name in PLACEHOLDER.findall(
-                str([(a.reasoning, a.text, a.refusal, a.tool_calls) for a in data[key]])
-            ):
+            filled = [(a.reasoning, a.text, a.json, a.refusal, a.tool_calls) for a in rule.answers]
+            for name in PLACEHOLDER.findall(str(filled)):
                 if name.isdecimal() and name not in map(str, range(rule.match.regex.groups + 1)):
                     raise ValidationError(f"uses {{{name}}}, but the regex has no such group", key)
         return rule
@@ -236,6 +254,10 @@ class ScenarioSchema(Section):
     seed = integer("Fixes jitter and rates.")
     latency = fields.Nested(LatencySchema)
     aliases = fields.Dict(text(required=True), text(required=True))
+    models = fields.List(
+        text(max_length=MAX_NAME_LENGTH, required=True),
+        validate=validate.Length(min=1, error="needs at least one name"),
+    )
     context_tokens = integer("A longer prompt gets the provider's overflow error.", 1)
     rate_limit = fields.Nested(RateLimitSchema)
     tools = choice('With "never", a tool_choice of "auto" answers in text.', ("auto", "never"))
@@ -243,14 +265,19 @@ class ScenarioSchema(Section):
     rules = fields.List(fields.Nested(RuleSchema))
 
 
+SCENARIO_SCHEMA = ScenarioSchema()  # made once, as that takes longer than checking a rule
+
+
+def read_answer(document: Any) -> Answer:
+    answer: Answer = _load(
+        AnswerSchema(), {"text": document} if isinstance(document, str) else document, "An answer"
+    )
+    return answer
+
+
 def read_scenario(document: Any, base: Scenario | None = None) -> Scenario:
     """Check a scenario. Over a `base`, its keys win and its rules are tried first."""
-    try:
-        data = ScenarioSchema().load(document)
-    except ValidationError as error:
-        problems = [f"{key or 'A scenario'} {problem}" for key, problem in flatten(error.messages)]
-        message = " ".join(f"{problem.rstrip('.')}." for problem in problems[:20])
-        raise NextwordError(message.replace("?.", "?"), code="invalid_scenario") from None
+    data = _load(SCENARIO_SCHEMA, document, "A scenario")
     base = base or Scenario()
     data["rules"] = (*data.get("rules", ()), *base.rules)
     data["aliases"] = {**base.aliases, **data.get("aliases", {})}
@@ -258,3 +285,12 @@ def read_scenario(document: Any, base: Scenario | None = None) -> Scenario:
     if latency.queue and latency.slots is None:
         raise NextwordError("latency.queue needs `slots` beside it.", code="invalid_scenario")
     return base._replace(**data)
+
+
+def _load(schema: Schema, document: Any, subject: str) -> Any:
+    try:
+        return schema.load(document)
+    except ValidationError as error:
+        problems = [f"{key or subject} {problem}" for key, problem in flatten(error.messages)]
+        message = " ".join(f"{problem.rstrip('.')}." for problem in problems[:20])
+        raise NextwordError(message.replace("?.", "?"), code="invalid_scenario") from None

@@ -8,6 +8,7 @@ proxy or over a connection that is open already. Any other library is stopped as
 import functools
 import os
 import pkgutil
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -16,7 +17,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from nextword.testing.providers import PROVIDERS, Provider
+from nextword.testing.providers import AZURE, PROVIDERS, Provider
 from nextword.testing.server import NextwordServer
 
 LOOPBACK_NAMES = ("127.0.0.1", "::1", "0.0.0.0")
@@ -110,7 +111,7 @@ def explain(bound_for: str) -> str:
     return (
         f"nextword stopped a call to the real provider at {bound_for}. Nothing was sent.\n"
         "- If the client is made on import, add `nextword_env = true` to pytest's settings.\n"
-        "- If it is for Azure, Anthropic or Ollama, use the fixture `nextword_providers`.\n"
+        "- If it is for Azure, Anthropic, Gemini or Ollama, use the fixture `nextword_providers`.\n"
         "- If it is given a URL, give it the fixture's `openai_base_url` or `base_url`."
     )
 
@@ -126,6 +127,8 @@ def redirect(
     variables: dict[str, str | None] = {NAMED_BEFORE: " ".join(named_before)}
     for provider in providers:
         variables |= provider.variables(server.base_url, server.api_key)
+    if AZURE in providers:  # given both keys, `openai.chat` and the like refuse to choose
+        variables["OPENAI_API_TYPE"] = os.environ.get("OPENAI_API_TYPE") or "openai"
     # A company's proxy cannot reach a server on this machine.
     if any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
         exempt = os.environ.get("no_proxy", os.environ.get("NO_PROXY"))
@@ -138,4 +141,14 @@ def redirect(
             patch.delenv(name, raising=False)
         else:
             patch.setenv(name, value)
+    _reset_module_client(patch)
     Guard(server.url, named_before, stopped).install(patch)
+
+
+def _reset_module_client(patch: pytest.MonkeyPatch) -> None:
+    """`openai.chat` and the like use one client, which remembers the variables that it first saw."""
+    if openai := sys.modules.get("openai"):
+        api_type = getattr(openai, "api_type", None) or os.environ.get("OPENAI_API_TYPE")
+        fresh = {"_client": None, "api_key": None, "azure_endpoint": None, "api_type": api_type}
+        for name, value in fresh.items():
+            patch.setattr(openai, name, value, raising=False)

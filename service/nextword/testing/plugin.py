@@ -1,6 +1,6 @@
 """The pytest plugin. Installing nextword registers it; it does nothing until it is asked to."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 import pytest
@@ -37,7 +37,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    """Clear up after the last test. In its own teardown, it may still have `requests` mocked."""
+    """Clear up after the last test. In its own teardown, it may still have the network mocked."""
     stash = item.config.stash
     stash.setdefault(STOPPED_CALLS, []).clear()
     used, stash[USED_SERVER] = stash.get(USED_SERVER, None), None
@@ -45,11 +45,37 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         used.reset()
 
 
-@pytest.hookimpl(trylast=True)
-def pytest_runtest_call(item: pytest.Item) -> None:
-    """A stopped call fails its test even if it was on another thread, or its error was caught."""
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """Fail a test for what went wrong at the server, even if the program caught the error."""
+    __tracebackhide__ = True
+    try:
+        yield
+    except (Exception, pytest.fail.Exception) as failure:
+        # The test's own failure is often only the result, so show the cause with it.
+        if problems := _verify(item):
+            failure.add_note(f"nextword: {problems}")
+        raise
     if stopped := item.config.stash[STOPPED_CALLS]:
         pytest.fail(stopped[0], pytrace=False)
+    if problems := _verify(item):
+        pytest.fail(problems, pytrace=False)
+
+
+def _verify(item: pytest.Item) -> str | None:
+    """How the test's script was not followed. An exception from a reply's function is raised."""
+    __tracebackhide__ = True
+    server = item.config.stash.get(USED_SERVER, None)
+    server = server or getattr(item, "funcargs", {}).get("nextword_session")
+    if server is None or server.process.poll() is not None:
+        return None
+    from nextword.testing.server import ScriptNotFollowedError
+
+    try:
+        server.verify()
+    except ScriptNotFollowedError as error:
+        return str(error)
+    return None
 
 
 @pytest.fixture(scope="session")
@@ -94,7 +120,7 @@ def nextword_openai(
 def nextword_providers(
     pytestconfig: pytest.Config, monkeypatch: pytest.MonkeyPatch, nextword_server: "NextwordServer"
 ) -> "NextwordServer":
-    """`nextword_openai`, with the variables of Azure, Anthropic and Ollama too."""
+    """`nextword_openai`, with the variables of Azure, Anthropic, Gemini and Ollama too."""
     return _redirect(pytestconfig, monkeypatch, nextword_server, *PROVIDERS)
 
 

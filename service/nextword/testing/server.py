@@ -1,17 +1,19 @@
 """A nextword server in a process of its own, on a free port."""
 
 import argparse
+import json
 import os
 import re
 import subprocess
 import sys
 import tempfile
+import threading
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any, NamedTuple, Self
-
-import requests
 
 TIMEOUT_SECONDS = 60
 
@@ -27,6 +29,14 @@ class ReceivedRequest(NamedTuple):
     body_truncated: bool  # it was too long to be kept whole
     reply_truncated: bool
     disconnected: bool  # the client left before the reply had been sent
+    rule: int | None  # the index of the rule that answered
+
+
+ReplyFunction = Callable[[ReceivedRequest], Any]
+
+
+class ScriptNotFollowedError(AssertionError):
+    """A rule was not used, a request matched no rule, or a scripted call did not fit its tool."""
 
 
 class NextwordServer:
@@ -38,13 +48,11 @@ class NextwordServer:
         self.api_key = api_key = parser.parse_known_args(arguments)[0].api_key
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._log = Path(self._folder.name, "server.log")
-        self._session = requests.Session()
-        self._session.trust_env = False  # no proxy stands between us and our own server
+        self._exceptions: list[BaseException] = []  # raised by the replies' functions
         # A developer's own NEXTWORD_PORT or NEXTWORD_SCENARIO must not change what tests see.
         env = {key: value for key, value in os.environ.items() if not key.startswith("NEXTWORD_")}
         if api_key:
             env["NEXTWORD_API_KEY"] = api_key
-            self._session.headers["Authorization"] = f"Bearer {api_key}"
 
         command = [sys.executable, "-m", "nextword.testing.supervisor", "--port=0", *arguments]
         with self._log.open("ab") as log:
@@ -75,7 +83,14 @@ class NextwordServer:
 
     def set_rules(self, rules: Sequence[Mapping[str, Any]] = (), **scenario: Any) -> None:
         """Set this test's rules, and any other key of a scenario, such as unmatched="error"."""
-        self._call("PUT", "/testing/scenario", {"scenario": {"rules": list(rules), **scenario}})
+        functions: list[ReplyFunction] = []
+        if isinstance(rules, Mapping):
+            raise ValueError("set_rules takes a list of rules. Put this one in brackets.")
+        scenario["rules"] = [_number_functions(rule, functions) for rule in rules]
+        reply = self._call("PUT", "/testing/scenario", {"scenario": scenario})
+        if functions:
+            path = f"/testing/functions/{reply['id']}"
+            threading.Thread(target=self._poll, args=(path, functions), daemon=True).start()
 
     @property
     def requests(self) -> list[ReceivedRequest]:
@@ -85,11 +100,24 @@ class NextwordServer:
             warnings.warn(f"The oldest {dropped} requests were not kept.", stacklevel=2)
         return [ReceivedRequest(**entry) for entry in listed["requests"]]
 
+    def verify(self) -> None:
+        """Raise what a reply's function raised, or else any `ScriptNotFollowedError`.
+
+        The fixtures call this after each test.
+        """
+        __tracebackhide__ = True
+        problems = self._call("POST", "/testing/verify")["problems"]
+        exceptions, self._exceptions[:] = list(self._exceptions), []
+        if exceptions:
+            raise exceptions[0]
+        if problems:
+            raise ScriptNotFollowedError("\n".join(problems))
+
     def reset(self) -> None:
+        self._exceptions = []
         self._call("DELETE", "/testing")
 
     def stop(self) -> None:
-        self._session.close()
         self.process.communicate(timeout=TIMEOUT_SECONDS)  # closes its input, and waits
         self._folder.cleanup()
 
@@ -99,10 +127,56 @@ class NextwordServer:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    def _poll(self, path: str, functions: list[ReplyFunction]) -> None:
+        """Run a function for each request that waits for one, until the rules are replaced."""
+        with suppress(ValueError, OSError, HTTPException):
+            while True:
+                for call in self._call("GET", path)["calls"]:
+                    arguments = (path, functions[call["function"]], call)
+                    threading.Thread(target=self._answer, args=arguments, daemon=True).start()
+
+    def _answer(self, path: str, function: ReplyFunction, call: dict[str, Any]) -> None:
+        __tracebackhide__ = True
+        exceptions = self._exceptions  # a function that outlasts its test must not fail the next
+        try:
+            answer = function(ReceivedRequest(**call["request"]))
+            if answer is None:
+                raise TypeError(
+                    f"{function} returned None. For the model's own reply, return {{}}."
+                )
+            self._call("POST", path, {"call": call["call"], "answer": answer})
+        except BaseException as error:  # pytest.fail is no Exception
+            exceptions.append(error)
+            failure = {"status": 400, "message": f"The reply's function raised {error!a}."}
+            with suppress(ValueError, OSError, HTTPException):
+                self._call("POST", path, {"call": call["call"], "answer": {"error": failure}})
+
     def _call(self, method: str, path: str, body: Any = None) -> Any:
-        response = self._session.request(
-            method, self.url + path, json=body, timeout=TIMEOUT_SECONDS
-        )
-        if not response.ok:
-            raise ValueError(response.json()["error"]["message"])
-        return response.json()
+        """Not by `requests`, which a test may have mocked, and which is several times slower."""
+        __tracebackhide__ = True
+        headers = {"Authorization": f"Bearer {self.api_key}".encode()} if self.api_key else {}
+        content = None if body is None else json.dumps(body).encode()
+        address = self.url.removeprefix("http://")
+        with closing(HTTPConnection(address, timeout=TIMEOUT_SECONDS)) as connection:
+            connection.request(method, path, content, headers)
+            response = connection.getresponse()
+            reply = json.load(response)
+        if response.status != 200:
+            raise ValueError(reply["error"]["message"])
+        return reply
+
+
+def _number_functions(rule: Mapping[str, Any], functions: list[ReplyFunction]) -> dict[str, Any]:
+    """The rule as JSON can hold it. Its functions are added to the list, and stand as numbers."""
+
+    def convert(answer: Any) -> Any:
+        if isinstance(answer, list | tuple):
+            return list(map(convert, answer))
+        if callable(answer):
+            functions.append(answer)
+            return {"function": len(functions) - 1}
+        return answer
+
+    return {
+        key: convert(value) if key in ("reply", "steps") else value for key, value in rule.items()
+    }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from flask import Response, after_this_request
 
@@ -11,7 +11,7 @@ from nextword.api.http.routing import current_provider
 from nextword.api.monitoring.metrics import RUNNING, WAITING, Meter
 from nextword.background import compute, in_own_thread
 from nextword.engine.events import Delta, Event
-from nextword.engine.request import Message, Tool
+from nextword.engine.request import Message, Request, Tool
 from nextword.engine.scheduler import LARGE_REPLY_BYTES, Need, model_needs, reply_needs
 from nextword.loop.model import Model
 from nextword.simulation.playback import AS_USUAL, Plan
@@ -29,7 +29,7 @@ def admit(
     """Wait until the request may run. The plan that comes back must be closed."""
     simulator = context.service.simulator if asked else None
     needs = [*needs, *simulator.needs()] if simulator else needs
-    # The queue comes first, so that a request that is turned away uses up no rule or rate limit.
+    # The queue comes first, so that a request that gets its 429 uses up no rule or rate limit.
     slot = context.service.queue.enter(needs) if needs else None
     try:
         plan = AS_USUAL
@@ -48,18 +48,21 @@ def admit(
     return plan._replace(slot=slot)
 
 
-def rule_input(
-    context: RequestContext,
-    messages: Sequence[Message],
-    tools: Sequence[Tool],
-    prompt_tokens: int,
-    prompt_field: str,
-) -> RuleInput:
+def rule_input(context: RequestContext, messages: Sequence[Message], **more: Any) -> RuleInput:
     # The name may have been shortened since it was sent, as Ollama's "NAME:latest" is.
     asked = (context.as_sent.get("model"), context.requested_name, context.deployment)
     names = (*filter(None, asked), context.model_name)
-    header = context.request.headers.get
-    return RuleInput(context.route, names, messages, tools, prompt_tokens, prompt_field, header)
+    return RuleInput(context.route, names, messages, header=context.request.headers.get, **more)
+
+
+def offered_tools(context: RequestContext, request: Request) -> list[Tool] | None:
+    """With the provider's own, such as Claude's `bash`, which have a name but no schema."""
+    if request.messages is None:
+        return None
+    sent = context.as_sent.get("tools")
+    named = [each.get("name") for each in sent if type(each) is dict] if type(sent) is list else []
+    known = {tool.name for tool in request.tools}
+    return [*request.tools, *(Tool(n, {}) for n in named if type(n) is str and n not in known)]
 
 
 def run_model(

@@ -1,4 +1,4 @@
-"""What wraps every request: its id, its line in the log, and the API key."""
+"""What wraps every request: its id, its line in the log, the count of failures, and the API key."""
 
 import atexit
 import hmac
@@ -7,7 +7,7 @@ import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -19,6 +19,7 @@ from werkzeug.wsgi import ClosingIterator
 
 from nextword.api.http.replies import ID_HEADER, REQUEST_ID, new_id
 from nextword.api.http.routing import current_provider
+from nextword.api.monitoring.metrics import Metrics
 from nextword.errors import NextwordError
 
 # These hold nothing private, and a browser cannot add a key when it loads a page.
@@ -41,7 +42,7 @@ class AccessLog:
         atexit.register(self._flush)
 
     def add(self, environ: WSGIEnvironment, status: str, began: float, request_id: str) -> None:
-        path = environ["PATH_INFO"]
+        path = environ["SCRIPT_NAME"] + environ["PATH_INFO"]
         if not SAFE_TO_LOG.fullmatch(path):
             path = quote_from_bytes(path[:128].encode("latin-1", "replace"))
         took = (time.monotonic() - began) * 1000
@@ -71,7 +72,9 @@ def _timestamp(second: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(second))
 
 
-def with_request_ids(app: WSGIApplication, log: AccessLog | None) -> WSGIApplication:
+def with_request_ids(
+    app: WSGIApplication, log: AccessLog | None, metrics: Metrics
+) -> WSGIApplication:
     def wrapped(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began = time.monotonic()
         offered = environ.get("HTTP_X_REQUEST_ID")
@@ -82,6 +85,8 @@ def with_request_ids(app: WSGIApplication, log: AccessLog | None) -> WSGIApplica
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
             nonlocal sent_status, is_sized
             sent_status, is_sized = status[:3], "Content-Length" in dict(headers)
+            if sent_status >= "400":
+                metrics.count_failure(int(sent_status))
             headers.append(("X-Request-Id", request_id))
             if environ.get(ID_HEADER):
                 headers.append((environ[ID_HEADER], request_id))
@@ -97,26 +102,27 @@ def with_request_ids(app: WSGIApplication, log: AccessLog | None) -> WSGIApplica
     return wrapped
 
 
-def key_check(api_key: str) -> Callable[[], None]:
-    def check() -> None:
-        if request.method == "OPTIONS" or OPEN_PATHS.fullmatch(request.path):
-            return
-        provider = current_provider()
-        header = provider.key_header
-        scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-        offers = (
-            bearer if scheme.lower() == "bearer" else "",
-            request.headers.get(header or "", ""),
-            request.args.get(provider.key_parameter, "") if provider.key_parameter else "",
-        )
-        keys = [offer.strip().encode("latin-1", "replace") for offer in offers]
-        if not any(hmac.compare_digest(key, api_key.encode()) for key in keys):
-            sent_as = f"{header}: KEY" if header else "Authorization: Bearer KEY"
-            raise NextwordError(
-                f'This server needs its API key. Send the header "{sent_as}".',
-                code="invalid_api_key",
-                status=401,
-                headers={"WWW-Authenticate": "Bearer"},
-            )
+def has_key(api_key: str) -> bool:
+    """Whether the request being answered brings this key, in any place where its API has one."""
+    provider = current_provider()
+    scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
+    offers = (
+        bearer if scheme.lower() == "bearer" else "",
+        request.headers.get(provider.key_header or "", ""),
+        request.args.get(provider.key_parameter, "") if provider.key_parameter else "",
+    )
+    keys = [offer.strip().encode("latin-1", "replace") for offer in offers]
+    return any(hmac.compare_digest(key, api_key.encode()) for key in keys)
 
-    return check
+
+def check_key(api_key: str) -> None:
+    if request.method == "OPTIONS" or OPEN_PATHS.fullmatch(request.path) or has_key(api_key):
+        return
+    header = current_provider().key_header
+    sent_as = f"{header}: KEY" if header else "Authorization: Bearer KEY"
+    raise NextwordError(
+        f'This server needs its API key. Send the header "{sent_as}".',
+        code="invalid_api_key",
+        status=401,
+        headers={"WWW-Authenticate": "Bearer"},
+    )

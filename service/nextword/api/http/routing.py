@@ -8,7 +8,13 @@ from typing import NamedTuple
 from flask import Flask, Response, current_app, request
 
 from nextword.api.http.body import RequestSchema, load_body, parse_body, read_body
-from nextword.api.http.context import SIMULATION_KEYS, RequestContext, Service, caller_has_left
+from nextword.api.http.context import (
+    SCOPE_SERVICE,
+    SIMULATION_KEYS,
+    RequestContext,
+    Service,
+    caller_has_left,
+)
 from nextword.api.http.replies import (
     EVENT_STREAM,
     ID_HEADER,
@@ -153,7 +159,8 @@ def _view(service: Service, route: Route) -> View:
         current.environ[ID_HEADER] = route.provider.id_header
         content = read_body(current.environ, max_bytes) if schema else b""
         current_task.set(Task(partial(caller_has_left, current.environ)))
-        context = RequestContext(service, current, route.name, len(content), name)
+        own = current.environ[SCOPE_SERVICE] if SCOPE_SERVICE in current.environ else service  # noqa: SIM401
+        context = RequestContext(own, current, route.name, len(content), name)
         if schema:
             compute(partial(_read_fields, context, schema, content), context.size)
         if not current.environ.keys().isdisjoint(SIMULATION_KEYS):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import orjson
 from flask import Response
 
-from nextword.api.http.admission import admit, few_at_a_time, rule_input
+from nextword.api.http.admission import admit, few_at_a_time, offered_tools, rule_input
 from nextword.api.http.context import RequestContext
 from nextword.api.http.replies import JSON, error_body, event, json_reply
 from nextword.api.monitoring.metrics import RUNNING, Meter
@@ -20,11 +20,11 @@ from nextword.engine.events import Delta, Event, Finish
 from nextword.engine.generation import Generation
 from nextword.engine.request import UNSCRIPTED, Message, Request
 from nextword.errors import HangUpError, NextwordError
-from nextword.simulation.faults import Fault
+from nextword.simulation.faults import Fault, SimulatedError
 from nextword.simulation.playback import FaultError, Pacer
 
 STREAM_HEADERS = [("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
-MAX_BUFFERED_BYTES = 2**16  # bytes
+MAX_BUFFERED_BYTES = 2**16
 MALFORMED_JSON = b'{"id": "malformed-on-purpose", "choices": [{"text": "'
 EmbeddingFormatter = Callable[[Vectors, int], object]  # the vectors, and the tokens that were read
 
@@ -72,8 +72,15 @@ def respond(
         messages = request.messages or [Message("user", generation.prompts[-1].text)]
         if request.continue_final_message:  # a rule reads the question, not the start of the answer
             messages = messages[:-1]
-        tokens = generation.prompt_tokens
-        asked = rule_input(context, messages, request.tools, tokens, request.prompt_field)
+        asked = rule_input(
+            context,
+            messages,
+            tools=offered_tools(context, request),
+            tool_choice=request.tool_choice,
+            schema=request.schema,
+            prompt_tokens=generation.prompt_tokens,
+            prompt_field=request.prompt_field,
+        )
         plan = admit(context, meter, generation.needs, asked)
 
     def close() -> None:
@@ -137,18 +144,30 @@ def _stream(
             elif written := formatter.events(each):
                 yield written
     except NextwordError as error:
-        held = formatter.error_event(error)
+        held = _error_event(formatter, error)
     except FaultError as due:
         if due.fault.kind == "cut":
             yield formatter.filler  # so that the headers are out even before any token
             raise HangUpError from None
         is_error = due.fault.kind == "error"
         held = (
-            formatter.error_event(due.fault.as_error()) if is_error else formatter.malformed_event()
+            _error_event(formatter, due.fault.as_error())
+            if is_error
+            else formatter.malformed_event()
         )
     # Close before the last write, so that the caller's next request finds the slot free.
     close()
     yield held
+
+
+def _error_event(formatter: Formatter, error: NextwordError) -> bytes:
+    formatter.context.service.metrics.count_failure(error.status)
+    written = formatter.error_event(error)
+    if isinstance(error, SimulatedError) and error.body is not None:
+        # The script's own JSON takes the place of ours, inside the provider's framing.
+        before, after = written.partition(b"{")[0], written.rpartition(b"}")[2]
+        return before + orjson.dumps(error.body) + after
+    return written
 
 
 def broken_reply(fault: Fault) -> Response:
@@ -172,7 +191,9 @@ def respond_with_embeddings(
     tokens = embeddings.prompt_tokens
     # A rule reads a batch as one message, so it can match any of its texts.
     texts = "\n".join([each for each in request.inputs if isinstance(each, str)])
-    asked = rule_input(context, [Message("user", texts)], (), tokens, "input")
+    asked = rule_input(
+        context, [Message("user", texts)], prompt_tokens=tokens, prompt_field="input"
+    )
     plan = admit(context, meter, (), asked._replace(wants_words=False))
     # A short body can ask for millions of numbers.
     size = context.size + len(request.inputs) * (request.dimensions or request.usual_dimensions)

@@ -1,1 +1,1 @@
-"""What a server tells of its requests: the metrics and the journal."""
+"""The metrics: counting them, and writing them out for Prometheus."""

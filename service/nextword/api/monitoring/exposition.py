@@ -14,7 +14,8 @@ ENGINE = "0"  # vLLM numbers the copies of a model in one server, and our worker
 
 
 class Totals(Collector):
-    def __init__(self, by_model: Mapping[str, Floats]) -> None:
+    def __init__(self, by_model: Mapping[str, Floats], failures: Mapping[str, int]) -> None:
+        self._failures = failures
         self._models = [([model, ENGINE], numbers) for model, numbers in by_model.items()]
 
     def collect(self) -> Iterator[Metric]:
@@ -33,6 +34,12 @@ class Totals(Collector):
             finished.add_metric([*labels, "length"], numbers[metrics.CAPPED])
         yield finished
 
+        # vLLM has no such counter, so this one has our own prefix.
+        failed = CounterMetricFamily("nextword:request_failure", "Errors sent.", labels=["status"])
+        for status, count in sorted(self._failures.items()):
+            failed.add_metric([status], count)
+        yield failed
+
         for each, (name, meaning) in metrics.HISTOGRAMS.items():
             histogram = HistogramMetricFamily(f"vllm:{name}", meaning, labels=LABELS)
             bounds = [*(str(float(bound)) for bound in each.buckets), "+Inf"]
@@ -43,7 +50,7 @@ class Totals(Collector):
             yield histogram
 
 
-def exposition(by_model: Mapping[str, Floats]) -> bytes:
+def exposition(by_model: Mapping[str, Floats], failures: Mapping[str, int]) -> bytes:
     registry = CollectorRegistry()
-    registry.register(Totals(by_model))
+    registry.register(Totals(by_model, failures))
     return generate_latest(registry)

@@ -166,6 +166,7 @@ class Meter:
 class Metrics:
     def __init__(self) -> None:
         self._shared = SharedFile()
+        self._failures = SharedFile()
         self._mine: dict[str, memoryview[float]] = {}
 
     def meter(self, model: str) -> Meter:
@@ -185,6 +186,15 @@ class Metrics:
         for row in self._rows():
             totals[os.fsdecode(row["model"])] += row["numbers"]
         return totals
+
+    def count_failure(self, status: int) -> None:
+        with self._failures.as_dict() as counts:
+            counts[f"{status:d}"] = counts.get(f"{status:d}", 0) + 1
+
+    def failures(self) -> dict[str, int]:
+        """How many requests have failed, by status."""
+        with self._failures.as_dict() as counts:
+            return counts
 
     def forget_worker(self, pid: int) -> None:
         """Clear a dead worker's gauges. Its counts stay in the totals."""
