@@ -1,5 +1,7 @@
 """What a test can learn from `requests`."""
 
+from contextlib import suppress
+
 import pytest
 import requests
 
@@ -39,6 +41,7 @@ def test_a_connection_that_we_cut_is_not_blamed_on_the_client(scripted):
 
 def test_no_key_is_shown(scripted):
     secret = ["Authorization", "api-key", "X-Api-Key", "Helicone-Auth", "X-Amz-Security-Token"]
+    secret += ["Authentication", "X-Api-Keys", "X-Goog-Api-Key", "X-Auth-Tokens"]
     headers = dict.fromkeys([*secret, "Cookie"], "sesame") | {"Idempotency-Key": "7"}
     scripted.post(
         "/generate?api-version=1&api_key=sesame&key=sesame&apiKey=sesame", headers=headers
@@ -46,6 +49,52 @@ def test_no_key_is_shown(scripted):
     assert "sesame" not in scripted.get("/testing/requests").text
     (received,) = scripted.requests
     assert (received.query, received.headers["idempotency-key"]) == ({"api-version": "1"}, "7")
+
+
+@pytest.mark.parametrize("stream", [True, False])
+def test_no_key_is_shown_from_a_body_or_its_echo(scripted, stream):
+    mcp = {"type": "url", "url": "https://mcp.test", "name": "m"}
+    claude = {"model": "assistant", "max_tokens": 9, "messages": HELLO, "stream": stream}
+    scripted.post(
+        "/v1/messages", claude | {"mcp_servers": [mcp | {"authorization_token": "sesame"}]}
+    )
+    hosted = {"type": "mcp", "server_label": "m", "authorization": "sesame"}
+    schema = {"type": "object", "properties": {"password": {"type": "string"}}}
+    login = {"type": "function", "name": "login", "parameters": schema}
+    tools = [hosted | {"headers": {"X-Api-Key": "sesame"}}, login]
+    body = {"input": "Hi", "tools": tools, "prompt_cache_key": "7", "stream": stream}
+    assert scripted.post("/v1/responses", body).status_code == 200
+    assert "sesame" not in scripted.get("/testing/requests").text
+    first, second = (each.body for each in scripted.requests)
+    assert first["mcp_servers"] == [mcp]
+    assert (second["tools"][1], second["prompt_cache_key"]) == (login, "7")
+
+
+COSTLY = b"[" + b"{}," * (8 * 2**20 // 3 - 1) + b"{}]"
+
+
+def test_callers_without_the_key_push_out_no_request_and_no_scope(start_server):
+    server, key = start_server("--testing", api_key="K"), {"Authorization": "Bearer K"}
+    for prefix in ("", "/scopes/mine"):
+        assert server.post(prefix + "/generate", {"seed": 1}, headers=key).status_code == 200
+    for path in [CHAT] * 5 + ["/docs/open-to-all"]:
+        with suppress(requests.ConnectionError):  # the server need not read it all
+            server.post(path, data=COSTLY)
+    for number in range(300):
+        assert server.get(f"/scopes/{number}/v1/models").status_code == 401
+    real, *keyless = server.requests
+    assert real.body == {"seed": 1}
+    assert [(each.status, each.body) for each in keyless] == [(401, None)] * 5 + [(405, None)]
+    assert len(server.get("/scopes/mine/testing/requests", headers=key).json()["requests"]) == 1
+
+
+def test_a_body_counts_for_what_it_costs_to_parse(scripted):
+    scripted.ok("/generate", seed=1)
+    for _ in range(5):
+        assert scripted.post(CHAT, data=COSTLY).status_code == 413
+    real, *costly = scripted.requests
+    assert real.body == {"seed": 1}
+    assert [(each.body, each.body_truncated) for each in costly] == [(None, True)] * 5
 
 
 def test_a_long_reply_is_sent_whole_and_kept_in_part(scripted):

@@ -21,11 +21,28 @@ def growth(server, job, *names):
 
 
 def test_names_labels_and_buckets(server):
-    families = list(text_string_to_metric_families(server.get("/metrics").text))
+    families = text_string_to_metric_families(server.get("/metrics").text)
+    families = [each for each in families if each.name != "nextword:request_failure"]
     assert {each.name for each in families} == {f"vllm:{n}" for n in ON_THE_DASHBOARD.split()}
     assert {sample.labels["engine"] for each in families for sample in each.samples} == {"0"}
     for name, bound in [("time_to_first_token", "0.04"), ("e2e_request_latency", "7680.0")]:
         assert f'{name}_seconds_bucket{{engine="0",le="{bound}",' in server.get("/metrics").text
+
+
+def test_failures_are_counted_by_status_over_all_workers(start_server):
+    server = start_server("--ttft-ms=0", "--workers=2")
+    faults = ["429", "429", "503", "error:1", "stall:1"]
+    with ThreadPoolExecutor(5) as pool:
+        for fault in faults:
+            pool.submit(
+                server.post, "/generate", {"stream": True}, headers={"X-Nextword-Fault": fault}
+            )
+    server.get("/nowhere")
+    lines = server.get("/metrics").text.splitlines()
+    assert [line for line in lines if line.startswith("nextword:")] == [
+        f'nextword:request_failure_total{{status="{status}"}} {count}.0'
+        for status, count in [(404, 1), (429, 2), (500, 1), (503, 1)]
+    ]
 
 
 def test_each_gap_between_tokens_is_counted_once(scripted):

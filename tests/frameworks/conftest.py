@@ -13,6 +13,7 @@ from tests.frameworks import loopback
 sys.addaudithook(loopback.refuse_other_hosts)
 HF_HOME = tempfile.TemporaryDirectory()
 os.environ.update(
+    DSPY_CACHEDIR=HF_HOME.name,
     HF_DATASETS_OFFLINE="1",
     HF_EVALUATE_OFFLINE="1",
     HF_HOME=HF_HOME.name,

@@ -4,8 +4,10 @@ import aiohttp
 import litellm
 import pytest
 from langchain_anthropic import ChatAnthropic
+from langchain_google_genai import ChatGoogleGenerativeAI
 from langchain_ollama import ChatOllama
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
+from pydantic_ai import Agent
 
 from nextword.testing.guard import redirect
 from nextword.testing.providers import PROVIDERS
@@ -19,6 +21,7 @@ from tests.testing.stand_in import stand_in
         (lambda: ChatOpenAI(model="gpt-4o"), "/v1/chat/completions"),
         (lambda: AzureChatOpenAI(azure_deployment="mine"), "/deployments/mine/chat/completions"),
         (lambda: ChatAnthropic(model="claude-sonnet-4-5"), "/v1/messages"),
+        (lambda: ChatGoogleGenerativeAI(model="gemini-2.5-flash"), ":generateContent"),
         (lambda: ChatOllama(model="llama3.2"), "/api/chat"),
     ],
 )
@@ -28,11 +31,24 @@ def test_langchain_needs_only_the_variables(nextword_providers, make, path):
 
 
 @pytest.mark.parametrize(
-    "model", ["gpt-4o", "azure/mine", "anthropic/claude-sonnet-4-5", "ollama_chat/llama3.2"]
+    "model",
+    [
+        "gpt-4o",
+        "azure/mine",
+        "anthropic/claude-sonnet-4-5",
+        "gemini/gemini-2.5-flash",
+        "ollama_chat/llama3.2",
+    ],
 )
 def test_litellm_needs_only_the_variables(nextword_providers, model):
     nextword_providers.set_rules([{"reply": "Hi."}])
     assert litellm.completion(model, HELLO).choices[0].message.content == "Hi."
+
+
+@pytest.mark.parametrize("model", ["ollama:llama3.2", "google:gemini-2.5-flash"])
+def test_pydantic_ai_needs_only_the_variables(nextword_providers, model, wait):
+    nextword_providers.set_rules([{"reply": "Hi."}])
+    assert wait(Agent(model).run("Hello")).output == "Hi."
 
 
 @pytest.fixture

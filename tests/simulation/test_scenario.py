@@ -6,12 +6,14 @@ from nextword.errors import NextwordError
 from nextword.simulation import playback
 from nextword.simulation.faults import Fault
 from nextword.simulation.playback import Latency, Pacer
-from nextword.simulation.scenario_file import load_scenario
+from nextword.simulation.scenario_file import ScenarioFile
 
 
 def load(tmp_path, text, encoding="utf-8"):
     (tmp_path / "s.yaml").write_bytes(text.encode(encoding))
-    return load_scenario(tmp_path / "s.yaml")
+    used = []
+    ScenarioFile(tmp_path / "s.yaml", lambda scenario, _: used.append(scenario))
+    return used[0]
 
 
 @pytest.mark.parametrize(
@@ -36,8 +38,18 @@ def load(tmp_path, text, encoding="utf-8"):
         ("- 1", "must be a mapping"),
         ("rules: &r [*r]", "over 100,000 values"),
         ("[" * 5000, "Broken YAML"),
+        (
+            "rules: [{reply: {fault: 'cut:1', error: {status: 500}}}]",
+            "beside `fault: error:TOKENS`",
+        ),
+        ("rules: [{reply: {text: a, json: 1}}]", "takes `json` or `text`, not both"),
+        ("rules: [{match: {regex: a}, steps: [[{json: ['{1}']}]]}]", "uses {1}"),
+        ("rules: [{steps: [a, []]}]", "rules[0].steps[1] needs at least one answer"),
+        ("rules: [{reply: 42}]", "To say 42, put it in quotes"),
+        ("rules: [{reply: {function: 0}}]", "Only a test can give a `function`"),
+        ("models: []", "models needs at least one name"),
     ],
-    ids=range(19),
+    ids=range(26),
 )
 def test_a_fault_names_its_key(tmp_path, text, message):
     with pytest.raises(NextwordError) as refused:

@@ -102,8 +102,8 @@ def test_rules_match_the_system_prompt_a_header_an_offer_and_a_result(scripted):
     ],
 )
 def test_a_lone_group_takes_the_parameters_type(scripted, schema, said, value):
-    call = {"name": "f", "arguments": {"ids": ["{0}", "#{0}"]}}
-    scripted.set_rules([{"match": {"regex": ".+"}, "steps": [{"tool_call": call}]}])
+    step = {"tool_call": {"name": "f", "arguments": {"ids": ["{0}", "#{0}"]}}, "unchecked": True}
+    scripted.set_rules([{"match": {"regex": ".+"}, "steps": [step]}])
     parameters = {
         "properties": {"ids": {"type": "array", "items": schema}},
         "$defs": {"size": {"type": "number"}},
@@ -118,7 +118,7 @@ def test_text_beside_calls_and_broken_arguments(scripted):
     scripted.set_rules(
         [{"match": {"regex": ".+"}, "reply": {"text": "One moment.", "tool_calls": calls}}]
     )
-    choice = answer(scripted, user('say "hi"'))
+    choice = answer(scripted, user('say "hi"'), tools=[tool("f"), tool("g")])
     first, second = choice["message"]["tool_calls"]
     assert (choice["message"]["content"], choice["finish_reason"]) == ("One moment.", "tool_calls")
     assert first["function"]["arguments"] == '{"q": "say \\"hi\\"", "cut": '
@@ -165,7 +165,7 @@ SENTENCES = st.lists(
 @given(text=SENTENCES, cap=st.integers(0, 30), calls=st.integers(0, 2))
 def test_a_reply_that_a_limit_cut_never_says_that_it_is_whole(_testing_server, text, cap, calls):
     server, call = _testing_server, {"name": "f", "arguments": {"note": "One. Two."}}
-    server.set_rules([{"reply": {"text": text, "tool_calls": [call] * calls}}])
+    server.set_rules([{"reply": {"text": text, "tool_calls": [call] * calls, "unchecked": True}}])
     whole, cut = (server.ok(CHAT, messages=HELLO, max_tokens=most) for most in (None, cap))
     is_cut = cap < whole["usage"]["completion_tokens"]
     assert (cut["choices"][0]["finish_reason"] == "length") == is_cut

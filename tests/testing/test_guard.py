@@ -54,6 +54,7 @@ def stopped():
         ("https://mine.cognitiveservices.azure.com", True),
         ("https://mine.services.ai.azure.com/anthropic", True),
         ("https://api.anthropic.com", True),
+        ("https://generativelanguage.googleapis.com/v1beta", True),
         ("https://ollama.com/api/chat", True),
         ("http://127.0.0.1:11434", True),
         ("http://[::1]:11434", True),
@@ -164,6 +165,27 @@ def test_each_providers_own_client_made_too_early(provider, turn_on):
         with stopped():
             call()
     assert provider.heard == []
+
+
+def test_the_ollama_address_that_pydantic_ai_reads(bystander, turn_on, monkeypatch, scripted):
+    monkeypatch.setenv("OLLAMA_BASE_URL", bystander.url + "/v1")
+    turn_on()
+    assert os.environ["OLLAMA_BASE_URL"] == scripted.openai_base_url
+    with stopped():
+        requests.get(bystander.url)
+    assert bystander.heard == []
+
+
+def test_module_level_calls_follow_the_variables_and_go_back(provider, scripted, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "real")
+    for name in ("_client", "api_key", "api_type"):
+        monkeypatch.setattr(openai, name, None)
+    openai.models.with_raw_response.list()
+    with pytest.MonkeyPatch.context() as patch:
+        redirect(patch, scripted, PROVIDERS, [])
+        assert openai.chat.completions.create(model="gpt-4o", messages=HELLO).choices
+    openai.models.with_raw_response.list()
+    assert provider.heard.count("/v1/models") == 2 and len(scripted.requests) == 1
 
 
 def test_a_proxy_does_not_come_between_a_client_and_our_server(bystander, turn_on, monkeypatch):

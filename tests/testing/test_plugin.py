@@ -57,11 +57,12 @@ def test_on_a_thread_whose_error_is_lost(nextword_openai):
         pool.submit(ask)
 
 def test_the_next_is_not_blamed(nextword_openai):
-    nextword_openai.set_rules([{"reply": "Scripted."}])
+    nextword_openai.set_rules([{"reply": "Scripted.", "optional": True}])
 """
 EARLY_CONFTEST = """
 import openai, os
 VECTOR = openai.OpenAI().embeddings.create(model="m", input="on import").data[0].embedding
+assert openai.chat.completions.create(model="m", messages=[{"role": "user", "content": "Hi"}])
 assert os.environ["ANTHROPIC_API_KEY"] == "sesame"
 """
 WITHOUT_A_FIXTURE = """
@@ -78,6 +79,49 @@ def index(nextword_session):
 def test_it_is_the_same_server(index, nextword_openai, nextword_session):
     assert index and nextword_openai is nextword_session and nextword_openai.requests == []
     assert openai.OpenAI().responses.create(model="gpt-4o", input="Hello").output_text
+"""
+PASSING_BY_ACCIDENT = """
+import contextlib, openai, pytest
+
+def ask(text):
+    with contextlib.suppress(openai.BadRequestError):
+        return openai.responses.create(model="gpt-4o", input=text).output_text
+
+def test_typo(nextword_providers):
+    nextword_providers.set_rules([{"match": {"contains": "Frnace"}, "reply": "Paris."}])
+    assert ask("The capital of France?")
+
+def test_typo_that_also_fails(nextword_providers):
+    nextword_providers.set_rules([{"match": {"contains": "Itlay"}, "reply": "Rome."}])
+    assert ask("The capital of Italy?") == "Rome."
+
+def test_caught(nextword_openai):
+    nextword_openai.set_rules(unmatched="error")
+    ask("Unforeseen")
+
+def test_function_raises(nextword_openai):
+    def broken_reply(request):
+        return request.body["no such field"]
+    nextword_openai.set_rules([{"reply": broken_reply}])
+    assert ask("Hi") == "Hello."
+
+def test_function_fails_and_is_caught(nextword_openai):
+    nextword_openai.set_rules([{"reply": lambda request: pytest.fail("Not this request")}])
+    ask("Hi")
+
+def test_good_optional(nextword_openai):
+    nextword_openai.set_rules([{"reply": "Unused.", "optional": True}])
+
+def test_good_skipped(nextword_openai):
+    nextword_openai.set_rules([{"reply": "Unused."}])
+    pytest.skip()
+
+def test_good_function(nextword_openai):
+    nextword_openai.set_rules([{"reply": lambda request: request.body["input"].upper()}])
+    assert ask("Hi") == "HI"
+
+def test_for_the_session(nextword_session):
+    nextword_session.set_rules([{"reply": "Unused."}])
 """
 
 
@@ -101,6 +145,19 @@ def test_in_another_project(tmp_path, arguments):
     result = run_their_tests(tmp_path, THEIR_TESTS, *arguments)
     assert "6 passed" in result.stdout, result.stdout
     assert not left_running(tmp_path)
+
+
+def test_a_test_cannot_pass_by_accident(tmp_path):
+    printed = run_their_tests(tmp_path, PASSING_BY_ACCIDENT).stdout
+    assert "6 failed, 2 passed, 1 skipped" in printed and "::test_good" not in printed, printed
+    for expected in (
+        "`contains` wants 'Frnace', but found the text 'The capital of France?'",
+        "nextword: No request used rules[0] (contains 'Itlay')",
+        "No rule matches the user message 'Unforeseen' on /v1/responses",
+        '>       return request.body["no such field"]',
+        "Failed: Not this request",
+    ):
+        assert expected in printed, printed
 
 
 def test_with_a_key_on_waitress_in_a_background_job(tmp_path):

@@ -42,9 +42,9 @@ HEADERS: dict[str, tuple[str, Callable[[str], Any]]] = {
 class Chosen(NamedTuple):
     """An answer, with the number of the rule that gave it and what that rule's regex caught."""
 
-    answer: Answer = Answer()
-    groups: Groups = {}
-    number: int | None = None
+    answer: Answer
+    groups: Groups
+    number: int | None
 
 
 class Simulator:
@@ -115,7 +115,7 @@ class Simulator:
                 return self._next_answer(number, 0, groups)
         if self.scenario.unmatched == "error" and request.wants_words:
             raise ScriptError(self._explain_unmatched(request), code="no_matching_rule")
-        return Chosen()
+        return Chosen(Answer(), {}, None)
 
     def _resume_list(self, number: int, matcher: Matcher, turns: Sequence[Turn]) -> Groups | None:
         """A `reply` list goes on after the result of a call that it made."""

@@ -146,7 +146,7 @@ def redirect(
 
 
 def _reset_module_client(patch: pytest.MonkeyPatch) -> None:
-    """`openai.chat` and the like use one client, which remembers the variables that it first saw."""
+    """`openai.chat` and the like use one client, which keeps the variables that it first saw."""
     if openai := sys.modules.get("openai"):
         api_type = getattr(openai, "api_type", None) or os.environ.get("OPENAI_API_TYPE")
         fresh = {"_client": None, "api_key": None, "azure_endpoint": None, "api_type": api_type}
