@@ -13,7 +13,7 @@ QUESTION = "What is the weather in Oslo?"
 
 @pytest.fixture
 def script(nextword_openai, forecasts):
-    """Sets a flow that asks twice and answers. Every request must then have been one of its steps."""
+    """Sets a flow that asks twice and answers. Each request must be one of its steps."""
 
     def set_flow(match, ask, finish):
         steps = [ask("Oslo"), ask("Lima"), finish]
@@ -77,7 +77,8 @@ def test_llamaindex_react(script, match, get_weather, wait):
 def test_dspy_react(script, match, get_weather):
     def call(name, **args):
         calls = json.dumps({"tool_calls": [{"name": name, "args": args}]})
-        return f"[[ ## next_thought ## ]]\nOn.\n\n[[ ## tool_calls ## ]]\n{calls}\n\n[[ ## completed ## ]]"
+        fields = {"next_thought": "On.", "tool_calls": calls, "completed": ""}
+        return "\n\n".join(f"[[ ## {field} ## ]]\n{value}" for field, value in fields.items())
 
     script(match, lambda city: call("get_weather", city=city), call("submit", answer="Sunny."))
     with dspy.context(lm=dspy.LM("openai/gpt-4o", cache=False)):

@@ -1,4 +1,4 @@
-"""What `verify` reports, replies from functions, and scripts that are checked against the request."""
+"""What `verify` reports, replies from functions, and checks of a script against its request."""
 
 import json
 import threading
@@ -86,7 +86,7 @@ def test_a_call_that_no_model_could_make(scripted, call, choice, why):
     scripted.set_rules([{"reply": [{"tool_call": call}, {"tool_call": call, "unchecked": True}]}])
     assert why in scripted.error(CHAT, **asked)["message"]
     assert why in problems(scripted)
-    assert scripted.ok(CHAT, **asked)["choices"][0]["finish_reason"] == "tool_calls"
+    assert scripted.ok(CHAT, **asked)["choices"][0]["message"]["tool_calls"]
 
 
 def test_a_script_may_call_a_providers_own_tool(scripted):
