@@ -107,7 +107,8 @@ class Scopes:
 
     def use(self, name: str) -> Scope:
         with self._lock:
-            scope = self._scopes[name] = self._scopes.pop(name, None) or Scope(self._server)
+            scope = self._scopes.pop(name, None) or Scope(self._server)
+            self._scopes[name] = scope
             scope.follow_file()
             others = [each for each in self._scopes if each not in ("", name)]
             size = sum(each.size for each in self._scopes.values())
