@@ -47,7 +47,7 @@ class ScriptedCall(NamedTuple):
             raise ScriptError(message, code="invalid_scripted_call")
 
     def _problem(self, groups: Groups, tools: Sequence[Tool], choice: ToolChoice) -> str | None:
-        from nextword.structured.validation import check_value  # slow to import
+        from nextword.structured import check_value  # slow to import
 
         tool = next((tool for tool in tools if tool.name == self.name), None)
         if tool is None:
