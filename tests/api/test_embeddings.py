@@ -31,7 +31,7 @@ def test_thirty_questions_find_their_passages_about_as_often_as_by_bm25(embed):
     right = passages.count_right(passages.top_hits(embed))
     by_bm25 = passages.count_right(passages.top_hits_of_bm25())
     assert right >= 0.9 * by_bm25
-    assert (right, by_bm25) == (26, 23)  # as docs/embeddings.md says
+    assert (right, by_bm25) == (26, 23)  # as docs/providers.md says
 
 
 @pytest.mark.parametrize(

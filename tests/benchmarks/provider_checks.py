@@ -10,7 +10,6 @@ from werkzeug.test import EnvironBuilder
 
 from nextword.api.app import create_app
 from nextword.api.http.context import Service
-from nextword.api.monitoring.metrics import Metrics
 from nextword.engine.limits import Limits
 from nextword.engine.request import Message
 from nextword.models.catalog import Catalog
@@ -23,14 +22,13 @@ CHAT, RESPONSES = "/models/assistant/v1/chat/completions", "/models/assistant/v1
 UNCHECKED = {
     "nextword.api.openai.messages._read_turns": lambda sent: [[Message(*sent[0].values())]],
     "nextword.api.openai.messages.check_tool_results": lambda turns: None,
-    "nextword.api.openai.request._check_common": lambda body: None,
     "nextword.api.openai.request.rules_apply": lambda context: False,
 }
 
 
 def checks_and_store(options, folder):
     """The application is called directly. A server's own work would only shrink each share."""
-    service = Service(Catalog([BUNDLED]), Limits(), Metrics(folder / "metrics"))
+    service = Service(Catalog([BUNDLED]), Limits())
     app = create_app(service, access_log=False)
     compare = partial(side_by_side, options.seconds)
 

@@ -16,5 +16,5 @@ def test_a_vector_store_finds_the_right_passages(nextword_openai, options, sent_
     embeddings = OpenAIEmbeddings(model="text-embedding-3-small", **options)
     store = InMemoryVectorStore.from_texts(PASSAGES, embeddings)
     found = [store.similarity_search(question, k=1)[0].page_content for question in QUESTIONS]
-    assert count_right(map(PASSAGES.index, found)) == right  # as docs/embeddings.md says
+    assert count_right(map(PASSAGES.index, found)) == right  # as docs/providers.md says
     assert isinstance(nextword_openai.requests[0].body["input"][0], sent_as)

@@ -270,7 +270,7 @@ def test_unknown_models_paths_and_methods(ollama, scripted):
     with pytest.raises(ResponseError, match=r"model 'llama3.2:latest' not found") as caught:
         ollama.chat("llama3.2:latest", HELLO)
     assert caught.value.status_code == 404 and "/models/assistant" in caught.value.error
-    assert "no route" in scripted.error("/models/toy/api/create", 404)
+    assert "no route" in scripted.error("/models/toy/api/nothing", 404)
     assert "takes" in scripted.get("/api/chat").json()["error"]
 
 

@@ -40,6 +40,16 @@ def test_json_fits_its_schema(tiny, model, asked):
         assert json.loads(text)["level"] in (1, 2)
 
 
+@pytest.mark.parametrize(
+    "asked", [{"guided_choice": CHOICES}, {"structured_outputs": {"choice": CHOICES}}]
+)
+def test_a_choice_comes_without_quotation_marks(tiny, model, asked):
+    reply = tiny.ok(CHAT, model=model, messages=HELLO, n=20, seed=0, temperature=2, **asked)
+    said = {choice["message"]["content"] for choice in reply["choices"]}
+    assert len(said) > 1 and said <= set(CHOICES)
+    assert completed_text(tiny, model=model, prompt="The", **asked) in CHOICES
+
+
 def test_a_final_message_is_continued(tiny, model):
     begun = [*HELLO, {"role": "assistant", "content": "That is a"}]
     asked = {"model": model, "messages": begun, "temperature": 0, "max_tokens": 5}
@@ -71,6 +81,12 @@ def test_parts_of_characters_are_different_alternatives(tiny):
     assert "".join(logprobs["tokens"]) == "おはよう"
     assert all(len(top) >= 3 for top in logprobs["top_logprobs"][1:])
     assert any(key.startswith("bytes:\\x") for top in logprobs["top_logprobs"][1:] for key in top)
+
+
+def test_ollama_advises_the_model_that_reads_conversations(tiny):
+    tiny.ok("/api/show", model="tiny")  # it has loaded
+    error = tiny.error("/api/chat", 404, model="smollm2:135m", messages=HELLO)
+    assert error.startswith("model 'smollm2:135m' not found.") and error.endswith("/models/tiny")
 
 
 @pytest.mark.parametrize(

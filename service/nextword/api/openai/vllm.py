@@ -15,6 +15,7 @@ from nextword.engine.prompt_logprobs import Entries, prompt_logprobs
 from nextword.engine.request import ANY_OBJECT
 from nextword.errors import NextwordError
 from nextword.fields import integer, parsed
+from nextword.json_schema import PlainEnum
 from nextword.json_text import parse_json
 
 FORMAT_FIELDS = ("response_format", "structured_outputs", "guided_json", "guided_choice")
@@ -33,7 +34,7 @@ def parse_choice(param: str, value: Any) -> OutputFormat:
     choices = [expect(each, str, param) for each in expect(value, list, param)]
     if not choices or "" in choices:
         raise NextwordError(f"{param} needs at least one choice, and none empty.", param=param)
-    return OutputFormat("json_schema", {"enum": choices}, param, param=param)
+    return OutputFormat("json_schema", PlainEnum(enum=choices), param, param=param)
 
 
 def parse_structured_outputs(value: Any) -> OutputFormat:
