@@ -1,4 +1,4 @@
-"""vLLM's `prompt_logprobs`: each token of a prompt by its id, with its rank and its rivals."""
+"""vLLM's `prompt_logprobs`: each token of a prompt by its id, with its rank and alternatives."""
 
 import orjson
 
@@ -12,7 +12,7 @@ Entries = list[orjson.Fragment | None]
 
 
 def prompt_logprobs(generation: Generation, top: int, log_zero: float) -> list[Entries]:
-    """For each prompt. Each token maps its own id, and those of the `top` likeliest, to facts."""
+    """For each prompt. Each token maps its own id, and those of the `top` likeliest, to an entry."""
     request, prompts = generation.request, generation.prompts
     tokens = request.n * sum(len(prompt.tokens) for prompt in prompts)
     generation.limits.check_totals(tokens, top + 1, "prompt_logprobs")

@@ -138,7 +138,9 @@ DATE = re.compile(r"-\d{4}-?\d\d-?\d\d$")
 
 def check_model_rules(api: str, model: str, body: Json) -> None:
     """`body` is the request as it was sent, once its types have been checked."""
-    for rule in _rules_for(api, model):
+    for key, rule in _rules_for(api, model):
+        if key not in body and rule.default is None:  # most rules end here
+            continue
         path, is_each, inner = rule.param.partition("[]")
         sent = value_at(body, path)
         if sent is None and rule.default is None:
@@ -159,6 +161,8 @@ def value_at(body: Any, path: str) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _rules_for(api: str, model: str) -> list[ModelRule]:
+def _rules_for(api: str, model: str) -> list[tuple[str, ModelRule]]:
+    """Each with the top-level key that it is about."""
     name = DATE.sub("", model)
-    return [rule for rule in RULES if rule.api == api and re.fullmatch(rule.models, name)]
+    rules = [rule for rule in RULES if rule.api == api and re.fullmatch(rule.models, name)]
+    return [(re.split(r"\W", rule.param)[0], rule) for rule in rules]

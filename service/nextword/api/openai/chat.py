@@ -53,7 +53,7 @@ class ChatRequest(VllmFields):
     response_format = parsed(
         "`text`, `json_object` or `json_schema`.", parse_response_format, [OBJECT]
     )
-    web_search_options = parsed("It is refused, in OpenAI's words if it would be.", bool, [OBJECT])
+    web_search_options = parsed("Not supported.", bool, [OBJECT])
     tools = tools_field(nested=True)
     tool_choice = tool_choice_field(nested=True)
 
@@ -203,5 +203,5 @@ class ChatFormatter(ChoicesFormatter):
 
     def _tool_call(self, part: Part, arguments: str) -> Json:
         kind = self._call_type(part)
-        facts = {"name": part.name, ARGUMENTS_KEY[kind]: arguments}
-        return {"id": f"call_{part.call_id}", "type": kind, kind: facts}
+        fields = {"name": part.name, ARGUMENTS_KEY[kind]: arguments}
+        return {"id": f"call_{part.call_id}", "type": kind, kind: fields}

@@ -48,7 +48,7 @@ def name_of(holder: Json, path: str, max_length: int) -> str:
     return name
 
 
-def bare(text: str) -> str:
+def unquoted(text: str) -> str:
     """A caller's text for a message that has no quotation marks round it."""
     return quote(text)[1:-1]
 
@@ -97,7 +97,7 @@ def openai_error_reply(error: NextwordError) -> Response:
 
 def _word_missing_model(error: ModelNotFoundError) -> None:
     """The provider's words take the place of our first sentence, and our advice follows."""
-    advice, name = error.message.partition(f"{quote(error.name)}.")[2], bare(error.name)
+    advice, name = error.message.partition(f"{quote(error.name)}.")[2], unquoted(error.name)
     error.type, error.param = "invalid_request_error", None
     if "/openai/" in request.path and not request.path.endswith(f"/models/{error.name}"):
         error.code = "DeploymentNotFound"

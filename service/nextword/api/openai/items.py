@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nextword.api.http.validation import FieldError, field, objects, one_of
-from nextword.api.openai.errors import bare, unsupported
+from nextword.api.openai.errors import unquoted, unsupported
 from nextword.api.openai.messages import read_call, text_of
 from nextword.engine.checks import UnansweredCallError, UnmatchedResultError, check_tool_results
 from nextword.engine.request import Message
@@ -60,10 +60,10 @@ def read_items(items: list[Json], earlier: int) -> list[Message]:
     try:
         check_tool_results([paired], adjacent=False)
     except UnansweredCallError as error:
-        message = f"No tool output found for function call {bare(error.call_ids[0])}."
+        message = f"No tool output found for function call {unquoted(error.call_ids[0])}."
         raise NextwordError(message, param="input") from None
     except UnmatchedResultError as error:
-        call_id = bare(error.call_id)
+        call_id = unquoted(error.call_id)
         message = f"No tool call found for function call output with call_id {call_id}."
         raise NextwordError(message, param="input") from None
     return [message for turn in turns for message in turn]

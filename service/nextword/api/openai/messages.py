@@ -5,7 +5,7 @@ from typing import Any
 
 from nextword.api.http.schemas import OBJECTS
 from nextword.api.http.validation import FieldError, field, objects, one_of
-from nextword.api.openai.errors import bare
+from nextword.api.openai.errors import unquoted
 from nextword.engine.checks import UnansweredCallError, UnmatchedResultError, check_tool_results
 from nextword.engine.request import TOOL_CALL, Message
 from nextword.errors import NextwordError, quote
@@ -45,7 +45,7 @@ def parse_conversation(value: Any) -> list[Message]:
             "An assistant message with 'tool_calls' must be followed by tool messages responding "
             "to each 'tool_call_id'. The following tool_call_ids did not have response messages: "
         )
-        ids = ", ".join(map(bare, error.call_ids[:100]))
+        ids = ", ".join(map(unquoted, error.call_ids[:100]))
         raise NextwordError(message + ids, param=f"messages.[{error.index}].role") from None
     except UnmatchedResultError as error:
         raise _unmatched(error) from None
@@ -94,9 +94,9 @@ def _read_call(call: Json, path: str) -> Message:
     return read_call(field(call, kind, dict, path), kind, call_id, f"{path}.{kind}")
 
 
-def read_call(facts: Json, kind: str, call_id: str, path: str) -> Message:
-    name = field(facts, "name", str, path)
-    return Message(TOOL_CALL, field(facts, ARGUMENTS_KEY[kind], str, path), name, call_id)
+def read_call(fields: Json, kind: str, call_id: str, path: str) -> Message:
+    name = field(fields, "name", str, path)
+    return Message(TOOL_CALL, field(fields, ARGUMENTS_KEY[kind], str, path), name, call_id)
 
 
 def text_of(holder: Json, key: str, part_types: Sequence[str], path: str) -> str:

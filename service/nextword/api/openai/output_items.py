@@ -8,7 +8,7 @@ import orjson
 from nextword.engine.request import Part
 from nextword.json_text import Json
 
-ItemEvent = tuple[str, Json]  # a name without its "response.", and the event's own facts
+ItemEvent = tuple[str, Json]  # a name without its "response.", and the event's own fields
 
 
 class Item(ABC):
@@ -29,12 +29,12 @@ class Item(ABC):
             "id": self.id,
             "type": self.type,
             "status": status,
-            **self.facts(text),
+            **self.fields(text),
             **self.extras,
         }
 
     @abstractmethod
-    def facts(self, text: str | None) -> Json:
+    def fields(self, text: str | None) -> Json:
         """There is no text yet as the item opens."""
 
     def opening_events(self) -> list[ItemEvent]:
@@ -49,7 +49,7 @@ class Text(Item):
     delta_event = "output_text.delta"
     place: ClassVar[Json] = {"content_index": 0}
 
-    def facts(self, text: str | None) -> Json:
+    def fields(self, text: str | None) -> Json:
         return {"role": "assistant", "content": [] if text is None else [self.content(text)]}
 
     def content(self, text: str) -> Json:
@@ -82,7 +82,7 @@ class Reasoning(Item):
     delta_event = "reasoning_summary_text.delta"
     place: ClassVar[Json] = {"summary_index": 0}
 
-    def facts(self, text: str | None) -> Json:
+    def fields(self, text: str | None) -> Json:
         return {"summary": [] if text is None else [self.summary(text)]}
 
     def summary(self, text: str) -> Json:
@@ -103,7 +103,7 @@ class FunctionCall(Item):
     delta_event = "function_call_arguments.delta"
     text_key = "arguments"
 
-    def facts(self, text: str | None) -> Json:
+    def fields(self, text: str | None) -> Json:
         call_id = f"call_{self.part.call_id}"
         return {"call_id": call_id, "name": self.part.name, self.text_key: text or ""}
 

@@ -165,10 +165,10 @@ class ResponseFormatter(Formatter):
         events.append(self._item_event("added", "in_progress"))
         events += map(self._inner_event, item.opening_events())
 
-        # Written once, with holes for the number, the text and the log-probabilities of each token.
-        facts = {**self._place(), "delta": PLACEHOLDER, "logprobs": PLACEHOLDER}
+        # Written once, with placeholders for the number, the text and the log-probabilities of each token.
+        fields = {**self._place(), "delta": PLACEHOLDER, "logprobs": PLACEHOLDER}
         kind = f"response.{item.delta_event}"
-        template = named_event({"type": kind, "sequence_number": PLACEHOLDER, **facts})
+        template = named_event({"type": kind, "sequence_number": PLACEHOLDER, **fields})
         self._delta_template = template.replace(b"\0", b"%d", 1).replace(b"\0", b"%b")
         return events
 
@@ -178,16 +178,16 @@ class ResponseFormatter(Formatter):
         yield self._item_event("done", status)
 
     def _item_event(self, moment: str, status: str) -> bytes:
-        facts = {"output_index": len(self._items) - 1, "item": self._items[-1].as_json(status)}
-        return self._event(f"response.output_item.{moment}", facts)
+        fields = {"output_index": len(self._items) - 1, "item": self._items[-1].as_json(status)}
+        return self._event(f"response.output_item.{moment}", fields)
 
     def _inner_event(self, event: ItemEvent) -> bytes:
-        name, facts = event
-        return self._event(f"response.{name}", self._place() | facts)
+        name, fields = event
+        return self._event(f"response.{name}", self._place() | fields)
 
     def _place(self) -> Json:
         item = self._items[-1]
         return {"item_id": item.id, "output_index": len(self._items) - 1, **item.place}
 
-    def _event(self, kind: str, facts: Json) -> bytes:
-        return named_event({"type": kind, "sequence_number": next(self._sequence), **facts})
+    def _event(self, kind: str, fields: Json) -> bytes:
+        return named_event({"type": kind, "sequence_number": next(self._sequence), **fields})

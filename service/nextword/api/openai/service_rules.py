@@ -11,7 +11,7 @@ from itertools import pairwise
 from nextword.api.http.context import RequestContext
 from nextword.api.http.model_rules import check_model_rules
 from nextword.api.http.validation import FieldError, is_mistyped
-from nextword.api.openai.errors import bare, moved, too_long
+from nextword.api.openai.errors import moved, too_long, unquoted
 from nextword.engine.request import Message
 from nextword.errors import NextwordError, quote
 from nextword.json_schema import subschemas
@@ -56,7 +56,7 @@ def check_service_rules(context: RequestContext) -> None:
         _check_chat(sent)
         for name in sent.keys() - context.body.keys():
             if sent[name] is not None and is_mistyped(name, CHAT_FIELDS):
-                message = f"Unrecognized request argument supplied: {bare(name)}"
+                message = f"Unrecognized request argument supplied: {unquoted(name)}"
                 raise NextwordError(message, code="unknown_parameter")
 
 
@@ -90,7 +90,7 @@ def _check_responses(sent: Json, items: list[Json]) -> None:
         is_alone = following["type"] == "message" and not following.get("id")
         if item["type"] == "reasoning" and item.get("id") and is_alone and is_stored:
             problem = "of type 'reasoning' was provided without its required following item."
-            raise NextwordError(f"Item '{bare(item['id'])}' {problem}", param="input")
+            raise NextwordError(f"Item '{unquoted(item['id'])}' {problem}", param="input")
 
 
 def _check_files(parts: list[Json], path: str) -> None:

@@ -18,7 +18,7 @@ from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Routes
 from nextword.api.http.store import KEY_BYTES, Record
 from nextword.api.http.validation import FieldError
-from nextword.api.openai.errors import bare, not_found, unsupported
+from nextword.api.openai.errors import not_found, unquoted, unsupported
 from nextword.api.openai.items import CALLS, RESULTS
 from nextword.api.openai.request import OPENAI
 from nextword.background import check_cancelled, in_thread
@@ -114,7 +114,9 @@ def resolve_references(context: RequestContext, items: list[Json]) -> list[Json]
 
     def look_up(wanted: str) -> Json:
         if wanted in seen:
-            message = f"Duplicate item found with id {bare(wanted)}. Remove duplicate items from"
+            message = (
+                f"Duplicate item found with id {unquoted(wanted)}. Remove duplicate items from"
+            )
             raise NextwordError(f"{message} your input and try again.", param="input")
         seen.add(wanted)
         if item := by_id(_key(ITEM_ID, wanted)).get(wanted):

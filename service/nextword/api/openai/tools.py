@@ -1,6 +1,6 @@
 """Reading a request's tools, its choice among them, and the format that it wants.
 
-Chat nests a tool's facts under its type, and Responses puts them beside it:
+Chat nests a tool's fields under its type, and Responses puts them beside it:
 
     {"type": "function", "function": {"name": "now"}}    {"type": "function", "name": "now"}
 """
@@ -35,14 +35,14 @@ class OfferedTool(NamedTuple):
     """The engine's tool, with what only this API says of it."""
 
     tool: Tool
-    path: str  # to its facts in the request
+    path: str  # to its fields in the request
     kind: str  # function or custom
     strict: bool = False
     has_grammar: bool = False
     namespace: str | None = None
 
 
-def facts_of(holder: Json, kind: str, path: str, nested: bool) -> tuple[Json, str]:
+def fields_of(holder: Json, kind: str, path: str, nested: bool) -> tuple[Json, str]:
     return (field(holder, kind, dict, path), f"{path}.{kind}") if nested else (holder, path)
 
 
@@ -56,18 +56,18 @@ def read_tools(
             name = name_of(sent, place, MAX_TOOL_NAME_LENGTH)
             yield from read_tools(inner, f"{place}.tools", nested, name)
         elif kind in CALLABLE:
-            yield _read_tool(*facts_of(sent, kind, place, nested), kind, namespace)
+            yield _read_tool(*fields_of(sent, kind, place, nested), kind, namespace)
 
 
-def _read_tool(facts: Json, path: str, kind: str, namespace: str | None) -> OfferedTool:
-    name = name_of(facts, path, MAX_TOOL_NAME_LENGTH)
-    description = field(facts, "description", str, path, required=False) or ""
+def _read_tool(fields: Json, path: str, kind: str, namespace: str | None) -> OfferedTool:
+    name = name_of(fields, path, MAX_TOOL_NAME_LENGTH)
+    description = field(fields, "description", str, path, required=False) or ""
     if kind == "custom":
-        wanted = field(facts, "format", dict, path, required=False) or {}
+        wanted = field(fields, "format", dict, path, required=False) or {}
         tool = Tool(name, FREE_TEXT, description)
         return OfferedTool(tool, path, kind, False, wanted.get("type") == "grammar", namespace)
-    parameters = field(facts, "parameters", dict, path, required=False)
-    strict = bool(field(facts, "strict", bool, path, required=False) and parameters)
+    parameters = field(fields, "parameters", dict, path, required=False)
+    strict = bool(field(fields, "strict", bool, path, required=False) and parameters)
     return OfferedTool(Tool.of(name, parameters, description), path, kind, strict, False, namespace)
 
 
@@ -83,10 +83,10 @@ def read_tool_choice(value: Any, nested: bool) -> ToolChoice:
         if names := _chosen(value, path, nested):
             return ToolChoice("required", names)
         raise unsupported(path, ONLY_HOSTED)
-    facts, path = facts_of(value, "allowed_tools", path, nested)
-    allowed = objects(field(facts, "tools", list, path), f"{path}.tools")
+    fields, path = fields_of(value, "allowed_tools", path, nested)
+    allowed = objects(field(fields, "tools", list, path), f"{path}.tools")
     names = [name for each in allowed for name in _chosen(*each, nested)]
-    return ToolChoice(one_of(facts, "mode", ("auto", "required"), path), names)
+    return ToolChoice(one_of(fields, "mode", ("auto", "required"), path), names)
 
 
 def _chosen(choice: Json, path: str, nested: bool) -> list[str]:
@@ -94,8 +94,8 @@ def _chosen(choice: Json, path: str, nested: bool) -> list[str]:
     kind = one_of(choice, "type", CALLABLE if nested else (*CALLABLE, *HOSTED), path)
     if kind in HOSTED:
         return []
-    facts, path = facts_of(choice, kind, path, nested)
-    return [field(facts, "name", str, path)]
+    fields, path = fields_of(choice, kind, path, nested)
+    return [field(fields, "name", str, path)]
 
 
 def narrow_choice(choice: ToolChoice, offered: Sequence[OfferedTool]) -> ToolChoice:
@@ -161,8 +161,8 @@ def _read_format(wanted: Json, path: str, nested: bool) -> OutputFormat:
         return PLAIN_TEXT
     if kind == "json_object":  # huggingface_hub puts a schema in `value`
         return OutputFormat(kind, field(wanted, "value", dict, path, required=False) or ANY_OBJECT)
-    facts, path = facts_of(wanted, kind, path, nested)
-    name = name_of(facts, path, MAX_FORMAT_NAME_LENGTH)
-    schema = field(facts, "schema", dict, path, required=not nested)
-    strict = bool(field(facts, "strict", bool, path, required=False))
+    fields, path = fields_of(wanted, kind, path, nested)
+    name = name_of(fields, path, MAX_FORMAT_NAME_LENGTH)
+    schema = field(fields, "schema", dict, path, required=not nested)
+    strict = bool(field(fields, "strict", bool, path, required=False))
     return OutputFormat(kind, ANY_OBJECT if schema is None else schema, name, strict)
