@@ -3,14 +3,16 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import orjson
 from cachetools import LRUCache, cached
 
 from nextword.background import compute, native_lock
-from nextword.engine.request import TOOL_CALL, Message, Request, Tool
+from nextword.engine.request import ANY_OBJECT, TOOL_CALL, Message, Request, Tool
 from nextword.errors import NextwordError, quote
+from nextword.json_schema import PlainEnum
 from nextword.loop.sampling import SamplingParams
 from nextword.loop.tokenizer import Encoding, Tokenizer
 
@@ -20,8 +22,10 @@ def read_messages(request: Request, limit: int) -> tuple[Encoding, list[str]]:
     model, messages = request.model, request.messages or ()
     if model.chat_template:
         tools = [_as_function(tool) for tool in callable_tools(request, calls_tools=True)]
-        turns = _as_turns(messages)
-        prompt = model.chat_template.apply(turns, tools, request.continue_final_message, limit)
+        turns, is_open = _as_turns(messages), request.continue_final_message
+        _show_schema(request, turns)
+        size = len(orjson.dumps([turns, tools]))
+        prompt = compute(partial(model.chat_template.apply, turns, tools, is_open, limit), size)
         return prompt, prompt.tokens
     tokens: list[str] = []
     for message in messages:
@@ -44,9 +48,8 @@ def _digest(tokenizer: Tokenizer, written: bytes, limit: int) -> object:
     return tokenizer.name, hashlib.sha256(written).digest(), limit
 
 
-@cached(
-    LRUCache(1024), key=_digest, lock=native_lock()
-)  # an agent offers the same tools on every turn
+# An agent offers the same tools on every turn.
+@cached(LRUCache(1024), key=_digest, lock=native_lock())
 def _count_tokens(tokenizer: Tokenizer, written: bytes, limit: int) -> int:
     return compute(lambda: len(tokenizer.tokenize(written.decode(), limit)), len(written))
 
@@ -73,6 +76,18 @@ def _as_turns(messages: Sequence[Message]) -> list[dict[str, Any]]:
     return turns
 
 
+def _show_schema(request: Request, turns: list[dict[str, Any]]) -> None:
+    """Add it to the user's last message. A grammar keeps JSON valid, but cannot say what it means."""
+    schema = request.schema
+    if schema is None or isinstance(schema, PlainEnum) or request.tool_choice.mode == "required":
+        return
+    wanted = "Reply with a JSON object."
+    if schema is not ANY_OBJECT:
+        wanted = f"Reply with JSON that fits this schema: {orjson.dumps(schema).decode()}"
+    for turn in [each for each in turns if each["role"] == "user"][-1:] or turns[:1]:
+        turn["content"] += f"\n\n{wanted}"
+
+
 def _as_arguments(text: str) -> dict[str, Any]:
     """Templates take an object. A call that was cut short, or is malformed, is shown with none."""
     with suppress(orjson.JSONDecodeError):
@@ -82,7 +97,7 @@ def _as_arguments(text: str) -> dict[str, Any]:
 
 
 def chat_params(request: Request) -> SamplingParams:
-    """A model that cannot read the messages has them steer its draws instead."""
+    """A model that cannot read the messages gets their hash added to its seed, so replies vary."""
     params = request.params
     if request.model.chat_template:
         return params
@@ -105,7 +120,11 @@ def callable_tools(request: Request, calls_tools: bool) -> Sequence[Tool]:
         raise NextwordError(message, param="tool_choice")
     if not tools or mode == "none":
         return ()
-    if mode == "auto" and (not calls_tools or (messages and messages[-1].role == "tool")):
+    if mode == "auto" and not calls_tools:
+        return ()
+    if mode == "auto" and request.model.chat_template:
+        return tools  # it reads the conversation, and decides for itself
+    if mode == "auto" and messages and messages[-1].role == "tool":
         return ()
     # Prefer tools not yet called, so that an agent that must call one gets to its last tool.
     called = {message.name for message in this_turn(messages)}

@@ -1,11 +1,13 @@
-"""Build a JSON value that is valid against a caller's JSON Schema.
+"""JSON Schema: reading one, checking a value against it, and building a value that fits it.
 
-    schema -> read (reader) -> choose branches (choices) -> build (builder) -> check (checker)
+    schema -> reader -> builder -> checker       for a model that cannot write JSON
+    schema -> reader -> simplified -> a grammar for a transformer
 
-The language model supplies the words; a seed makes every other choice.
+In a built value the language model supplies the words, and a seed makes every other choice.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from random import Random
 
 from nextword.errors import NextwordError
@@ -13,9 +15,10 @@ from nextword.structured.budget import Budget, BuildError, InvalidError
 from nextword.structured.builder import ValueBuilder
 from nextword.structured.checker import why_invalid
 from nextword.structured.prose import Prose
-from nextword.structured.reader import read_schema, schema_text
+from nextword.structured.reader import read_schema
+from nextword.structured.simplified import Simplified
 
-__all__ = ["build_json", "check_schema", "check_value"]
+__all__ = ["build_json", "check_schema", "check_value", "simplify"]
 
 
 def build_json(schema: object, seed: int, sentence: Callable[[], str], param: str) -> object:
@@ -25,29 +28,36 @@ def build_json(schema: object, seed: int, sentence: Callable[[], str], param: st
     'the cat sat'
     """
     rng = Random(seed)
-    try:
-        with Budget() as budget:
-            prose = Prose(budget.off_the_clock(sentence), rng)
-            return ValueBuilder(rng, prose, budget).build_checked(read_schema(schema_text(schema)))
-    except BuildError as error:
-        raise NextwordError(str(error), code=error.code, param=param) from None
+    with _reported(param), Budget() as budget:
+        prose = Prose(budget.off_the_clock(sentence), rng)
+        return ValueBuilder(rng, prose, budget).build_checked(read_schema(schema))
+
+
+def simplify(schema: object, param: str) -> Iterator[Simplified]:
+    """Forms of `schema` to make a grammar from, the strictest first."""
+    for loose in (False, True):
+        for closed in (True, False):
+            with _reported(param), Budget():
+                simplified = Simplified(read_schema(schema), loose, closed)
+            yield simplified
 
 
 def check_schema(schema: object, param: str) -> None:
     """Raise unless this is a JSON Schema. One that we cannot build for passes."""
-    try:
-        with Budget():
-            read_schema(schema_text(schema))
-    except InvalidError as error:
-        raise NextwordError(str(error), code=error.code, param=param) from None
-    except BuildError:
-        return
+    with suppress(BuildError), _reported(param, InvalidError), Budget():
+        read_schema(schema)
 
 
 def check_value(value: object, schema: object) -> str | None:
     """Why `schema` rejects `value`. None if it does not, or if we cannot follow the schema."""
+    with suppress(BuildError), Budget():
+        return why_invalid(value, read_schema(schema))
+    return None
+
+
+@contextmanager
+def _reported(param: str, kind: type[BuildError] = BuildError) -> Iterator[None]:
     try:
-        with Budget():
-            return why_invalid(value, read_schema(schema_text(schema)))
-    except BuildError:
-        return None
+        yield
+    except kind as error:
+        raise NextwordError(str(error), code=error.code, param=param) from None

@@ -7,11 +7,11 @@ from fractions import Fraction
 from random import Random
 
 from nextword.structured.constraints import Constraints
+from nextword.structured.reader import BOUNDS
 
 SPAN = 99
 MIN_INTEGER, MAX_INTEGER = -(2**63), 2**64 - 1  # what orjson writes
 MAX_FLOAT = sys.float_info.max
-LIMITING = ("multipleOf", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
 
 
 def build_number(constraints: Constraints, rng: Random, attempt: int, *, whole: bool) -> float:
@@ -23,7 +23,7 @@ def build_number(constraints: Constraints, rng: Random, attempt: int, *, whole: 
     else:
         number = _anywhere(constraints, rng, floor, span)
     if number is None:
-        keyword = next(keyword for keyword in LIMITING if keyword in constraints)
+        keyword = next(keyword for keyword in ("multipleOf", *BOUNDS) if keyword in constraints)
         noun = "64-bit integer" if whole else "number"
         raise constraints.unsatisfiable(keyword, f"no {noun} meets it and the other bounds")
     return number

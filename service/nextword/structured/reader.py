@@ -26,7 +26,6 @@ from nextword.structured.budget import (
 from nextword.structured.patterns import read_pattern
 
 TOO_DEEP = f"is nested more than {MAX_SCHEMA_DEPTH} levels deep"
-TOO_LONG = f"is over {MAX_SCHEMA_CHARACTERS:,} characters long"
 TYPES = ("string", "integer", "number", "boolean", "object", "array", "null")
 
 HOLDS_SCHEMA = (
@@ -37,7 +36,7 @@ HOLDS_SCHEMA_LIST = ("allOf", "anyOf", "oneOf", "prefixItems")
 HOLDS_SCHEMA_MAP = ("properties", "patternProperties", "dependentSchemas")
 UNSUPPORTED = ("unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef")
 
-_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
+BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
 _COUNTS = tuple(
     end + counted
     for end in ("min", "max")
@@ -54,7 +53,7 @@ _SHAPES: list[tuple[tuple[str, ...], str, dict[str, Any]]] = [
     (("enum", "prefixItems"), "a list", {"type": "array"}),
     (HOLDS_SCHEMA_MAP, "an object", {"type": "object"}),
     (("$ref", "pattern", "format", "contentEncoding"), "a string", {"type": "string"}),
-    (_BOUNDS, "a finite number", _NUMBER),
+    (BOUNDS, "a finite number", _NUMBER),
     (_COUNTS, "a whole number, 0 or more", {"type": "integer", "minimum": 0}),
     (("multipleOf",), "a number above 0", {**_NUMBER, "exclusiveMinimum": 0}),
     (("uniqueItems",), "true or false", {"type": "boolean"}),
@@ -74,6 +73,8 @@ class Node(dict[str, Any]):
 
     A recursive schema is therefore a graph with cycles: compare Nodes with `is`, never `==`.
     """
+
+    subschemas: list["Node"]  # only the root has this: every Node, itself included
 
     def __init__(self, location: str, **keywords: Any) -> None:
         super().__init__(keywords)
@@ -125,26 +126,22 @@ def _needed_members(node: Node) -> list[Node]:
     return members
 
 
-def schema_text(schema: object) -> str:
-    """The schema as compact JSON, by which it is cached."""
+def read_schema(schema: object) -> Node:
+    """The root Node. It is cached and shared between threads, so nothing may change it."""
     try:
         text = json.dumps(schema, allow_nan=False, separators=(",", ":"))
-        if len(text) > MAX_SCHEMA_CHARACTERS:
-            raise TooComplexError("", "#", TOO_LONG)
     except RecursionError:
         raise TooComplexError("", "#", TOO_DEEP) from None
     except (TypeError, ValueError):
         raise InvalidError("", "#", "holds something that is not JSON") from None
-    return text
+    if len(text) > MAX_SCHEMA_CHARACTERS:
+        raise TooComplexError("", "#", f"is over {MAX_SCHEMA_CHARACTERS:,} characters long")
+    return _read_text(text)
 
 
 @lru_cache(maxsize=64)
-def read_schema(text: str) -> Node:
-    """The root Node. It is shared between threads, so nothing may change it."""
-    try:
-        document = json.loads(text)
-    except RecursionError:
-        raise TooComplexError("", "#", TOO_DEEP) from None
+def _read_text(text: str) -> Node:
+    document = json.loads(text)
     _check_depth(document)
     return _Reader(document).read()
 
@@ -174,7 +171,8 @@ class _Reader:
         # The list grows as it is read: a queue, where recursion would follow `$ref`s too deep.
         for node, schema in self.found:
             self.fill(node, schema)
-        measure_heights([node for node, _ in reversed(self.found)])
+        root.subschemas = [node for node, _ in self.found]
+        measure_heights(root.subschemas[::-1])
         return root
 
     def node(self, schema: object, keyword: str, location: str) -> Node:

@@ -7,122 +7,181 @@ llguidance follows the reply through a grammar and says which tokens can come ne
 import json
 import re
 import textwrap
-from collections.abc import Callable, Mapping
-from copy import deepcopy
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from llguidance import LLMatcher, LLParserLimits, LLTokenizer
+from llguidance import LLMatcher, LLParserLimits, LLTokenizer, TokenizerWrapper
 
+from nextword.background import check_cancelled
 from nextword.errors import NextwordError, quote
-from nextword.json_schema import subschemas
+from nextword.json_schema import PlainEnum
 from nextword.loop.distribution import Distribution, Floats
+from nextword.models.transformer.tokenizer import SubwordTokenizer
 
 # Left to choose its own white space, a small model may write it for ever.
 OPTIONS = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
+# The same goes for the digits of a number.
+LONG_NUMBER = re.compile(rb"(?:[\d.]{18}|\d[eE][+-]?\d\d)$")
+ESCAPE = re.compile(rb"\\.")
 LIMITS = LLParserLimits(verbose_errors=False)
-BOUNDS = {"objects": 1_000, "values": 5_000, "characters": 250_000, "levels": 64}
 MAX_REASON_LENGTH = 300
 
 
-class GrammarMatcher:
-    """One run's place in a grammar."""
+@dataclass
+class Grammar:
+    """What one request allows: a tool call, JSON, free text, or a choice between two of them."""
 
-    def __init__(self, matcher: LLMatcher, param: str) -> None:
-        self._matcher = matcher
-        self._param = param
+    tokenizer: SubwordTokenizer
+    call_format: tuple[str, str, str]
+    param: str
+    call: LLMatcher | None = None
+    answer: LLMatcher | None = None
+    allows_text: bool = False
+    openings: tuple[bytes, ...] = ()  # each tool's call, up to its arguments
+    is_exact: bool = True
+
+    def __call__(self) -> "GrammarMatcher":
+        return GrammarMatcher(self)
+
+
+class GrammarMatcher:
+    """One run's place in a grammar. The model chooses a call or an answer by how it begins."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+        self._call = grammar.call.deep_copy() if grammar.call else None
+        self._answer = grammar.answer.deep_copy() if grammar.answer else None
+        self._is_free = grammar.allows_text  # nothing is masked until a call has begun
+        self._written = b""
 
     def process(self, dist: Distribution, logits: Floats) -> None:
-        allowed = np.frombuffer(self._matcher.compute_logit_bias(), np.uint8, len(logits))
-        _check(self._matcher, "follow the schema", self._param)
-        logits[allowed == 0] = -np.inf
+        if self._is_free:
+            return
+        allowed = np.zeros(len(logits), bool)
+        for matcher in filter(None, (self._call, self._answer)):
+            allowed |= np.frombuffer(matcher.compute_logit_bias(), np.uint8, len(logits)) > 0
+            _check(matcher, "follow the schema", self._grammar.param)
+        if self._is_in_long_number():
+            first = self._grammar.tokenizer.first_bytes
+            # Forbid digits. If the number's bounds need more, forbid only zeros.
+            for digits in (b"0123456789", b"0"):
+                if (others := allowed & ~np.isin(first, list(digits))).any():
+                    allowed = others
+                    break
+        logits[~allowed] = -np.inf
 
     def accept(self, token_id: int) -> None:
-        if not self._matcher.is_stopped():  # once the JSON is whole, only stop tokens follow
-            self._matcher.consume_token(token_id)
+        grammar = self._grammar
+        if not (utf8 := grammar.tokenizer.utf8[token_id]):
+            return  # a special token, such as Llama 3's <|python_tag|>, adds no text
+        self._written += utf8
+        self._call, self._answer = (
+            each if each and each.try_consume_tokens([token_id]) else None
+            for each in (self._call, self._answer)
+        )
+        written = self._written.removeprefix(b" ")
+        if self._call and written.startswith(grammar.call_format[0].encode()):
+            self._is_free = False
+            if self._answer and written.startswith(grammar.openings):
+                self._answer = None
+
+    def _is_in_long_number(self) -> bool:
+        if not LONG_NUMBER.search(self._written[-18:]):
+            return False
+        return ESCAPE.sub(b"", self._written).count(b'"') % 2 == 0  # so not in a string
 
 
 class GuidanceGrammars:
-    def __init__(self, tokenizer: LLTokenizer) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, tokenizer: SubwordTokenizer, call_format: tuple[str, str, str]) -> None:
+        self._tokenizer, self._call_format = tokenizer, call_format
 
-    def json(self, schema: Any, param: str) -> Callable[[], GrammarMatcher]:
-        return self._grammar(f"start: {self._rule(schema, 'the schema', param)}", param)
+    def compile(
+        self, tools: Mapping[str, Any], must_call: bool, schema: Any, param: str
+    ) -> Grammar:
+        grammar = Grammar(self._tokenizer, self._call_format, "tools" if must_call else param)
+        if tools:
+            self._add_calls(grammar, tools, must_call)
+        if must_call:
+            return grammar
+        if schema is None:
+            grammar.allows_text, grammar.param = True, "tools"
+            return grammar
+        rule = self._rule(grammar, schema, "the schema", param)
+        if isinstance(schema, PlainEnum):
+            rule = " | ".join(map(_literal, schema["enum"]))
+        grammar.answer = self._matcher(f"start: {rule}", "the schema", param)
+        return grammar
 
-    def tool_call(self, tools: Mapping[str, Any], param: str) -> Callable[[], GrammarMatcher]:
+    def _add_calls(self, grammar: Grammar, tools: Mapping[str, Any], must_call: bool) -> None:
+        before, between, after = self._call_format
+        space = "" if must_call else '" "? '  # SentencePiece starts a reply with one
         calls, rules = [], []
         for at, (name, schema) in enumerate(tools.items()):
-            opening = f'{{"name": {json.dumps(name)}, "arguments": '
-            calls.append(f'{json.dumps(opening)} arguments_{at} "}}"')
-            rule = self._rule(schema, f"the parameters of {quote(name)}", param)
+            opening = before + name + between
+            grammar.openings += (opening.rstrip().encode(),)
+            calls.append(f"{_literal(opening)} arguments_{at}")
+            rule = self._rule(grammar, schema, f"the parameters of {quote(name)}", "tools")
             rules.append(f"arguments_{at}: {rule}")
-        return self._grammar("\n".join([f"start: {' | '.join(calls)}", *rules]), param)
+        start = f"start: {space}({' | '.join(calls)}) {_literal(after)}"
+        grammar.call = self._matcher("\n".join([start, *rules]), "the tools", "tools")
 
-    def _grammar(self, lark: str, param: str) -> Callable[[], GrammarMatcher]:
-        start = self._compile(lark)
-        _check(start, "compile the schema", param)
-        return lambda: GrammarMatcher(start.deep_copy(), param)
+    def _rule(self, grammar: Grammar, schema: Any, subject: str, param: str) -> str:
+        """A schema as a rule of a Lark grammar: the strictest form of it that compiles."""
+        from nextword.structured import simplify  # slow to import
 
-    def _rule(self, schema: Any, subject: str, param: str) -> str:
-        """A schema as a rule of a Lark grammar, kept to its named properties if that can be."""
-        if problem := _out_of_bounds(schema):
-            raise _unsupported(f"compile {subject}", problem, param)
-        whole, closed = (
-            f"%json {json.dumps(each | {'x-guidance': OPTIONS})}"
-            for each in (schema, _close(schema))
-        )
-        _check(self._compile(f"start: {whole}"), f"compile {subject}", param)
-        return whole if self._compile(f"start: {closed}").is_error() else closed
+        for simplified in simplify(schema, param):
+            check_cancelled()
+            rule = f"%json {json.dumps(simplified.schema | {'x-guidance': OPTIONS})}"
+            with suppress(NextwordError):
+                self._matcher(f"start: {rule}", subject, param)
+                break
+        else:
+            self._matcher(f"start: {rule}", subject, param)  # raises the last form's error
+        grammar.is_exact &= simplified.is_exact
+        return rule
 
-    def _compile(self, lark: str) -> LLMatcher:
+    def _matcher(self, lark: str, subject: str, param: str) -> LLMatcher:
         grammar = LLMatcher.grammar_from_lark(lark)
-        matcher = LLMatcher(self._tokenizer, grammar, log_level=0, limits=LIMITS)
-        matcher.compute_logit_bias()  # some faults show only now
+        matcher = LLMatcher(self._vocabulary, grammar, log_level=0, limits=LIMITS)
+        matcher.compute_logit_bias()  # some errors show only now
+        _check(matcher, f"compile {subject}", param)
         return matcher
 
-
-def _out_of_bounds(schema: object) -> str | None:
-    """llguidance recurses through a schema, and a large enough one would crash the process."""
-    pending: list[tuple[Any, int, bool]] = [(schema, 0, False)]
-    objects = values = characters = 0
-    while pending:
-        value, depth, is_literal = pending.pop()
-        values += 1
-        if isinstance(value, dict):
-            objects += 1
-            characters += sum(map(len, value))
-            pending += [(value[k], depth + 1, is_literal or k in ("const", "enum")) for k in value]
-        elif isinstance(value, list):
-            pending += [(each, depth + 1, is_literal) for each in value]
-        elif isinstance(value, str):
-            characters += len(value)
-        elif is_literal and value and abs(value) > 2**53:
-            return f"it would round the number {value}"
-        for what, count in zip(BOUNDS, (objects, values, characters, depth), strict=True):
-            if count > BOUNDS[what]:
-                return f"it has over {BOUNDS[what]:,} {what}"
-    return None
+    @cached_property
+    def _vocabulary(self) -> LLTokenizer:
+        wrapper = TokenizerWrapper(_TextTokens(self._tokenizer))
+        return LLTokenizer(wrapper, eos_token=self._tokenizer.stop_ids)
 
 
-def _close(schema: Any) -> Any:
-    """JSON Schema allows properties that it does not name, and a model would invent them."""
-    closed = deepcopy(schema)
-    for place, each in subschemas(closed):
-        if "properties" in each and "allOf" not in place:  # its branches share their properties
-            each.setdefault("additionalProperties", False)
-    return closed
+class _TextTokens:
+    """The vocabulary as plain text, so that "<|im_end|>" in a schema is spelled out in pieces."""
+
+    bos_token_id = None
+
+    def __init__(self, tokenizer: SubwordTokenizer) -> None:
+        self.tokens, self.eos_token_id = tokenizer.utf8, tokenizer.stop_ids[0]
+        self._library = tokenizer.for_grammars
+
+    def __call__(self, text: bytes) -> list[int]:
+        library, ids = self._library, []
+        for each in library.tokenize_bytes(text):
+            is_text = self.tokens[each]
+            ids += [each] if is_text else library.greedy_tokenize(library.decode_str([each]))
+        return ids
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _check(matcher: LLMatcher, attempt: str, param: str) -> None:
     if matcher.is_error():
         # What surrounds the reason is about our grammar, which the caller never saw.
-        reason = re.sub(
-            r"(?s)^.*?compile JSON schema: |\n +\d+ \| .*|<non-verbose/>", "", matcher.get_error()
-        )
-        reason = reason.replace("NoExtensionBias", "no token can come next")
-        raise _unsupported(attempt, textwrap.shorten(reason, MAX_REASON_LENGTH), param)
-
-
-def _unsupported(attempt: str, reason: str, param: str) -> NextwordError:
-    message = f"llguidance cannot {attempt}: {reason}."
-    return NextwordError(message, code="unsupported_schema", param=param)
+        reason = matcher.get_error().rpartition("compile JSON schema: ")[2]
+        reason = reason.partition("\n")[0].replace("NoExtensionBias", "no token can come next")
+        message = f"llguidance cannot {attempt}: {textwrap.shorten(reason, MAX_REASON_LENGTH)}."
+        raise NextwordError(message, code="unsupported_schema", param=param)

@@ -10,17 +10,20 @@ from huggingface_hub.errors import DryRunError, LocalEntryNotFoundError
 
 from nextword.errors import NextwordError, quote
 from nextword.models.transformer import checkpoint
+from nextword.models.transformer.chat_template import TEMPLATE_FILES
 
 REPO_ID = re.compile(r"[\w.-]+/[\w.-]+")
 # Code and pickles are never fetched.
-SMALL_FILES = [
-    "chat_template.jinja",
+MAIN_FILES = [
+    TEMPLATE_FILES["default"],
     "config.json",
     "generation_config.json",
     "tokenizer.json",
     "tokenizer_config.json",
     checkpoint.INDEX,
 ]
+# Few models need these two, so a cached model that lacks them still starts without the network.
+SMALL_FILES = [*MAIN_FILES, "special_tokens_map.json", TEMPLATE_FILES["tool_use"]]
 
 
 def snapshot(repo_id: str) -> Path:
@@ -42,8 +45,8 @@ def tokenizer_snapshot(repo_id: str) -> Path:
 
 
 def _cached(repo_id: str) -> Path:
-    folder = Path(snapshot_download(repo_id, local_files_only=True, allow_patterns=SMALL_FILES))
-    if not (folder / "tokenizer.json").exists():
+    folder = Path(snapshot_download(repo_id, local_files_only=True, allow_patterns=MAIN_FILES))
+    if not all((folder / name).exists() for name in ("tokenizer.json", "tokenizer_config.json")):
         raise LocalEntryNotFoundError("The download was not finished.")
     return folder
 

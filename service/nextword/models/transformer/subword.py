@@ -1,4 +1,4 @@
-"""A Hugging Face folder less its weights: a tokenizer, a chat template and stop tokens."""
+"""What a Hugging Face folder holds besides weights: a tokenizer, a chat template, stop tokens."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ SHOWN_CONTEXT = 8  # the model looks at every token, but a trace lists only the 
 
 
 class SubwordModel(Model):
-    """Our transformer is one, and so is anyone's network that gives `logits(ids)`."""
+    """The base of our transformer, and of a user's network that gives `logits(ids)`."""
 
     default_max_tokens = 512
     runs_in_thread = True
@@ -26,8 +26,8 @@ class SubwordModel(Model):
         start_ids = _read_token_ids(folder, "bos_token_id", vocab_size)
         path = folder / "tokenizer.json"
         self.tokenizer = SubwordTokenizer(path, settings, vocab_size, stop_ids, start_ids)
-        self.chat_template = read_chat_template(folder, settings, self.tokenizer)
-        self.grammars = GuidanceGrammars(self.tokenizer.for_grammars)
+        self.chat_template = template = read_chat_template(folder, settings, self.tokenizer)
+        self.grammars = GuidanceGrammars(self.tokenizer, template.call_format)
         self.stop_ids = frozenset(self.tokenizer.stop_ids)
         self.start_id = self.tokenizer.start_id  # stands in for an empty prompt
 
