@@ -77,7 +77,7 @@ def _as_turns(messages: Sequence[Message]) -> list[dict[str, Any]]:
 
 
 def _show_schema(request: Request, turns: list[dict[str, Any]]) -> None:
-    """Add it to the user's last message. A grammar keeps JSON valid, but cannot say what it means."""
+    """Add it to the user's last message. A grammar alone would not tell the model what to say."""
     schema = request.schema
     if schema is None or isinstance(schema, PlainEnum) or request.tool_choice.mode == "required":
         return

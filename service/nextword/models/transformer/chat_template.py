@@ -10,10 +10,10 @@ To the model, a chat is a text to continue. SmolLM2's template ends like this:
 import json
 import re
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -42,6 +42,8 @@ TOOLS_PROMPT = (
     "If none of them fits, answer in plain text."
 )
 RESULT_PROMPT = "The result is: {}\nUse it to answer my question."
+TEXT_EXAMPLE = ("What is the largest ocean?", "The Pacific is the largest ocean.")
+MAX_EXAMPLES = 4  # of calls
 MAX_DEPTH = 100  # of the JSON in tools and calls, which a template may indent
 
 
@@ -128,7 +130,9 @@ class JinjaChatTemplate:
         ]
         tools, tokenizer = [{"type": "function", "function": tool}], self._tokenizer
         prompt, whole = (self.apply(turns[:n], tools, False, 10_000).ids.tolist() for n in (1, 2))
-        reply = whole[len(commonprefix([prompt, whole])) :]
+        reply = whole[
+            next((at for at, each in enumerate(prompt) if each != whole[at]), len(prompt)) :
+        ]
         ids = takewhile(lambda each: each not in tokenizer.stop_ids, reply)
         text = b"".join(tokenizer.utf8[each] for each in ids).decode().strip()
         before, between, after = re.split(r'NAME|\{"KEY": ?1\}', text)
@@ -201,8 +205,20 @@ def _tools_as_text(messages: list[Json], tools: list[Json]) -> list[Json]:
         offer = TOOLS_PROMPT.format("\n".join(_to_json(tool["function"]) for tool in tools))
         if plain[0]["role"] == "system":
             offer = f"{plain.pop(0)['content']}\n\n{offer}"
-        plain.insert(0, {"role": "system", "content": offer})
+        plain[:0] = [{"role": "system", "content": offer}, *_examples(tools)]
     return plain
+
+
+def _examples(tools: list[Json]) -> Iterator[Json]:
+    """Few-shot turns: an answer, then calls. Without them, a small model never calls a tool."""
+    pairs = [TEXT_EXAMPLE]
+    for tool in (each["function"] for each in tools[:MAX_EXAMPLES]):
+        arguments = dict.fromkeys(tool.get("parameters", {}).get("properties") or (), "...")
+        call = _to_json({"name": tool["name"], "arguments": arguments})
+        pairs.append((tool.get("description") or tool["name"], call))
+    for question, answer in pairs:
+        yield {"role": "user", "content": question}
+        yield {"role": "assistant", "content": answer}
 
 
 def _to_json(value: object, ensure_ascii: bool = False, **options: Any) -> str:
