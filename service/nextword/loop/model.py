@@ -159,11 +159,16 @@ class LogitsProcessor(Protocol):
     def accept(self, token_id: int) -> None: ...
 
 
+class Grammar(Protocol):
+    is_exact: bool  # False if it lets through some JSON that its schemas reject
+    call_format: tuple[str, str, str]  # the text before a tool's name, after it, and at the end
+
+    def __call__(self) -> LogitsProcessor:
+        """Start one run."""
+
+
 class Grammars(Protocol):
-    """Each method gives a function that starts a run's processor. An error names `param`."""
-
-    def json(self, schema: Any, param: str) -> Callable[[], LogitsProcessor]:
-        """JSON that fits a schema."""
-
-    def tool_call(self, tools: Mapping[str, Any], param: str) -> Callable[[], LogitsProcessor]:
-        """{"name": ..., "arguments": ...} for any one tool, given each name's schema."""
+    def compile(
+        self, tools: Mapping[str, Any], must_call: bool, schema: Any, param: str
+    ) -> Grammar:
+        """A call to one of the tools, or an answer: JSON that fits `schema`, or text if None."""
