@@ -183,7 +183,7 @@ def read_chat_template(
     if not sources:
         return NoChatTemplate()
     default = sources.get("default", "{{ raise_exception('it has no default template') }}")
-    tool_use = sources.get("tool_use", default)
+    tool_use = sources.get("tool_use") or default
     if not all(isinstance(each, str) and each.strip() for each in (default, tool_use)):
         raise invalid_model(f"The chat template in {folder} is empty.")
     return JinjaChatTemplate(default, tool_use, tokenizer)
