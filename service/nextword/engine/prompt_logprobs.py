@@ -12,7 +12,7 @@ Entries = list[orjson.Fragment | None]
 
 
 def prompt_logprobs(generation: Generation, top: int, log_zero: float) -> list[Entries]:
-    """For each prompt. Each token maps its own id, and those of the `top` likeliest, to an entry."""
+    """For each token of each prompt: its own id and those of the `top` likeliest, described."""
     request, prompts = generation.request, generation.prompts
     tokens = request.n * sum(len(prompt.tokens) for prompt in prompts)
     generation.limits.check_totals(tokens, top + 1, "prompt_logprobs")
@@ -32,12 +32,14 @@ def _entries(model: Model, prompt: Encoding, top: int, log_zero: float) -> Entri
         prompt.ids.tolist(), prompt.tokens, steps, strict=True
     ):
         check_cancelled()
-        # The margin keeps a rounding error from ranking a token below itself.
-        above = (dist.logits() - dist.log_total > logprob + 1e-9).sum() if dist else 0
-        ranked = {token: (max(logprob, log_zero), int(above) + 1)}  # vLLM has this one first
-        for rank, position in enumerate(likeliest(dist, top) if dist else (), 1):
-            other, value = dist.entry(position)  # type: ignore[union-attr]
-            ranked[other] = value, rank
+        # vLLM has the prompt's own token first. After an unseen context, nothing has a rank.
+        ranked: dict[int, tuple[float, int | None]] = {token: (max(logprob, log_zero), None)}
+        if dist:
+            # The margin keeps a rounding error from ranking a token below itself.
+            above = (dist.logits() - dist.log_total > logprob + 1e-9).sum()
+            ranked[token] = max(logprob, log_zero), int(above) + 1
+            for rank, (other, value) in enumerate(map(dist.entry, likeliest(dist, top)), 1):
+                ranked[other] = value, rank
         entry = {
             str(each): {
                 "logprob": value,

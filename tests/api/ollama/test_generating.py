@@ -129,7 +129,18 @@ def test_a_schema_with_nulls_as_go_writes_them(server):
 
 
 def test_thinking_text_and_parallel_calls(ollama, scripted):
-    scripted.set_rules([{"reply": {"reasoning": "Hm.", "text": "Looking.", "tool_calls": CALLS}}])
+    scripted.set_rules(
+        [
+            {
+                "reply": {
+                    "reasoning": "Hm.",
+                    "text": "Looking.",
+                    "tool_calls": CALLS,
+                    "unchecked": True,
+                }
+            }
+        ]
+    )
     message = chat(ollama).message
     assert (message.thinking, message.content) == ("Hm.", "Looking.")
     assert [each.function.arguments for each in message.tool_calls] == [{"city": "Åre"}, {}]
@@ -164,7 +175,7 @@ def test_a_rule_knows_whose_result_is_last(scripted, results, tool):
 def test_line_breaks_stay_inside_their_line(ollama, scripted):
     awkward = "a\nb\rc\x85d\u2028e\u2029f\x0cg 🙂"
     call = {"name": "f", "arguments": '{\n"a":\r\n"\u2028"}'}
-    scripted.set_rules([{"reply": {"text": awkward, "tool_call": call}}])
+    scripted.set_rules([{"reply": {"text": awkward, "tool_call": call, "unchecked": True}}])
     for logprobs in False, True:
         message = chat(ollama, logprobs=logprobs).message
         assert message.content == awkward
@@ -175,7 +186,7 @@ def test_a_cut_call_is_dropped_and_a_broken_one_fails(ollama, scripted):
     cut = chat(ollama, {"num_predict": 3}, tools=[WEATHER])
     assert (cut.done_reason, cut.message.tool_calls) == ("length", None)
     broken = {"name": "f", "arguments": '{"city": '}
-    scripted.set_rules([{"reply": {"text": "Looking.", "tool_call": broken}}])
+    scripted.set_rules([{"reply": {"text": "Looking.", "tool_call": broken, "unchecked": True}}])
     with pytest.raises(ResponseError, match="error parsing tool call") as caught:
         ollama.chat(**ASK)
     assert caught.value.status_code == 500

@@ -18,6 +18,7 @@ from tests.helpers import HELLO
 
 CALLS = [{"name": "find", "arguments": {"id": 7}}, {"name": "log", "arguments": '{"cut": '}]
 EVERYTHING = {"reasoning": "They want an order.", "text": "Let me look.", "tool_calls": CALLS}
+EVERYTHING["unchecked"] = True  # no tools are offered
 WRITTEN = [("find", '{"id":7}'), ("log", '{"cut": ')]
 REFUSAL = {"refusal": "I cannot help with that."}
 FILTERED = {"text": "Partly said", "finish_reason": "content_filter"}

@@ -347,3 +347,15 @@ def test_a_rate_limit_is_worded_as_openai_does(scripted):
     assert (error["type"], error["code"]) == ("requests", "rate_limit_exceeded")
     assert "on requests per min (RPM): Limit 1, Used 1, Requested 1. Please try" in error["message"]
     assert 0 < int(refused.headers["retry-after-ms"]) <= 1000 * int(refused.headers["Retry-After"])
+
+
+def test_a_scenario_catches_a_mistyped_model_in_each_provider_s_words(scripted):
+    scripted.set_rules(models=["gpt-4o"])
+    asked = {"model": "gpt4o", "messages": HELLO}
+    error = scripted.error(ANY_NAME + CHAT, 404, **asked)
+    assert error["message"].startswith("The model `gpt4o` does not exist or you do not have")
+    assert "Did you mean 'gpt-4o'?" in error["message"]
+    assert scripted.error("/openai" + CHAT, 404, **asked)["code"] == "DeploymentNotFound"
+    assert scripted.error(ANY_NAME + "/api/chat", 404, **asked).startswith(
+        "model 'gpt4o' not found"
+    )

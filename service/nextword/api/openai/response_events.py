@@ -165,7 +165,7 @@ class ResponseFormatter(Formatter):
         events.append(self._item_event("added", "in_progress"))
         events += map(self._inner_event, item.opening_events())
 
-        # Written once, with placeholders for the number, the text and the log-probabilities of each token.
+        # Written once, with placeholders for each token's number, text and log-probabilities.
         fields = {**self._place(), "delta": PLACEHOLDER, "logprobs": PLACEHOLDER}
         kind = f"response.{item.delta_event}"
         template = named_event({"type": kind, "sequence_number": PLACEHOLDER, **fields})
