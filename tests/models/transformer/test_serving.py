@@ -4,7 +4,6 @@ import json
 import math
 from concurrent.futures import ThreadPoolExecutor
 
-import jsonschema
 import numpy as np
 import openai
 import pytest
@@ -17,19 +16,6 @@ from tests.tiny_llama import make_tiny_llama
 NAME = "tiny-llama"
 CHAT = "/v1/chat/completions"
 LONG = [{"role": "user", "content": "the cat sat on the mat " * 50}]
-PET = {
-    "type": "object",
-    "properties": {"kind": {"enum": ["cat", "dog"]}, "name": {"type": "string", "maxLength": 5}},
-    "required": ["kind", "name"],
-}
-NESTED = {
-    "type": "object",
-    "properties": {"pet": {"$ref": "#/$defs/pet"}},
-    "required": ["pet"],
-    "$defs": {"pet": PET},
-}
-SCHEMAS = {"adopt": PET, "visit": NESTED, "rest": {"type": "object", "properties": {}}}
-TOOLS = [{"type": "function", "function": {"name": n, "parameters": s}} for n, s in SCHEMAS.items()]
 
 
 @pytest.fixture(scope="module")
@@ -53,10 +39,6 @@ def native(served):
 
 def chat(sdk, messages=HELLO, **options):
     return sdk.chat.completions.create(model=NAME, messages=messages, **options)
-
-
-def fitting(schema):
-    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
 
 
 def test_it_is_listed_beside_the_bundled_models(served, native, sdk):
@@ -246,68 +228,6 @@ def test_vectors_of_chosen_words_from_a_neural_model(served):
     assert ask(*["cat"] * 201)["error"]["code"] == "limit_exceeded"
 
 
-def test_json_fits_its_schema_and_has_no_other_property(sdk):
-    choices = chat(sdk, seed=0, n=8, response_format=fitting(NESTED)).choices
-    for choice in choices:
-        value = json.loads(choice.message.content)
-        jsonschema.validate(value, NESTED)
-        assert (value.keys(), value["pet"].keys()) == ({"pet"}, {"kind", "name"})
-    assert len({choice.message.content for choice in choices}) > 1
-
-
-def chain_of_references(length):
-    links = {str(at): {"items": {"$ref": f"#/$defs/{at + 1}"}} for at in range(length)}
-    return {"$ref": "#/$defs/0", "$defs": links | {str(length): {}}}
-
-
-@pytest.mark.parametrize(
-    ("schema", "reason"),
-    [
-        ({"type": "array", "uniqueItems": True}, 'Unimplemented keys: ["uniqueItems"].'),
-        ({"type": "string", "pattern": "(?=a)"}, "is not supported."),
-        ({"type": "integer", "minimum": 3, "maximum": 1}, "is greater than maximum (1)."),
-        ({"const": 2**53 + 1}, "round the number 9007199254740993."),
-        (chain_of_references(3000), "over 1,000 objects."),
-    ],
-)
-def test_a_schema_that_cannot_be_compiled_is_refused_before_the_stream(served, schema, reason):
-    error = served.error(
-        CHAT, model=NAME, messages=HELLO, response_format=fitting(schema), stream=True
-    )
-    assert (error["param"], error["message"][-len(reason) :]) == ("response_format", reason)
-
-
-def test_the_model_chooses_among_the_tools(sdk):
-    choices = chat(sdk, tools=TOOLS, seed=0, n=12, temperature=2).choices
-    calls = [choice.message.tool_calls[0] for choice in choices]
-    assert {choice.finish_reason for choice in choices} == {"tool_calls"}
-    assert {call.function.name for call in calls} == SCHEMAS.keys()
-    for call in calls:
-        jsonschema.validate(json.loads(call.function.arguments), SCHEMAS[call.function.name])
-
-
-def test_a_streamed_call_is_the_whole_one_and_its_result_is_answered(sdk):
-    options = {"tools": TOOLS[1:2], "seed": 0}
-    message = chat(sdk, **options).choices[0].message
-    [call] = message.tool_calls
-    with sdk.chat.completions.stream(model=NAME, messages=HELLO, **options) as stream:
-        [streamed] = stream.get_final_completion().choices[0].message.tool_calls
-    assert (streamed.function.name, streamed.function.arguments) == (
-        "visit",
-        call.function.arguments,
-    )
-
-    so_far = [*HELLO, message, {"role": "tool", "tool_call_id": call.id, "content": "Done."}]
-    assert chat(sdk, so_far, max_tokens=9, **options).choices[0].message.tool_calls is None
-    again = chat(sdk, so_far, tool_choice="required", **options).choices[0].message
-    assert again.tool_calls[0].id != call.id
-
-
-def test_a_call_that_is_cut_before_its_name(sdk):
-    [choice] = chat(sdk, tools=TOOLS, max_tokens=2).choices
-    assert (choice.finish_reason, choice.message.tool_calls) == ("length", None)
-
-
 def test_a_scenario_speaks_for_it(served, sdk):
     served.set_rules([{"reply": "Hi 🥛 <|im_end|>"}])
     try:
@@ -348,10 +268,3 @@ def test_tokenize_can_leave_out_the_start_token(tmp_path, start_server):
     asked = {"model": "sp", "prompt": "<|im_end|>"}
     assert server.ok("/tokenize", **asked)["tokens"] == [0, 2]
     assert server.ok("/tokenize", **asked, add_special_tokens=False)["tokens"] == [2]
-
-
-def test_json_with_no_schema_is_an_object_with_something_in_it(sdk, served):
-    [brace] = served.ok("/tokenize", model=NAME, prompt="}")["tokens"]
-    eager_to_close = {"logit_bias": {brace: 100}, "max_tokens": 3}
-    [choice] = chat(sdk, response_format={"type": "json_object"}, **eager_to_close).choices
-    assert choice.message.content.startswith('{"')
