@@ -88,11 +88,11 @@ def test_usage_and_metrics(scripted):
     ("body", "cause"),
     [
         ({}, "Missing required parameter: 'input'"),
-        ({"input": ["a", ""]}, "empty"),
+        ({"input": ["a", ""]}, "Invalid 'input[1]': input cannot be an empty string."),
         ({"input": []}, "must be a string"),
         ({"input": ["a", [1]]}, "must be a string"),
         ({"input": [-1]}, "negative"),
-        ({"input": ["a"] * 2049}, "2048"),
+        ({"input": ["a"] * 2049}, "array length must be 2048 or less."),
         ({"input": "a " * 8193, "model": SMALL}, "8192"),
         ({"input": [[1] * 8000] * 38}, "300000"),
         ({"input": "é" * 5_000_000}, "characters"),

@@ -17,7 +17,6 @@ from nextword.engine.embeddings import (
     EmbeddingRequest,
     Vectors,
 )
-from nextword.engine.limits import check
 from nextword.errors import NextwordError
 from nextword.fields import choice, integer, parsed
 from nextword.json_text import Json
@@ -32,9 +31,14 @@ MAX_INPUT_TOKENS = 8192  # for each of those models
 
 def parse_inputs(value: Any) -> list[str] | list[list[int]]:
     inputs = parse_prompts(value)
-    check(len(inputs), MAX_INPUTS, "input", "inputs in one batch")
+    if len(inputs) > MAX_INPUTS:
+        message = f"Invalid 'input': array length must be {MAX_INPUTS} or less."
+        raise NextwordError(message, code="limit_exceeded", param="input")
+    if "" in inputs:
+        place = "input" if value == "" else f"input[{value.index('')}]"
+        raise NextwordError(f"Invalid '{place}': input cannot be an empty string.", param="input")
     if not all(inputs):
-        raise ValidationError("cannot be, or hold, an empty string or an empty list")
+        raise ValidationError("cannot hold an empty list")
     if any(isinstance(each, list) and min(each) < 0 for each in inputs):
         raise ValidationError("cannot hold a negative token id")
     return inputs

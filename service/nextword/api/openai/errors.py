@@ -130,7 +130,8 @@ def _context_overflow(error: ContextLengthError) -> str:
 
 def _rate_limited(error: RateLimitError) -> str:
     limit, remaining, _ = error.allowances[error.kind]
-    where = f"for organization org-nextword on {error.kind} per min ({error.kind[0].upper()}PM)"
+    unit = f"{error.kind} per min ({error.kind[0].upper()}PM)"
+    where = f"for this model in organization org-nextword on {unit}"
     if error.requested > limit:
         return (
             f"Request too large {where}: Limit {limit}, Requested {error.requested}. "
