@@ -31,7 +31,7 @@ notebook: $(VENV)/has-server ## Write the lab's notebook again, from docs/lab.md
 test-firefox: $(VENV)/has-test $(VENV)/has-firefox ## The playground; needs Firefox and geckodriver
 	$(BIN)/pytest tests/playground/firefox $(ARGS)
 
-test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab's page and notebook, with the real chat model
+test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab's page and notebook, with GPT-2
 	$(BIN)/pytest tests/lab $(ARGS)
 
 test-peers: $(VENV)/has-test $(VENV)/has-peers ## Against KenLM, NLTK, transformers and schemathesis
@@ -59,11 +59,12 @@ $(VENV)/has-test $(VENV)/has-firefox $(VENV)/has-lint $(VENV)/has-lab $(VENV)/ha
 	$(BIN)/python -m pip install --quiet -e ".[$*]"
 	@touch $@
 
-$(FRAMEWORKS_VENV)/has-frameworks: pyproject.toml tests/frameworks/requirements.txt
+$(FRAMEWORKS_VENV)/has-frameworks: pyproject.toml $(wildcard tests/frameworks/*.txt)
 	$(PYTHON) -m venv $(FRAMEWORKS_VENV)
 	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet uv
 	$(FRAMEWORKS_VENV)/bin/uv pip install --quiet --python $(FRAMEWORKS_VENV) \
-		-e ".[transformer]" -e ./client -r tests/frameworks/requirements.txt
+		-e ".[transformer]" -e ./client -r tests/frameworks/requirements.txt \
+		--override tests/frameworks/overrides.txt
 	@touch $@
 
 $(AI_SDK)/node_modules: $(AI_SDK)/package.json

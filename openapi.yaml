@@ -877,6 +877,63 @@ paths:
                 value:
                   input: Hello!
                   seed: 0
+  /v1/responses/input_tokens:
+    post:
+      tags:
+      - OpenAI
+      operationId: count_input_tokens
+      summary: Count the tokens that the same request would have as its input, before any truncation.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InputTokensReply'
+        default:
+          $ref: '#/components/responses/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /models/{name}/v1/responses/input_tokens:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: count_input_tokens_for_model
+      summary: Count the tokens that the same request would have as its input, before any truncation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InputTokensReply'
+        default:
+          $ref: '#/components/responses/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
   /v1/responses/{id}:
     get:
       tags:
@@ -903,7 +960,7 @@ paths:
       tags:
       - OpenAI
       operationId: delete_response
-      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      summary: Delete a stored response. Those that continue it keep their whole conversation.
       parameters:
       - in: path
         required: true
@@ -952,7 +1009,7 @@ paths:
       tags:
       - Under a model's URL
       operationId: delete_response_for_model
-      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      summary: Delete a stored response. Those that continue it keep their whole conversation.
       parameters:
       - in: path
         required: true
@@ -2098,6 +2155,136 @@ paths:
                 value:
                   input: Hello!
                   seed: 0
+  /openai/responses/input_tokens:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: count_input_tokens_azure
+      summary: Count the tokens that the same request would have as its input, before any truncation.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InputTokensReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /openai/v1/responses/input_tokens:
+    post:
+      tags:
+      - Azure OpenAI
+      operationId: count_input_tokens_azure_v1
+      summary: Count the tokens that the same request would have as its input, before any truncation.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InputTokensReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /models/{name}/openai/responses/input_tokens:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: count_input_tokens_azure_for_model
+      summary: Count the tokens that the same request would have as its input, before any truncation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InputTokensReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
+  /models/{name}/openai/v1/responses/input_tokens:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: count_input_tokens_azure_v1_for_model
+      summary: Count the tokens that the same request would have as its input, before any truncation.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InputTokensReply'
+        default:
+          $ref: '#/components/responses/Error'
+      security:
+      - {}
+      - apiKey: []
+      - api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResponseRequest'
+            examples:
+              hello:
+                value:
+                  input: Hello!
+                  seed: 0
   /openai/responses/{id}:
     get:
       tags:
@@ -2128,7 +2315,7 @@ paths:
       tags:
       - Azure OpenAI
       operationId: delete_response_azure
-      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      summary: Delete a stored response. Those that continue it keep their whole conversation.
       parameters:
       - in: path
         required: true
@@ -2179,7 +2366,7 @@ paths:
       tags:
       - Azure OpenAI
       operationId: delete_response_azure_v1
-      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      summary: Delete a stored response. Those that continue it keep their whole conversation.
       parameters:
       - in: path
         required: true
@@ -2236,7 +2423,7 @@ paths:
       tags:
       - Under a model's URL
       operationId: delete_response_azure_for_model
-      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      summary: Delete a stored response. Those that continue it keep their whole conversation.
       parameters:
       - in: path
         required: true
@@ -2299,7 +2486,7 @@ paths:
       tags:
       - Under a model's URL
       operationId: delete_response_azure_v1_for_model
-      summary: Delete a stored response. Later responses keep their own copy of the conversation.
+      summary: Delete a stored response. Those that continue it keep their whole conversation.
       parameters:
       - in: path
         required: true
@@ -2658,6 +2845,637 @@ paths:
                   - the cat sat
                   - a cat ran
                   dimensions: 8
+  /v1beta/models/{id}:generateContent:
+    post:
+      tags:
+      - Gemini
+      operationId: generate_content
+      summary: Answer a conversation with a sentence, with JSON, or with a function call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GenerateContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1beta/models/{id}:generateContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: generate_content_for_model
+      summary: Answer a conversation with a sentence, with JSON, or with a function call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GenerateContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1beta/models/{id}:streamGenerateContent:
+    post:
+      tags:
+      - Gemini
+      operationId: stream_generate_content
+      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1beta/models/{id}:streamGenerateContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: stream_generate_content_for_model
+      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1beta/models/{id}:countTokens:
+    post:
+      tags:
+      - Gemini
+      operationId: count_content_tokens
+      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TotalTokensReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1beta/models/{id}:countTokens:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: count_content_tokens_for_model
+      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TotalTokensReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1beta/models/{id}:embedContent:
+    post:
+      tags:
+      - Gemini
+      operationId: embed_content
+      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedContentRequest'
+            examples:
+              tea:
+                value:
+                  content:
+                    parts:
+                    - text: Tea is hot.
+                  outputDimensionality: 8
+  /models/{name}/v1beta/models/{id}:embedContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: embed_content_for_model
+      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedContentRequest'
+            examples:
+              tea:
+                value:
+                  content:
+                    parts:
+                    - text: Tea is hot.
+                  outputDimensionality: 8
+  /v1beta/models/{id}:batchEmbedContents:
+    post:
+      tags:
+      - Gemini
+      operationId: batch_embed_contents
+      summary: Give each text a vector. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchEmbedReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchEmbedRequest'
+            examples:
+              tea:
+                value:
+                  requests:
+                  - content:
+                      parts:
+                      - text: Tea is hot.
+                    outputDimensionality: 8
+  /models/{name}/v1beta/models/{id}:batchEmbedContents:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: batch_embed_contents_for_model
+      summary: Give each text a vector. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchEmbedReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchEmbedRequest'
+            examples:
+              tea:
+                value:
+                  requests:
+                  - content:
+                      parts:
+                      - text: Tea is hot.
+                    outputDimensionality: 8
+  /v1beta/models:
+    get:
+      tags:
+      - Gemini
+      operationId: list_gemini_models
+      summary: List the names that can be asked for, all on one page.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModelsReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+  /models/{name}/v1beta/models:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_gemini_models_for_model
+      summary: List the names that can be asked for, all on one page.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModelsReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+  /v1beta/models/{id}:
+    get:
+      tags:
+      - Gemini
+      operationId: show_gemini_model
+      summary: Describe one name.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModel'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+  /models/{name}/v1beta/models/{id}:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: show_gemini_model_for_model
+      summary: Describe one name.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModel'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
   /api/chat:
     post:
       tags:
@@ -3297,7 +4115,7 @@ paths:
       tags:
       - Operation
       operationId: metrics
-      summary: Give Prometheus metrics under vLLM's names, summed over this server's workers.
+      summary: Give Prometheus metrics under vLLM's names, and failures by status, over all workers.
       responses:
         '200':
           description: Success.
@@ -3324,13 +4142,14 @@ paths:
       - Only with --testing
       operationId: set_scenario
       summary: Lay a scenario over the one that the server started with, and start its counts again.
+      description: Like every route, this also works below /scopes/ID/, for that scope alone.
       responses:
         '200':
           description: Success.
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/DoneReply'
+                $ref: '#/components/schemas/ScenarioReply'
         default:
           $ref: '#/components/responses/Error'
       requestBody:
@@ -3361,6 +4180,21 @@ paths:
                 $ref: '#/components/schemas/RequestsReply'
         default:
           $ref: '#/components/responses/Error'
+  /testing/verify:
+    post:
+      tags:
+      - Only with --testing
+      operationId: verify
+      summary: List the unused rules, unmatched requests and bad scripted calls. Each is listed once.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProblemsReply'
+        default:
+          $ref: '#/components/responses/Error'
   /testing:
     delete:
       tags:
@@ -3376,6 +4210,56 @@ paths:
                 $ref: '#/components/schemas/DoneReply'
         default:
           $ref: '#/components/responses/Error'
+  /testing/functions/{id}:
+    get:
+      tags:
+      - Only with --testing
+      operationId: wait_for_call
+      summary: 'Wait a few seconds for a request whose answer is `{"function": NUMBER}`.'
+      description: The id is the scenario's. Once that has been replaced, this is a 404.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CallsReply'
+        default:
+          $ref: '#/components/responses/Error'
+    post:
+      tags:
+      - Only with --testing
+      operationId: answer_call
+      summary: Give the answer that a request is waiting for.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DoneReply'
+        default:
+          $ref: '#/components/responses/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AnswerRequest'
+            examples: {}
   /v1/messages:
     post:
       tags:
@@ -3617,6 +4501,15 @@ components:
       - error
       - request_id
       additionalProperties: true
+    GeminiErrorReply:
+      type: object
+      properties:
+        error:
+          type: object
+          description: '`code`, `message`, `status` and sometimes `details`.'
+      required:
+      - error
+      additionalProperties: true
     OllamaErrorReply:
       type: object
       properties:
@@ -3790,6 +4683,34 @@ components:
       - token
       - message
       additionalProperties: true
+    Word:
+      type: object
+      properties:
+        word:
+          type: string
+        start:
+          type: integer
+          description: In characters (code points) of the text as sent.
+        end:
+          type: integer
+        logprob:
+          type:
+          - number
+          - 'null'
+        unknown:
+          type: boolean
+          description: Some of it is outside the vocabulary, and was scored as `<unk>`.
+        logprob_corrected:
+          type:
+          - number
+          - 'null'
+      required:
+      - word
+      - start
+      - end
+      - logprob
+      - unknown
+      additionalProperties: true
     ScoreReply:
       type: object
       properties:
@@ -3842,6 +4763,10 @@ components:
           - $ref: '#/components/schemas/Impossible'
           - type: 'null'
           description: The first step of probability 0.
+        words:
+          type: array
+          items:
+            $ref: '#/components/schemas/Word'
         model:
           type: string
       required:
@@ -3911,6 +4836,10 @@ components:
           - $ref: '#/components/schemas/Impossible'
           - type: 'null'
           description: The first step of probability 0.
+        words:
+          type: array
+          items:
+            $ref: '#/components/schemas/Word'
       required:
       - logprob
       - perplexity
@@ -4463,7 +5392,7 @@ components:
           anyOf:
           - type: object
           - type: 'null'
-          description: Rows as [token, probability] pairs, faults and all.
+          description: Rows as [token, probability] pairs, even if it is not valid.
         csv:
           anyOf:
           - type: string
@@ -4681,6 +5610,17 @@ components:
       - usage
       - seed
       additionalProperties: true
+    InputTokensReply:
+      type: object
+      properties:
+        object:
+          type: string
+        input_tokens:
+          type: integer
+      required:
+      - object
+      - input_tokens
+      additionalProperties: true
     DeletedReply:
       type: object
       properties:
@@ -4814,6 +5754,91 @@ components:
       - eos_token
       - unk_token
       - vocab_size
+      additionalProperties: true
+    GenerateContentReply:
+      type: object
+      properties:
+        candidates:
+          type: array
+          items:
+            type: object
+          description: Each has `content` and a `finishReason`.
+        usageMetadata:
+          type: object
+        modelVersion:
+          type: string
+        responseId:
+          type: string
+      required:
+      - candidates
+      - usageMetadata
+      - modelVersion
+      - responseId
+      additionalProperties: true
+    TotalTokensReply:
+      type: object
+      properties:
+        totalTokens:
+          type: integer
+        promptTokensDetails:
+          type: array
+          items:
+            type: object
+      required:
+      - totalTokens
+      - promptTokensDetails
+      additionalProperties: true
+    EmbedContentReply:
+      type: object
+      properties:
+        embedding:
+          type: object
+          description: With `values`.
+      required:
+      - embedding
+      additionalProperties: true
+    BatchEmbedReply:
+      type: object
+      properties:
+        embeddings:
+          type: array
+          items:
+            type: object
+      required:
+      - embeddings
+      additionalProperties: true
+    GeminiModel:
+      type: object
+      properties:
+        name:
+          type: string
+        displayName:
+          type: string
+          description: The model behind this name.
+        inputTokenLimit:
+          type: integer
+        outputTokenLimit:
+          type: integer
+        supportedGenerationMethods:
+          type: array
+          items:
+            type: string
+      required:
+      - name
+      - displayName
+      - inputTokenLimit
+      - outputTokenLimit
+      - supportedGenerationMethods
+      additionalProperties: true
+    GeminiModelsReply:
+      type: object
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/GeminiModel'
+      required:
+      - models
       additionalProperties: true
     OllamaChatReply:
       type: object
@@ -4957,6 +5982,10 @@ components:
           description: It changes when the model's file does.
         details:
           type: object
+        capabilities:
+          type: array
+          items:
+            type: string
       required:
       - name
       - model
@@ -4964,6 +5993,7 @@ components:
       - size
       - digest
       - details
+      - capabilities
       additionalProperties: true
     TagsReply:
       type: object
@@ -5018,10 +6048,14 @@ components:
       - status
       - version
       additionalProperties: true
-    DoneReply:
+    ScenarioReply:
       type: object
-      properties: {}
-      required: []
+      properties:
+        id:
+          type: string
+          description: Needed only if an answer is a `function`.
+      required:
+      - id
       additionalProperties: true
     RequestsReply:
       type: object
@@ -5030,13 +6064,40 @@ components:
           type: array
           items:
             type: object
-          description: 'Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, `body_truncated`, `reply_truncated` and `disconnected`.'
+          description: 'Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, `rule`, `body_truncated`, `reply_truncated` and `disconnected`.'
         dropped:
           type: integer
           description: Older ones not kept.
       required:
       - requests
       - dropped
+      additionalProperties: true
+    ProblemsReply:
+      type: object
+      properties:
+        problems:
+          type: array
+          items:
+            type: string
+          description: Empty if the test may pass.
+      required:
+      - problems
+      additionalProperties: true
+    DoneReply:
+      type: object
+      properties: {}
+      required: []
+      additionalProperties: true
+    CallsReply:
+      type: object
+      properties:
+        calls:
+          type: array
+          items:
+            type: object
+          description: None or one, with `call`, `function` and `request`.
+      required:
+      - calls
       additionalProperties: true
     MessageUsage:
       type: object
@@ -5386,12 +6447,29 @@ components:
           - 'null'
           default: ''
           description: Context, which is not scored.
+        bos:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Keep a transformer's start token in front of the prompt.
         eos:
           type:
           - boolean
           - 'null'
-          default: true
-          description: Score the `</s>` that closes the text.
+          description: Score the stop token after the text. The default is true, but not on subword models.
+        words:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Also score each stretch between white space.
+        cache_salt:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: Only requests with the same salt share a prefix cache.
         text:
           type:
           - string
@@ -5927,7 +7005,8 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
+          maximum: 2.0
+          description: Below 1 sharpens the distribution; 0 is greedy.
         top_k:
           type:
           - integer
@@ -6043,6 +7122,38 @@ components:
           anyOf:
           - type: object
           - type: 'null'
+        n:
+          type:
+          - integer
+          - 'null'
+          default: 1
+          minimum: 1
+          description: How many choices; choice i uses the seed plus i.
+        structured_outputs:
+          description: '`json`, `json_object` or `choice`.'
+          anyOf:
+          - type: object
+          - type: 'null'
+        guided_json:
+          description: A JSON Schema.
+          anyOf:
+          - type: object
+          - type: string
+          - type: 'null'
+        guided_choice:
+          description: The reply is one of these.
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        prompt_logprobs:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 20
+          description: Score the prompt, with this many alternatives.
         prompt:
           description: Text or token ids, or a batch of either.
           anyOf:
@@ -6061,13 +7172,6 @@ components:
                 type: integer
                 minimum: 0
           - type: 'null'
-        n:
-          type:
-          - integer
-          - 'null'
-          default: 1
-          minimum: 1
-          description: How many choices; choice i uses the seed plus i.
         echo:
           type:
           - boolean
@@ -6097,7 +7201,8 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
+          maximum: 2.0
+          description: Below 1 sharpens the distribution; 0 is greedy.
         top_k:
           type:
           - integer
@@ -6213,6 +7318,38 @@ components:
           anyOf:
           - type: object
           - type: 'null'
+        n:
+          type:
+          - integer
+          - 'null'
+          default: 1
+          minimum: 1
+          description: How many choices; choice i uses the seed plus i.
+        structured_outputs:
+          description: '`json`, `json_object` or `choice`.'
+          anyOf:
+          - type: object
+          - type: 'null'
+        guided_json:
+          description: A JSON Schema.
+          anyOf:
+          - type: object
+          - type: string
+          - type: 'null'
+        guided_choice:
+          description: The reply is one of these.
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        prompt_logprobs:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 20
+          description: Score the prompt, with this many alternatives.
         messages:
           description: A model that cannot read them has them fix its draws, with the seed.
           anyOf:
@@ -6239,13 +7376,12 @@ components:
               required:
               - role
             minItems: 1
-        n:
+        continue_final_message:
           type:
-          - integer
+          - boolean
           - 'null'
-          default: 1
-          minimum: 1
-          description: How many choices; choice i uses the seed plus i.
+          default: false
+          description: Go on with the assistant's last message.
         logprobs:
           type:
           - boolean
@@ -6262,6 +7398,11 @@ components:
           description: And this many alternatives.
         response_format:
           description: '`text`, `json_object` or `json_schema`.'
+          anyOf:
+          - type: object
+          - type: 'null'
+        web_search_options:
+          description: Not supported.
           anyOf:
           - type: object
           - type: 'null'
@@ -6299,7 +7440,8 @@ components:
           - 'null'
           default: 1.0
           minimum: 0.0
-          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
+          maximum: 2.0
+          description: Below 1 sharpens the distribution; 0 is greedy.
         top_k:
           type:
           - integer
@@ -6462,6 +7604,11 @@ components:
           minimum: 0
           maximum: 20
           description: Give them, with this many alternatives.
+        reasoning:
+          description: Only a script reasons.
+          anyOf:
+          - type: object
+          - type: 'null'
         tools:
           description: Functions and custom tools to call.
           anyOf:
@@ -6601,6 +7748,63 @@ components:
       required:
       - tokens
       additionalProperties: true
+    GenerateContentRequest:
+      type: object
+      properties:
+        contents:
+          description: A last turn from the model is continued.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: object
+          - type: 'null'
+        systemInstruction:
+          description: The system prompt.
+          anyOf:
+          - type: object
+          - type: 'null'
+        tools:
+          description: With `functionDeclarations` to call.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: object
+          - type: 'null'
+        toolConfig:
+          description: Whether to call one.
+          anyOf:
+          - type: object
+          - type: 'null'
+        generationConfig:
+          description: Sampling, schemas and thinking.
+          anyOf:
+          - type: object
+          - type: 'null'
+      additionalProperties: true
+    EmbedContentRequest:
+      type: object
+      properties:
+        content:
+          description: Its `parts` make one text.
+          anyOf:
+          - type: object
+      required:
+      - content
+      additionalProperties: true
+    BatchEmbedRequest:
+      type: object
+      properties:
+        requests:
+          description: Each is a body for `embedContent`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+      required:
+      - requests
+      additionalProperties: true
     OllamaChatRequest:
       type: object
       properties:
@@ -6608,6 +7812,13 @@ components:
           type: string
           maxLength: 256
           description: With or without `:latest`. Under a model's URL it is only echoed.
+        keep_alive:
+          description: It is checked, but a model stays loaded.
+          anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         stream:
           type:
           - boolean
@@ -6631,9 +7842,12 @@ components:
           default: true
           description: False leaves out a script's reasoning.
           anyOf:
-          - type:
-            - boolean
-            - string
+          - type: boolean
+          - enum:
+            - high
+            - medium
+            - low
+            - max
           - type: 'null'
         logprobs:
           type:
@@ -6682,6 +7896,13 @@ components:
           type: string
           maxLength: 256
           description: With or without `:latest`. Under a model's URL it is only echoed.
+        keep_alive:
+          description: It is checked, but a model stays loaded.
+          anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         stream:
           type:
           - boolean
@@ -6705,9 +7926,12 @@ components:
           default: true
           description: False leaves out a script's reasoning.
           anyOf:
-          - type:
-            - boolean
-            - string
+          - type: boolean
+          - enum:
+            - high
+            - medium
+            - low
+            - max
           - type: 'null'
         logprobs:
           type:
@@ -6758,6 +7982,13 @@ components:
           type: string
           maxLength: 256
           description: With or without `:latest`. Under a model's URL it is only echoed.
+        keep_alive:
+          description: It is checked, but a model stays loaded.
+          anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         input:
           description: A text, or a batch.
           anyOf:
@@ -6789,6 +8020,13 @@ components:
           type: string
           maxLength: 256
           description: With or without `:latest`. Under a model's URL it is only echoed.
+        keep_alive:
+          description: It is checked, but a model stays loaded.
+          anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         prompt:
           type:
           - string
@@ -6822,6 +8060,22 @@ components:
           - type: object
       required:
       - scenario
+      additionalProperties: false
+    AnswerRequest:
+      type: object
+      properties:
+        call:
+          type: integer
+          minimum: 0
+          description: The number of the call.
+        answer:
+          description: What the function gave.
+          anyOf:
+          - type: object
+          - type: string
+      required:
+      - answer
+      - call
       additionalProperties: false
     MessagesRequest:
       type: object
@@ -7033,6 +8287,12 @@ components:
         application/json:
           schema:
             $ref: '#/components/schemas/AnthropicErrorReply'
+    GeminiError:
+      description: An error.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/GeminiErrorReply'
     OllamaError:
       description: An error.
       content:
@@ -7051,3 +8311,7 @@ components:
       type: apiKey
       in: header
       name: x-api-key
+    x-goog-api-key:
+      type: apiKey
+      in: header
+      name: x-goog-api-key

@@ -20,10 +20,9 @@ RULE = {"match": {"contains": "Fail"}, "reply": {"error": {"status": 418, "body"
 
 @pytest.fixture(scope="module")
 def in_process():
-    scenario = read_scenario({"rules": [RULE]})
-    return create_app(
-        Service(Catalog([BUNDLED])), scenario=scenario, access_log=False
-    ).test_client()
+    service = Service(Catalog([BUNDLED]))
+    service.use_scenario(read_scenario({"rules": [RULE]}))
+    return create_app(service, access_log=False).test_client()
 
 
 @pytest.mark.parametrize(

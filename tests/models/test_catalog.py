@@ -94,7 +94,7 @@ def test_a_slow_load_holds_up_only_its_own_model(tmp_path, monkeypatch):
     monkeypatch.setattr(catalog, "load", lambda path: may_finish.wait(20) and load(path))
     (tmp_path / "slow.json").write_text(saying("late"))
     slow = eventually(lambda: models.entries().get("slow"))
-    assert models.entry("toy").get().order == 2
+    assert models.find("toy").get().order == 2
     assert not slow.settled.is_set()
     may_finish.set()
     assert "late" in slow.get().rows
@@ -126,5 +126,4 @@ def test_a_named_model_that_cannot_be_served_stops_the_start(tmp_path, specs, me
 
 def test_a_model_from_the_hub_also_answers_to_its_full_id():
     models = Catalog([], [specs.Located("name", specs.BUNDLED / "toy.json", "Owner/Name")])
-    models.set_aliases({"gpt-4o": "Owner/Name"})
-    assert [models.entry(each).name for each in ("Owner/Name", "gpt-4o")] == ["name", "name"]
+    assert models.find("Owner/Name").name == "name"

@@ -10,11 +10,18 @@ import requests
 from nextword_client import Client
 from tests.helpers import HELLO, SEED_0
 from tests.shipping.programs import files_under, installed, new_venv, run, serving
+from tests.tiny_llama import make_tiny_llama
 
 PROJECTS = {"server": ".", "client": "client"}
 COMES_WITH_A_VENV = {"pip", "setuptools"}
 REQUESTS_AND_ITS_NEEDS = {"requests", "certifi", "charset-normalizer", "idna", "urllib3"}
 
+A_USERS_MODEL = """
+vocabulary = ["tea", "</s>"]
+
+def predict(context):
+    return {"</s>" if context[-1] == "tea" else "tea": 1}
+"""
 A_USERS_TEST = """
 import requests
 
@@ -108,6 +115,35 @@ def test_the_bundled_models_are_served(url, client):
     chat = {"model": "assistant", "messages": HELLO, "seed": 0}
     reply = requests.post(f"{url}/v1/chat/completions", json=chat, timeout=60).json()
     assert reply["choices"][0]["message"]["content"]
+
+
+def check_models_of_ones_own(nextword, folder, *more):
+    """Serve a function, a network that is large enough to run on a thread, and any others."""
+    (folder / "mine.py").write_text(A_USERS_MODEL)
+    (folder / "text.txt").write_text("Tea is hot. Tea is good.")
+    large = ["--kind=neural", "--dim=256", "--hidden=2048", "--epochs=1"]
+    run(nextword, "train", "text.txt", "-o", "large.safetensors", *large, cwd=folder)
+    specs = ["mine.py", "large.safetensors", *more]
+    options = [f"--model={each}" for each in specs]
+    with serving(nextword, "serve", "--port=0", *options, cwd=folder) as (_, url):
+        client = Client(url)
+        assert client.generate(model="mine").text == "tea"
+        for name in (each.partition(".")[0] for each in specs):
+            written = client.generate(model=name, seed=0, max_tokens=5, ignore_eos=True)
+            scored = client.score(tokens=written.tokens, model=name)
+            assert scored.logprob == pytest.approx(written.logprob)
+
+
+def test_a_function_and_a_large_network_need_no_extra(server_bin, tmp_path):
+    assert "numba" not in installed(server_bin / "python")
+    check_models_of_ones_own(server_bin / "nextword", tmp_path)
+
+
+def test_the_extra_adds_the_transformer(requirements, tmp_path):
+    source = str(requirements["server"])
+    extra = f"nextword[transformer] @ {source}" if "://" in source else f"{source}[transformer]"
+    make_tiny_llama(tmp_path / "tiny")
+    check_models_of_ones_own(new_venv(tmp_path / "venv", extra) / "nextword", tmp_path, "tiny")
 
 
 def test_the_playground_is_served(url, repository):

@@ -22,7 +22,6 @@ from nextword.api.native import analysis, convert, generate, inspect, models, sc
 from nextword.errors import HangUpError, NextwordError, did_you_mean, quote
 from nextword.playground import playground
 from nextword.simulation.faults import SimulatedError
-from nextword.simulation.scenario import Scenario
 
 PUBLIC_ROUTES = (
     *generate.routes,
@@ -94,7 +93,6 @@ class App(Flask):
 def create_app(
     service: Service,
     *,
-    scenario: Scenario | None = None,
     reload_scenario: Callable[[], None] | None = None,
     api_key: str | None = None,
     cors_origins: Sequence[str] = (),
@@ -113,8 +111,6 @@ def create_app(
         HTTPException, lambda error: provider_error_reply(_flask_error(error))
     )
 
-    if scenario:
-        service.use_scenario(scenario)
     if reload_scenario:
         app.before_request(reload_scenario)
     if for_testing:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nextword.background import CHECK_SECONDS, Task, ThreadPool, check_cancelled, current_task
-from nextword.errors import HangUpError, ModelNotFoundError, NextwordError, quote
+from nextword.errors import HangUpError, NextwordError, quote
 from nextword.loop.model import Model
 from nextword.models.formats import MODEL_FILE
 from nextword.models.report import error_report
@@ -107,7 +107,6 @@ class Catalog:
         self.folders = list(folders)
         self.named = list(named)
         self._full_ids = {each.full_id: each.name for each in self.named if each.full_id}
-        self.aliases: Mapping[str, str] = {}
         # A transformer's folder is not followed, as each worker would load a copy of its own.
         self._read_once = {name: (_source(path),) for name, path, _ in self.named if path.is_dir()}
         self._scanning = threading.Lock()
@@ -129,25 +128,8 @@ class Catalog:
                 self._rescan()
         return self._entries
 
-    def names(self) -> list[str]:
-        return [*self.entries(), *self.aliases]
-
     def find(self, name: str) -> Entry | None:
-        name = self.aliases.get(name, name)
         return self.entries().get(self._full_ids.get(name, name))
-
-    def entry(self, name: str) -> Entry:
-        entry = self.find(name)
-        if entry is None:
-            raise ModelNotFoundError(name, self.names())
-        return entry
-
-    def set_aliases(self, aliases: Mapping[str, str]) -> None:
-        for alias, name in aliases.items():
-            if name not in self._entries and name not in self._full_ids:
-                why = ModelNotFoundError(name, list(self._entries)).message
-                raise NextwordError(f"aliases.{alias}: {why}", code="invalid_scenario")
-        self.aliases = aliases
 
     def _scan(self) -> dict[str, Sources]:
         found = scan(self.folders)
