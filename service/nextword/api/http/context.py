@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 from wsgiref.types import WSGIEnvironment
 
 from flask import Request
@@ -124,18 +124,19 @@ class RequestContext:
         """The model with this name or alias."""
         return self.service.catalog.find(self.service.aliases.get(name, name))
 
+    def entry(self, name: str) -> Entry:
+        if entry := self.find_model(name):
+            return entry
+        raise ModelNotFoundError(name, [*self.service.catalog.entries(), *self.service.aliases])
+
     def provider_entry(self, name: str) -> Entry:
         """The model that answers when a provider's client asks for this name."""
         self._check_provider_name(name)
-        name = self.url_model or name
-        return self.find_model(name) or self._no_such_model(name)
+        return self.entry(self.url_model or name)
 
     def _check_provider_name(self, name: str | None) -> None:
         if name and (names := self.service.provider_names) and name not in names:
             raise ModelNotFoundError(name, names)
-
-    def _no_such_model(self, name: str) -> NoReturn:
-        raise ModelNotFoundError(name, [*self.service.catalog.entries(), *self.service.aliases])
 
     def model(self, default: str = DEFAULT_MODEL) -> Model:
         """The model that the request names or brings."""
@@ -145,8 +146,7 @@ class RequestContext:
             sent = self.body["table"]
             is_arpa = isinstance(sent, str) and "\\data\\" in sent
             return self.compute(lambda: parse_inline_arpa(sent) if is_arpa else Table(sent))
-        name = self.url_model or self.body.get("model", default)
-        entry = self.find_model(name) or self._no_such_model(name)
+        entry = self.entry(self.url_model or self.body.get("model", default))
         self.model_name = entry.name
         return entry.get()
 

@@ -74,7 +74,7 @@ def _read(csv: str) -> dict[str, Any]:
 
 
 def _convert_invalid_file(context: RequestContext) -> dict[str, object] | None:
-    source, *rivals = context.provider_entry(context.model_name).sources
+    source, *rivals = context.entry(context.model_name).sources
     with suppress(NextwordError, OSError):
         if not rivals and source.path.stat().st_size <= context.service.limits.body_bytes:
             document = read_table_file(source.path)
