@@ -47,11 +47,39 @@ def test_two_tabs_keep_each_other_s_edits(visitor, page):
         expect(page.get_by_label("Row <s>, probability 1")).to_have_value("0.5")
 
 
+def test_undo_leaves_another_tab_s_edits_alone(visitor, page):
+    visitor.open(view="table")
+    visitor.enter("Row the, probability 1", "0.4")
+    with page.context.new_page() as other:
+        other.goto(visitor.text("#link"))
+        other.get_by_label("Row the, probability 2").fill("0.4")
+        expect(page.get_by_label("Row the, probability 2")).to_have_value("0.4")
+    page.keyboard.press("Control+z")
+    visitor.settle()
+    assert visitor.download()["the"][:2] == [["cat", 0.4], ["dog", 0.4]]
+    expect(page.locator("#undo")).to_be_disabled()
+
+
+def test_back_does_not_store_a_deleted_table_again(visitor, page):
+    visitor.open(table={"<s>": [["</s>", 1]]})
+    visitor.press("Table")
+    visitor.press("Delete table")
+    for view in ["#table", "#write"]:
+        page.go_back()
+        expect(page.locator(view)).to_be_visible()
+        expect(page.locator("#problem")).to_contain_text("deleted")
+    assert page.evaluate("localStorage.length") == 0
+
+
 def test_a_table_that_the_browser_cannot_keep_is_said_to_be_at_risk(visitor, page):
     visitor.open(view="table")
     page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('Full'); }; }")
     visitor.enter("Row the, probability 1", "0.4")
     expect(page.locator("#unsaved")).to_be_visible()
+    assert visitor.download()["the"][0] == ["cat", 0.4]
+    expect(page).to_have_url(re.compile("table=%7B"))
+    page.once("dialog", lambda warning: warning.accept())
+    visitor.reload()
     assert visitor.download()["the"][0] == ["cat", 0.4]
 
 

@@ -2,6 +2,13 @@
 
 from playwright.sync_api import expect
 
+DEVICE_WIDTH = "width=device-width, initial-scale=1"
+OVERFLOWING = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1).length"
+SLICED_WORDS = """(sentence) => {
+    const edge = sentence.getBoundingClientRect().top;
+    const boxes = [...sentence.querySelectorAll(".chip")].map((e) => e.getBoundingClientRect());
+    return boxes.filter(({ top, bottom }) => top < edge - 1 && bottom > edge + 1).length;
+}"""
 OVERLAPPING_NODES = """() => {
     const boxes = [...document.querySelectorAll("#graph .node rect")].map((rect) => rect.getBBox());
     const meet = (a, b) =>
@@ -53,22 +60,29 @@ def test_swagger_ui_renders_with_no_request_leaving_the_server(visitor, page):
     page.locator('[data-path="/generate"]').click()
     expect(page.get_by_role("button", name="Try it out")).to_be_visible()
     page.wait_for_load_state("networkidle")
+    expect(page.locator("meta[name=viewport]")).to_have_attribute("content", DEVICE_WIDTH)
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert visitor.complaints == []
 
 
-def test_on_a_phone_an_error_is_on_top_and_the_filters_are_beside_the_ruler(visitor, page):
-    visitor.expect_refusal(400)
-    page.set_viewport_size({"width": 390, "height": 720})
-    visitor.open()
+def test_on_a_phone_nothing_is_sliced_or_covered(visitor, page):
+    visitor.expect_error(400)
+    page.set_viewport_size({"width": 360, "height": 720})
+    visitor.open(temperature=1.05, prompt="the cat sat on " * 9, at=7)
+    assert page.locator("#sentence").evaluate(SLICED_WORDS) == 0
     page.get_by_label("Min-p").evaluate("(slider) => slider.scrollIntoView({block: 'end'})")
     for part in ["#ruler", ".filters"]:
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert page.eval_on_selector_all(".filters label, .filters span", OVERFLOWING) == 0
 
-    visitor.enter("Prompt", "hello")
+    visitor.enter("Prompt", "hello" * 10)
     page.mouse.wheel(0, 300)
-    expect(page.locator("#problem")).to_be_in_viewport(ratio=1)
-    page.locator("#problem").evaluate("(banner) => banner.style.pointerEvents = 'auto'")
-    page.locator("#problem").click(trial=True)  # which waits until nothing covers it
+    problem, play = page.locator("#problem"), page.locator("#play")
+    expect(problem).to_be_in_viewport(ratio=0.99)
+    problem.click(trial=True)  # which waits until nothing covers it
+    box = problem.bounding_box()
+    assert box["y"] + box["height"] <= play.bounding_box()["y"]
 
 
 def test_on_a_projector_no_caption_and_no_chosen_word_is_cut_short(visitor, page):
@@ -79,5 +93,4 @@ def test_on_a_projector_no_caption_and_no_chosen_word_is_cut_short(visitor, page
     visitor.open(table=table, temperature=1.05)
     assert visitor.text("#bars .chosen .name") == word
     assert visitor.text(".pointer").endswith(word)
-    overflowing = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1).length"
-    assert page.eval_on_selector_all(".stages .title, .stages p, .stages .chip", overflowing) == 0
+    assert page.eval_on_selector_all(".stages .title, .stages p, .stages .chip", OVERFLOWING) == 0

@@ -70,7 +70,7 @@ def test_the_lines_carry_a_large_table(visitor, run_lines):
 @needs_curl
 def test_the_key_is_asked_for_and_never_shown(visitor, page, start_server, run_lines):
     visitor.url = start_server(api_key=KEY).url
-    visitor.expect_refusal(401)
+    visitor.expect_error(401)
     page.goto(visitor.url)
     field = page.get_by_role("dialog").get_by_label("API key")
     field.fill("wröng ✓")

@@ -18,7 +18,7 @@ def open_file(visitor, name, content):
 
 
 def test_a_broken_row_is_explained_beside_it_refused_and_mended(visitor, page):
-    visitor.expect_refusal(400)
+    visitor.expect_error(400)
     visitor.open(view="table")
     field = page.get_by_label("Row the, probability 1")
     field.fill("0.4")
@@ -27,12 +27,15 @@ def test_a_broken_row_is_explained_beside_it_refused_and_mended(visitor, page):
 
     visitor.press("Write")
     assert "sums to 0.9" in visitor.text("#problem")
-    visitor.press("Table")
+    visitor.press("Mend the table")
     visitor.press("Rescale")
     expect(field).to_have_value("0.4444")
     assert visitor.text("#verdict").startswith("Valid")
     visitor.enter("Row the, probability 1", "half")
     assert "the text 'half'" in visitor.text(".row .error")
+    visitor.enter("Row the, probability 1", "3")
+    assert "nextword" not in visitor.text(".row .error")
+    assert "If it is a count, rescaling" in visitor.text(".row .error")
 
 
 def test_entries_and_rows_can_be_added_and_removed(visitor, page):
@@ -126,6 +129,28 @@ def test_typing_back_what_a_cell_showed_gives_back_its_value(visitor):
     assert visitor.download() == THIRDS
 
 
+def test_a_cell_takes_a_decimal_comma_and_a_percentage(visitor):
+    visitor.open(view="table", table=THIRDS)
+    for at, text in enumerate(["0,5", "42.9%", "7,1 %"], 1):
+        visitor.enter(f"Row <s>, probability {at}", text)
+    assert visitor.download()["<s>"] == [["a", 0.5], ["b", 0.429], ["c", 0.071]]
+
+
+def test_a_downloaded_csv_file_opens_as_it_was_saved(visitor, page):
+    visitor.open(view="table", table=THIRDS)
+    visitor.press("Add an entry to row a")
+    page.keyboard.type("b")
+    visitor.press("Undo")
+    visitor.enter("Row <s>, probability 3", "")
+    open_file(visitor, "saved.csv", visitor.download("CSV").encode())
+    assert visitor.chosen_model == "your table 2"
+    assert visitor.download() == THIRDS | {"<s>": [["a", 1 / 3], ["b", 1 / 3], ["c", 0]]}
+
+    visitor.enter("Row b, token 1", "")
+    visitor.press("Download CSV")
+    assert visitor.text("#notice").startswith("Row b has a blank")
+
+
 def test_every_remedy_does_something(visitor, page):
     visitor.open(view="table", table={"<s>": [["", 1]], "a": [["a", 0], ["</s>", 0]]})
     visitor.press("Type a word")
@@ -135,7 +160,7 @@ def test_every_remedy_does_something(visitor, page):
 
 
 def test_a_spreadsheet_of_counts_is_opened_rescaled_and_saved(visitor):
-    visitor.expect_refusal(400)
+    visitor.expect_error(400)
     visitor.open(view="table")
     counts = "from;to;count\n<s>;thé;3\n<s>;1984;1\nthé;</s>;2\n1984;</s>;5\n"
     open_file(visitor, "counts.csv", counts.encode("cp1252"))

@@ -1,5 +1,6 @@
 """The Score and Lengths views."""
 
+import math
 from itertools import pairwise
 
 import pytest
@@ -39,6 +40,33 @@ def test_score_explains_an_impossible_step_and_an_underflow(visitor):
     assert "why we add logs" in visitor.text(".figures")
 
 
+def test_score_gives_advice_about_the_page_and_a_new_sample_each_time(visitor, page, server):
+    visitor.open(view="score", text="the")
+    assert "Untick “Count the stop at the end”" in visitor.text(".explanation")
+    for seed in range(2):
+        visitor.press("Let the model write one")
+        text = server.ok("/generate", seed=seed)["text"]
+        expect(page.get_by_label("Text to score")).to_have_value(text)
+
+
+def test_score_colours_by_word(visitor, page, server):
+    text = "Hello, how are you?"
+    visitor.open(view="score", model="assistant", text=text)
+    page.get_by_label("Colour by word").check()
+    expect(page.locator(".scored bdi")).to_have_text([*text.split(), "</s>"])
+    score = server.ok("/score", **visitor.request)
+    logprobs = [*(word["logprob"] for word in score["words"]), score["logprobs"][-1]]
+    chances = list(map(math.exp, logprobs))
+    assert list(map(float, visitor.texts(".scored small"))) == pytest.approx(chances, rel=0.05)
+
+
+def test_a_broken_second_model_is_named_beside_the_first_s_score(visitor):
+    visitor.expect_error(400)
+    visitor.open(view="score", text="the cat", versus_table='{"<s>": {"</s>": 0.9}}')
+    assert visitor.texts("#scores h2") == ["Surprise of toy", "No score from your table"]
+    assert "sums to 0.9" in visitor.text("#scores .error")
+
+
 def test_the_opening_sample_is_possible_even_if_the_cap_cut_it_short(visitor, page):
     letters = [chr(0x4E00 + number) for number in range(70)]
     rows = {a: [[b, 1]] for a, b in pairwise(["<s>", *letters, "</s>"])}
@@ -73,6 +101,12 @@ def test_lengths_sets_samples_beside_exact_figures(visitor):
     assert sum(int(bar.split(": ")[1].split()[0]) for bar in bars) == 1000
     assert visitor.texts("#comparison .greedy .value")[:2] == ["0% ± 0", "20.0 ± 0.0"]
     assert visitor.texts("#comparison .sample .value")[:2] == ["100% ± 0", "5.3 ± 1.0"]
+
+
+def test_both_medians_count_the_runs_that_never_stop(visitor):
+    start = [["</s>", 0.4], ["a", 0.2], ["x", 0.4]]
+    visitor.open(view="lengths", table={"<s>": start, "a": [["</s>", 1]], "x": [["x", 1]]})
+    assert length_figures(visitor)["Median"] == ["1", "1"]
 
 
 def test_lengths_of_a_table_that_never_stops_and_of_an_ngram_model(visitor, page):

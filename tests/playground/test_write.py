@@ -1,6 +1,7 @@
 """The Write view: stepping, the graph and the ruler."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -112,6 +113,26 @@ def test_the_ruler_shows_what_the_filters_do(visitor, page):
     expect(page.locator(RULER)).to_have_text(["cat", "dog"])
 
 
+@pytest.mark.parametrize("temperature", [1, 1.5])
+def test_the_ruler_shows_a_cut_among_the_tokens_that_it_does_not_name(visitor, server, temperature):
+    visitor.open(model="assistant", prompt="I think the", top_p=0.5, temperature=temperature, at=2)
+    row = server.ok("/stages/distribution", model="assistant", context=["<s>", "I", "think", "the"])
+    chances = sorted((chance for _, chance in row["distribution"]), reverse=True)
+    kept = server.ok("/generate", **visitor.request)["trace"][0]["kept"]
+    cut = f"{len(chances) - kept} rarer tokens: {sum(chances[:kept]):.3f} to 1.000"
+    assert visitor.texts("#ruler .dropped title") == [cut]
+
+
+@pytest.mark.parametrize("button", ["step", "play"])
+def test_the_buttons_start_from_a_new_run_s_start_before_it_has_loaded(visitor, page, button):
+    visitor.open(at=20)
+    release = visitor.hold("/generate")
+    page.locator("#new-seed").click()
+    page.locator(f"#{button}").click()
+    expect(page).to_have_url(re.compile("seed=1&at=4$"))
+    release()
+
+
 def test_greedy_draws_nothing_and_circles_to_the_cap(visitor, page):
     visitor.open()
     page.get_by_label("Decoding").select_option("greedy")
@@ -147,7 +168,7 @@ def test_a_row_of_75000_words_is_filtered(visitor, start_server, tmp_path):
     table = {"<s>": first} | {word: {"</s>": 1} for word in words}
     (tmp_path / "wide.json").write_text(json.dumps(table))
     visitor.url = start_server("--tables", tmp_path).url
-    visitor.expect_refusal(400)  # the table is too large to analyze
+    visitor.expect_error(400)  # the table is too large to analyze
 
     visitor.open(model="wide", top_k=3)
     assert "keep 3 of 75,000" in visitor.text(".stages li:nth-child(3) .title")
@@ -167,11 +188,13 @@ def test_awkward_tokens_stay_text_and_keep_their_order(visitor, page, server):
     assert page.locator("img").count() == 0
 
 
-def test_a_refusal_is_shown_until_it_is_mended(visitor, page):
-    visitor.expect_refusal(400)
+def test_an_unknown_word_is_an_error_that_offers_known_ones(visitor, page):
+    visitor.expect_error(400)
     visitor.open(prompt="the zebra")
     assert "zebra" in page.get_by_role("alert").text_content()
-    visitor.enter("Prompt", "the")
+    assert visitor.texts("#problem button") == ["the", "a"]
+    visitor.press("the")
+    expect(page.get_by_label("Prompt")).to_have_value("the")
     expect(page.locator("#problem")).to_be_hidden()
     assert visitor.written == ["dog"]
 
@@ -228,7 +251,7 @@ def test_a_value_out_of_range_is_explained(visitor, page):
     visitor.open(temperature=9)
     assert "temperature is left out: it takes a number from 0 to 3" in visitor.text("#notice")
     visitor.enter("Cap", "900")
-    assert visitor.text("#notice") == "Cap takes a whole number from 1 to 500, so it stays at 20."
+    assert visitor.text("#notice") == "Cap takes a whole number from 1 to 512, so it stays at 20."
     expect(page.locator("#write [name=max_tokens]")).to_have_value("20")
 
 

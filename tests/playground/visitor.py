@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from urllib.parse import urlencode
 
 import pytest
@@ -63,7 +64,7 @@ class Visitor:
         self.page.goto("about:blank")
         return complaints
 
-    def expect_refusal(self, status):
+    def expect_error(self, status):
         """Chromium logs each failed request as an error, even one that the page handles."""
         self._expected.add(f"status of {status}")
 
@@ -129,6 +130,11 @@ class Visitor:
     @property
     def written(self):
         return self.texts("#sentence button")
+
+    @property
+    def request(self):
+        """The body in the curl line."""
+        return json.loads(shlex.split(self.text("#curl"))[-1])
 
     @property
     def chosen_model(self):

@@ -5,7 +5,11 @@ from pathlib import PurePosixPath
 from flask import Blueprint, Response, request, send_from_directory
 
 playground = Blueprint(
-    "playground", __name__, static_folder="static", static_url_path="/playground"
+    "playground",
+    __name__,
+    static_folder="static",
+    static_url_path="/playground",
+    template_folder="templates",  # for /docs; the blueprint that is registered first wins
 )
 
 # Nothing inline, nothing from elsewhere, and no way for a script to turn a string into HTML.

@@ -74,7 +74,7 @@ def test_back_returns_from_a_view_a_model_and_the_docs(tab):
     assert tab.texts("#sentence .chip") == ["<s>", "the", "dog"]
 
 
-def test_the_key_is_asked_for_again_after_a_refusal_or_escape(tab, start_server):
+def test_the_key_is_asked_for_again_after_a_wrong_one_or_escape(tab, start_server):
     tab.driver.get(start_server(api_key="sesame").url)
     field = tab.find("#key")
     eventually(field.is_displayed)

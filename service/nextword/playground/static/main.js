@@ -9,7 +9,7 @@ import { followAddress } from "./shell/address.js";
 import { showCode } from "./shell/code.js";
 import { showControls } from "./shell/controls.js";
 import { showProblem } from "./shell/messages.js";
-import { listModels, modelNamed, showMenus } from "./shell/models.js";
+import { hasListChanged, isWatched, listModels, modelNamed, showMenus } from "./shell/models.js";
 import { change, onChange, redraw, settings } from "./shell/settings.js";
 import "./shell/theme.js";
 import { showTable } from "./table/view.js";
@@ -17,6 +17,8 @@ import { pause } from "./write/player.js";
 import { showWrite } from "./write/view.js";
 
 const VIEWS = { write: showWrite, score: showScore, table: showTable, lengths: showLengths };
+const WITHIN_A_RUN = ["at", "word", "layer", "head"];
+const POLL_MILLISECONDS = 1500;
 const main = document.querySelector("main");
 let latest = new AbortController();
 
@@ -27,7 +29,7 @@ async function refresh(changes) {
   const { signal } = latest;
 
   main.setAttribute("aria-busy", "true");
-  const isSameRun = Object.keys(changes).every((name) => name === "at");
+  const isSameRun = Object.keys(changes).every((name) => WITHIN_A_RUN.includes(name));
   if (!isSameRun) listModels();
   showTabs();
   showMenus();
@@ -44,7 +46,7 @@ async function refresh(changes) {
     if (signal.aborted) return;
     pause();
     showCode(null);
-    showProblem(error);
+    showProblem(error, reload);
   }
   main.setAttribute("aria-busy", "false");
 }
@@ -57,13 +59,23 @@ function showTabs() {
   }
 }
 
-for (const tab of all("[data-view]")) tab.onclick = () => change({ view: tab.dataset.view });
-byId("retry").onclick = () => {
+function reload() {
   listModels();
   redraw();
-};
-// The user may be back from editing a served file.
-addEventListener("focus", async () => (await listModels()) && redraw());
+}
+
+const reloadIfChanged = async () => (await hasListChanged()) && reload();
+
+/** A student edits a function beside the page, and sees each save without a click. */
+async function watch() {
+  if (!document.hidden && [settings.model, settings.versus].some(isWatched))
+    await reloadIfChanged();
+  setTimeout(watch, POLL_MILLISECONDS);
+}
+
+for (const tab of all("[data-view]")) tab.onclick = () => change({ view: tab.dataset.view });
+addEventListener("focus", reloadIfChanged); // the user may be back from editing any served file
 addEventListener("resize", debounced(redraw, 100));
 onChange(refresh);
 followAddress();
+watch();

@@ -4,7 +4,7 @@ import { byId, classes, fill, html, svg } from "../lib/dom.js";
 import { draw, label, line, sizeOf, SMALL_TYPE, textWidth } from "../lib/drawing.js";
 import { decimal } from "../lib/format.js";
 import { chip, visible } from "../lib/tokens.js";
-import { get, keepRefusal, post } from "../shell/api.js";
+import { get, keepApiError, post } from "../shell/api.js";
 import { pathOf } from "../shell/models.js";
 import { keepingLatest } from "../shell/results.js";
 import { change, settings } from "../shell/settings.js";
@@ -24,7 +24,7 @@ const loadPoints = keepingLatest(async ({ name }, _, { signal }) => {
 });
 
 const loadNeighbours = keepingLatest(async ({ source }, { word }, { signal }) =>
-  word ? post("/similar", { ...source, word, top: NEIGHBOURS }, signal).catch(keepRefusal) : {},
+  word ? post("/similar", { ...source, word, top: NEIGHBOURS }, signal).catch(keepApiError) : {},
 );
 
 export async function loadVectors(model) {

@@ -23,6 +23,15 @@ export function percent(share) {
   return `${Number((share * 100).toFixed(1))}%`;
 }
 
+/** For tight places. */
+export function wholePercent(share) {
+  return share < 0.005
+    ? "<1%"
+    : share >= 0.995 && share < 1
+      ? ">99%"
+      : `${Math.round(share * 100)}%`;
+}
+
 const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
 
 export function ordinal(rank) {

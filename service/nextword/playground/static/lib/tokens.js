@@ -12,6 +12,16 @@ export const isMarker = (token) => token === START || token === END || /^<\|.+\|
 /** A token may be a space or start with one, and a space cannot be seen. */
 export const visible = (token) => token.replaceAll("\n", "↵").replace(/^\s|\s$/g, "␣");
 
+/** The text of each subword token. The bytes of a character go to the token that completes it. */
+export function textsOf(tokens) {
+  const decoder = new TextDecoder();
+  return tokens.map((token) => {
+    const isBytes = /^(<0x[\dA-F]{2}>)+$/.test(token);
+    if (!isBytes) return decoder.decode() + token;
+    return decoder.decode(Uint8Array.from(token.match(/0x../g), Number), { stream: true });
+  });
+}
+
 export function chip(token, marks = {}) {
   return html(
     "bdi",

@@ -3,7 +3,8 @@
 import { html } from "../lib/dom.js";
 import { chance } from "../lib/format.js";
 import { chip, likeliest } from "../lib/tokens.js";
-import { keepRefusal, post } from "../shell/api.js";
+import { keepApiError, post } from "../shell/api.js";
+import { reworded } from "../shell/wording.js";
 
 const MAX_LISTED = 8;
 
@@ -19,7 +20,7 @@ export async function explain({ source }, { impossible, unknown }, signal) {
   }
   const { context, message, step } = impossible;
   const { distribution } = await post("/stages/distribution", { ...source, context }, signal).catch(
-    keepRefusal,
+    keepApiError,
   );
   return html(
     "div",
@@ -28,7 +29,7 @@ export async function explain({ source }, { impossible, unknown }, signal) {
       "p",
       {},
       html("b", {}, `Token ${step + 1} is impossible. `),
-      message,
+      reworded(message),
       " One zero makes the whole product zero.",
     ),
     distribution &&

@@ -3,7 +3,7 @@
 
 import { toJson } from "../lib/literal.js";
 import { parseTable } from "../table/document.js";
-import { adopt, isGone, yourTable } from "../table/yours.js";
+import { adopt, isGone, isSaved, yourTable } from "../table/yours.js";
 import { SERVER } from "./api.js";
 import { showNotice } from "./messages.js";
 import { READERS } from "./readers.js";
@@ -54,7 +54,8 @@ function record() {
 function write(method, state) {
   written = { ...state };
   const recorded = written;
-  history[method](recorded, "", link(recorded).url);
+  const wasSaved = [state.model, state.versus].every(isSaved);
+  history[method]({ screen: recorded, wasSaved }, "", link(recorded).url);
   clearTimeout(resting);
   resting = setTimeout(() => {
     resting = null;
@@ -65,9 +66,10 @@ function write(method, state) {
 function restore() {
   clearTimeout(resting);
   written = resting = null;
-  const { state } = history;
-  const isUsable = state && !isGone(state.model) && !isGone(state.versus);
-  const { found, complaints } = isUsable ? { found: state, complaints: [] } : readLink();
+  const { screen, wasSaved } = history.state ?? {};
+  // A saved table that is gone was deleted, and stays so. An unsaved one lives on in the address.
+  const isUsable = screen && (wasSaved || ![screen.model, screen.versus].some(isGone));
+  const { found, complaints } = isUsable ? { found: screen, complaints: [] } : readLink();
   change({ ...DEFAULTS, ...found });
   showNotice(complaints.join(" "));
 }

@@ -2,14 +2,15 @@
 
 import { toJson } from "../lib/literal.js";
 import { askForKey, authorization } from "./key.js";
+import { reworded } from "./wording.js";
 
 export const SERVER = new URL(".", location.href).href.replace(/\/$/, "");
 
-/** The server's own answer of no, as opposed to no answer. */
+/** An error that the server sent, as opposed to a failure to reach it. */
 export class ApiError extends Error {
-  constructor(message, status) {
-    super(message);
-    this.status = status;
+  constructor({ message, code, details }, status) {
+    super(reworded(message));
+    Object.assign(this, { code, details, status });
   }
 }
 
@@ -29,14 +30,14 @@ export async function* stream(path, body, signal) {
     unfinished = lines.pop();
     for (const line of lines.filter((each) => each.startsWith("data: "))) {
       const event = JSON.parse(line.slice("data: ".length));
-      if (event.error) throw new ApiError(event.error.message);
+      if (event.error) throw new ApiError(event.error);
       yield event;
     }
   }
 }
 
-/** For `.catch`, where the page can do without a reply that the server declines to give. */
-export function keepRefusal(error) {
+/** For `.catch`, where the page can do without the reply: it gives the server's error as a value. */
+export function keepApiError(error) {
   if (error instanceof ApiError) return error;
   throw error;
 }
@@ -64,7 +65,7 @@ async function send(path, options) {
   }
   const reply = await response.json().catch(() => null);
   throw new ApiError(
-    reply?.error?.message ?? `The server answered with status ${response.status}.`,
+    reply?.error ?? { message: `The server answered with status ${response.status}.` },
     response.status,
   );
 }

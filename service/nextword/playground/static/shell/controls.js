@@ -13,6 +13,7 @@ export const FILTERS = ["temperature", "top_k", "top_p", "min_p"];
 const controls = all("main [name]");
 const beingTyped = new Set();
 
+export const setPrompt = (prompt) => change({ prompt, at: DEFAULTS.at });
 export const isTypedInto = (control) => ["text", "textarea", "number"].includes(control.type);
 
 export function showControls() {
@@ -21,10 +22,18 @@ export function showControls() {
     control.disabled = settings.decoding === "greedy" && FILTERS.includes(control.name);
     if (control.type === "checkbox") control.checked = value;
     else if (!beingTyped.has(control)) {
-      control.value = control.name === "top_k" ? value || "" : (value ?? "");
+      control.value = control.name === "top_k" ? value || "" : (value ?? control.defaultValue);
     }
   }
   for (const readout of all("[data-shows]")) readout.textContent = settings[readout.dataset.shows];
+}
+
+/** Show in a view's controls what it uses for the settings that are null. */
+export function showDefaults(view, values) {
+  for (const control of all("[name]", byId(view))) {
+    if (control.name in values) control.defaultValue = values[control.name];
+  }
+  showControls();
 }
 
 /** Make a control's value the setting. The result is false if the setting cannot take it. */

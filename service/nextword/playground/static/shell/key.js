@@ -3,7 +3,7 @@
 import { byId } from "../lib/dom.js";
 import { thisTab } from "./memory.js";
 
-let key = thisTab.recall("key");
+let key = thisTab.get("key");
 let asking = null;
 
 export const usesKey = () => key !== null;
@@ -31,7 +31,7 @@ function ask() {
     dialog.onsubmit = (event) => {
       event.preventDefault();
       key = byId("key").value.trim();
-      thisTab.remember("key", key);
+      thisTab.set("key", key);
       event.target.reset();
       dialog.close();
       resolve();

@@ -12,9 +12,9 @@ function attempt(action, otherwise) {
 
 function memory(storageName) {
   return {
-    recall: (name) => attempt(() => window[storageName].getItem(PREFIX + name), null),
-    /** Null forgets the name. The result is false if the browser refused, as it does when full. */
-    remember: (name, value) =>
+    get: (name) => attempt(() => window[storageName].getItem(PREFIX + name), null),
+    /** Null removes the name. The result is false if the browser refused, as it does when full. */
+    set: (name, value) =>
       attempt(() => {
         if (value === null) window[storageName].removeItem(PREFIX + name);
         else window[storageName].setItem(PREFIX + name, value);

@@ -14,27 +14,38 @@ const RESCAN = 600; // milliseconds within which every worker of the server sees
 let served = [];
 let listing = null;
 
-/** Ask the server again, and say whether its files have changed. */
+const isNews = (models) => JSON.stringify(models) !== JSON.stringify(served);
+
 export function listModels() {
-  let isNews = false;
   const asked = get("/models").then(async ({ models }) => {
-    isNews = served.length > 0 && JSON.stringify(models) !== JSON.stringify(served);
-    if (isNews) await new Promise((resolve) => setTimeout(resolve, RESCAN));
+    if (served.length && isNews(models)) await new Promise((done) => setTimeout(done, RESCAN));
     if (listing === asked) served = models;
     showMenus();
     return models;
   });
   listing = asked;
-  return asked.then(
-    () => isNews,
-    () => false, // `modelNamed` reports the failure, if the list is needed
-  );
+  asked.catch(() => {}); // `modelNamed` reports the failure, if the list is needed
 }
+
+export const hasListChanged = () =>
+  get("/models").then(
+    ({ models }) => isNews(models),
+    () => false,
+  );
+
+/** A function's file is watched, and so is any that is invalid, loading or missing for now. */
+export function isWatched(name) {
+  if (!name || !served.length || yourTable(name) || isGone(name)) return false;
+  return (served.find((each) => each.name === name)?.kind ?? "function") === "function";
+}
+
+/** Its tokens are pieces of words, and it reads all of them. */
+export const isSubword = (model) => model.tokenizer === "subword";
 
 export async function modelNamed(name) {
   if (isGone(name)) {
     throw new Error(
-      "That table is not in this browser. Open its file in Table, or choose a model.",
+      "That table has been deleted, or is in another browser. Choose a model, or open a file in Table.",
     );
   }
   const yours = yourTable(name);
@@ -45,6 +56,8 @@ export async function modelNamed(name) {
   return { ...listed, ...facts, table: null, name, label: name, source: { model: name } };
 }
 
+export const labelOf = (name) =>
+  isGone(name) ? "a missing table" : (yourTable(name)?.label ?? name);
 export const pathOf = (name) => `/models/${encodeURIComponent(name)}`;
 
 const servedTable = keepingLatest(async ({ name, status, source }, _, { signal }) => {
@@ -70,9 +83,7 @@ export function showMenus() {
 
 function showMenu(menu, choices, chosen) {
   const isListed = choices.some(([name]) => name === chosen);
-  const wanted = isListed
-    ? choices
-    : [...choices, [chosen, isGone(chosen) ? "a missing table" : chosen]];
+  const wanted = isListed ? choices : [...choices, [chosen, labelOf(chosen)]];
   const shown = all("option", menu).map(({ value, textContent }) => [value, textContent]);
   // Making the options again would close the menu under the user's hand.
   if (JSON.stringify(shown) !== JSON.stringify(wanted)) {
@@ -84,5 +95,6 @@ function showMenu(menu, choices, chosen) {
   menu.value = chosen;
 }
 
-byId("model").onchange = ({ target }) => change({ model: target.value, at: DEFAULTS.at, word: "" });
+byId("model").onchange = ({ target }) =>
+  change({ model: target.value, at: DEFAULTS.at, word: "", layer: 0, head: 0 });
 byId("versus").onchange = ({ target }) => change({ versus: target.value });

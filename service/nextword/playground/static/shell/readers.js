@@ -1,5 +1,7 @@
 // How each setting is read from text, in a control or in a link.
 
+import { MAX_CAP } from "./settings.js";
+
 /** `read` gives undefined for a text that it cannot take, and `takes` says what it can. */
 const reader = (takes, read) => ({ takes, read });
 
@@ -29,10 +31,13 @@ export const READERS = {
   top_k: whole(0, Infinity),
   top_p: number(0.05, 1),
   min_p: number(0, 1),
-  max_tokens: whole(1, 500),
+  max_tokens: whole(1, MAX_CAP),
   at: whole(0, Infinity),
   word: anything,
+  layer: whole(0, Infinity),
+  head: whole(0, Infinity),
   text: anything,
   eos: flag,
+  words: flag,
   versus: anything,
 };

@@ -4,12 +4,12 @@ import { byId } from "../lib/dom.js";
 import { thisTab } from "./memory.js";
 
 const page = document.documentElement.dataset;
-page.theme = thisTab.recall("theme") ?? "";
+page.theme = thisTab.get("theme") ?? "";
 
 byId("theme").onclick = () => {
   const isDark = page.theme
     ? page.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
   page.theme = isDark ? "light" : "dark";
-  thisTab.remember("theme", page.theme);
+  thisTab.set("theme", page.theme);
 };

@@ -3,12 +3,12 @@
 import { byId } from "../lib/dom.js";
 import { showNotice } from "../shell/messages.js";
 import { change, DEFAULTS, settings } from "../shell/settings.js";
-import { isGone, keep, unused, yourTable } from "./yours.js";
+import { isGone, keep, onChangeElsewhere, unused, yourTable } from "./yours.js";
 
 const MAX_UNDONE = 200;
 
 // A step is a `table` to put in a `place`, or null to empty it and choose `otherwise` instead.
-const [past, future] = [[], []];
+let [past, future] = [[], []];
 let typingIn = null;
 
 /**
@@ -54,6 +54,13 @@ function showButtons() {
   byId("undo").setAttribute("aria-disabled", !past.length);
   byId("redo").setAttribute("aria-disabled", !future.length);
 }
+
+// A step holds a whole table, so taking it now would wipe out the other tab's work.
+onChangeElsewhere((name) => {
+  [past, future] = [past, future].map((steps) => steps.filter(({ place }) => place.name !== name));
+  typingIn = null;
+  showButtons();
+});
 
 byId("undo").onclick = undo;
 byId("redo").onclick = redo;

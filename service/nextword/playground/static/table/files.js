@@ -1,9 +1,10 @@
 // Tables on their way in and out. The server reads and writes CSV; the browser only moves the text.
 
 import { byId, html } from "../lib/dom.js";
+import { visible } from "../lib/tokens.js";
 import { post } from "../shell/api.js";
 import { showNotice } from "../shell/messages.js";
-import { readTable, tableFile } from "./document.js";
+import { readTable, rowsOf, tableFile } from "./document.js";
 import { shown } from "./editor.js";
 import { edit } from "./edits.js";
 
@@ -44,6 +45,13 @@ function download(name, type, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** In a spreadsheet a blank cell means no entry, so such a file would not open as it was saved. */
+function checkNoBlanks(table) {
+  const [word] = [...rowsOf(table)].find(([, row]) => row.flat().includes("")) ?? [];
+  if (word === undefined) return;
+  throw new Error(`Row ${visible(word)} has a blank, which CSV cannot keep. Fill it in first.`);
+}
+
 byId("open").onclick = () => byId("file").click();
 byId("file").onchange = ({ target }) => {
   const [file] = target.files;
@@ -55,6 +63,7 @@ byId("download-json").onclick = () =>
   download("table.json", "application/json", tableFile(shown.table));
 byId("download-csv").onclick = ({ target }) =>
   attempt(target, async () => {
+    checkNoBlanks(shown.table);
     const { csv } = await post("/convert", { table: shown.table });
     download("table.csv", "text/csv", csv);
   });

@@ -3,6 +3,8 @@
 import { all, byId, fill, html } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { total } from "../lib/tokens.js";
+import { errorText } from "../shell/messages.js";
+import { reworded } from "../shell/wording.js";
 import { canHaveRow } from "./document.js";
 import { addRow, editorOf, firstEntries, goToRow, shown } from "./editor.js";
 
@@ -21,7 +23,7 @@ export function showFindings(report) {
       const entry = finding.code === "missing_row" && entries.get(finding.row);
       const host = editorOf(entry ? entry.word : finding.row);
       const button = shown.table && remedy(finding, entry);
-      const item = html("li", { class: severity }, finding.message, button);
+      const item = html("li", { class: severity }, errorText(reworded(finding.message)), button);
       if (host) host.findings.append(item);
       else elsewhere.push(item);
     }

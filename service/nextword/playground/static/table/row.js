@@ -5,8 +5,8 @@ import { chip, total, visible } from "../lib/tokens.js";
 
 const MAX_ENTRIES_AT_FIRST = 40;
 
-/** Each edit calls `save` with the new row or null, a name for the edit, and any field typed in. */
-export function rowEditor(word, initial, save) {
+/** Each edit calls `onEdit` with the new row or null, a name for the edit, and any field typed in. */
+export function rowEditor(word, initial, onEdit) {
   let row = initial;
   let limit = MAX_ENTRIES_AT_FIRST;
   const name = visible(word);
@@ -18,8 +18,17 @@ export function rowEditor(word, initial, save) {
       text,
     );
 
+  // Blank fields are only a place to type: they join the table once there is something in them.
+  const isFilled = ([token, probability]) => token !== "" || probability !== 0;
+  const save = (what, input) => onEdit(row.filter(isFilled), what, input);
+
+  function add() {
+    row = [...row, ["", 0]];
+    showEntries();
+    focus(row.length - 1);
+  }
+
   function showEntries() {
-    const add = () => replace([...row, ["", 0]], `adding an entry to row ${name}`, row.length);
     fill(
       entries,
       row.slice(0, limit).map(entry),
@@ -40,7 +49,7 @@ export function rowEditor(word, initial, save) {
   /** Fields are made again when a button changes them, but never as the user types. */
   function replace(changed, what, focusOn) {
     row = changed;
-    save(row, what);
+    save(what);
     showEntries();
     focus(focusOn);
   }
@@ -48,7 +57,7 @@ export function rowEditor(word, initial, save) {
   function entry([token, probability], index) {
     const type = (pair, input) => {
       row = row.with(index, pair);
-      save(row, `typing in row ${name}`, input);
+      save(`typing in row ${name}`, input);
     };
     const exactly = (text) => meant(text, [probability, 1 - total(row.toSpliced(index, 1))]);
     return html(
@@ -67,15 +76,15 @@ export function rowEditor(word, initial, save) {
   }
 
   function rescale() {
-    const sum = total(row);
-    const share = (probability) => (sum > 0 ? probability / sum : 1 / row.length);
-    const shared = row.map(([token, probability]) => [token, share(probability)]);
+    const [sum, filled] = [total(row), row.filter(isFilled)];
+    const share = (probability) => (sum > 0 ? probability / sum : 1 / filled.length);
+    const shared = filled.map(([token, probability]) => [token, share(probability)]);
     replace(shared, `rescaling row ${name}`, 0);
   }
 
   showEntries();
   const findings = html("ul", { class: "findings result" });
-  const remove = button("×", `Remove row ${name}`, () => save(null, `removing row ${name}`));
+  const remove = button("×", `Remove row ${name}`, () => onEdit(null, `removing row ${name}`));
   return {
     element: html("div", { class: "row" }, chip(word), entries, findings, remove),
     findings,
@@ -104,11 +113,15 @@ function field(value, description, onType) {
 const shortened = (value) => (typeof value === "number" ? Number(value.toPrecision(4)) : value);
 
 /**
- * The number that a text stands for: 1/3 for "1/3", and also for "0.3333" if one of the `likely`
- * values would be shown that way. What is no number is sent as it is, for the validator to explain.
+ * The number that a text stands for: 0.5 for "1/2", "0,5" or "50%", and 0 for nothing. "0.3333" is
+ * 1/3 if that is among the `likely` values. Any other text is kept, for the validator to explain.
  */
 function meant(text, likely) {
-  const [above, below = "1", ...rest] = text.split("/");
+  if (!text.trim()) return 0;
+  const [above, below = "1", ...rest] = text
+    .replaceAll(",", ".")
+    .replace(/\s*%\s*$/, "e-2")
+    .split("/");
   const typed = Number(above) / Number(below);
   if (!above.trim() || rest.length || !Number.isFinite(typed)) return text;
   // A difference as small as that between 0.3 and 1 - 0.7 is only a float's rounding.

@@ -54,8 +54,8 @@ function ignoreSecondClick(event) {
 byId("table").addEventListener("click", ignoreSecondClick, { capture: true });
 
 const corpus = byId("corpus");
-corpus.value = thisTab.recall("corpus") ?? "";
-corpus.oninput = () => thisTab.remember("corpus", corpus.value);
+corpus.value = thisTab.get("corpus") ?? "";
+corpus.oninput = () => thisTab.set("corpus", corpus.value);
 
 byId("train").onsubmit = (event) => {
   event.preventDefault();

@@ -10,11 +10,15 @@ const MARK = "/"; // their names start with it, as no served model's can
 
 const tables = new Map(); // each is { name, label, table, revision }
 const unsaved = new Set();
+const listeners = [];
 let revision = 0;
 
 export const yourTable = (name) => tables.get(name);
 export const isGone = (name) => Boolean(name?.startsWith(MARK)) && !tables.has(name);
 export const isSaved = (name) => !unsaved.has(name);
+
+/** The listener gets the name of each table that another tab changes or deletes. */
+export const onChangeElsewhere = (listener) => listeners.push(listener);
 
 export function yourTables() {
   return [...tables.values()].sort((a, b) =>
@@ -34,7 +38,7 @@ export function unused() {
 export function keep({ name, label }, table) {
   if (table) tables.set(name, { name, label, table, revision: ++revision });
   else tables.delete(name);
-  const isKept = thisBrowser.remember(name, table && `${label}\n${toJson(table)}`);
+  const isKept = thisBrowser.set(name, table && `${label}\n${toJson(table)}`);
   if (isKept || !table) unsaved.delete(name);
   else unsaved.add(name);
 }
@@ -53,11 +57,12 @@ function load() {
   const stored = thisBrowser.names().filter((name) => name.startsWith(MARK));
   for (const name of new Set([...stored, ...tables.keys()])) {
     if (unsaved.has(name)) continue;
-    const [label, text] = thisBrowser.recall(name)?.split("\n") ?? [];
+    const [label, text] = thisBrowser.get(name)?.split("\n") ?? [];
     if (tables.has(name) && toJson(tables.get(name).table) === text) continue;
     const table = parseTable(text);
     if (table) tables.set(name, { name, label, table, revision: ++revision });
     else tables.delete(name);
+    for (const listener of listeners) listener(name);
   }
 }
 

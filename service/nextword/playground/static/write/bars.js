@@ -86,7 +86,7 @@ function softmax(moment, { width, height }) {
     Math.max(...bars.map(({ token }) => textWidth(visible(token)))) + 8,
   );
   const half = (width - names) / 2;
-  const [numberRoom, pitch] = [58, Math.min(26, height / (bars.length + 1))];
+  const [numberRoom, pitch] = [66, Math.min(26, height / (bars.length + 1))];
   const longest = half - numberRoom - 10;
   const logitX = (logit) => names + numberRoom + ((logit - low) / (high - low)) * longest;
   const strip = (from, to, y, className) =>
@@ -113,9 +113,10 @@ function softmax(moment, { width, height }) {
       strip(left, left + bar.probability * longest, y),
     );
   });
+  const formula = width > 420 ? "probability = exp(logit) ÷ sum" : "probability";
   const headings = [
     label(names + 12, pitch / 2, "logit", "small muted start"),
-    label(width, pitch / 2, "probability = exp(logit) ÷ sum", "small muted end"),
+    label(width, pitch / 2, formula, "small muted end"),
   ];
   return { bars, shapes: [headings, shapes] };
 }

@@ -29,6 +29,7 @@ export function momentAt(run, wanted) {
     row: isDrawn ? possible : likeliest(possible, TRACE_WIDTH),
     written: stage === APPEND ? step + 1 : step,
     isLast: at === latest && run.finish !== null,
-    isWaiting: at === latest && run.finish === null,
+    isWaiting: at === latest && !run.finish && !run.error,
+    isBehind: at < wanted && !run.finish,
   };
 }

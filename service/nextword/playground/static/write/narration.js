@@ -1,9 +1,10 @@
 // A sentence or two for each stage, about the step that is on screen.
 
 import { chance, counted, decimal, ordinal } from "../lib/format.js";
-import { chip, END, START, UNKNOWN } from "../lib/tokens.js";
+import { chip, START, UNKNOWN } from "../lib/tokens.js";
+import { isSubword } from "../shell/models.js";
 import { APPEND } from "./moment.js";
-import { contextAt, isTransformer } from "./run.js";
+import { limitOf, seenAt, sentenceAt } from "./run.js";
 
 const WORTH_RANKING = 5; // a token that is less likely than this many is a surprise
 
@@ -14,11 +15,11 @@ export function narrate(run, moment) {
   return [looking, distributing, decoding, appending].map((tell) => tell(run, moment));
 }
 
-function looking(run, { step, entry }) {
-  const [context, seen] = [contextAt(run, step), entry.context];
-  if (isTransformer(run.model))
-    return `The model reads all of it: ${counted(context.length, "token")}.`;
-  const sentence = context.slice(Math.max(context.lastIndexOf(START), context.lastIndexOf(END), 0));
+function looking(run, { step }) {
+  const [sentence, seen] = [sentenceAt(run, step), seenAt(run, step)];
+  const length = counted(seen.length, "token");
+  if (isSubword(run.model)) return `The model reads all of it: ${length}.`;
+  if (run.model.kind === "function") return `Your function gets the sentence so far: ${length}.`;
   const window = sentence.slice(Math.max(0, sentence.length - (run.model.order - 1)));
   const hasBackedOff = run.model.kind === "ngram" && seen.length < window.length;
   if (seen.includes(UNKNOWN)) {
@@ -37,7 +38,8 @@ function looking(run, { step, entry }) {
 function distributing(run, { entry }) {
   if (entry.logits) return `Softmax turns ${counted(entry.candidates, "logit")} into chances.`;
   const tokens = counted(entry.candidates, "token");
-  const after = entry.context.length ? [" follow ", chips(entry.context)] : " come next";
+  const isNamed = entry.context.length > 0 && run.model.kind !== "function";
+  const after = isNamed ? [" follow ", chips(entry.context)] : " come next";
   return [`${tokens} may`, after, entry.candidates > 1 && " with these chances."];
 }
 
@@ -76,7 +78,7 @@ function appending(run, { stage, isLast, entry }) {
   const ending =
     run.finish === "stop"
       ? " means stop. The text is finished. "
-      : ` joins the text. That is the cap of ${counted(run.trace.length, "token")}. `;
+      : ` joins the text. That is ${limitOf(run)} of ${counted(run.trace.length, "token")}. `;
   return [token, ending, why];
 }
 

@@ -1,8 +1,9 @@
 // The buttons and keys that move through a run.
 
 import { byId } from "../lib/dom.js";
+import { afterClick } from "../lib/timing.js";
 import { isTypedInto } from "../shell/controls.js";
-import { change, onChange, settings } from "../shell/settings.js";
+import { change, MAX_CAP, onChange, settings } from "../shell/settings.js";
 import { APPEND, positionOf } from "./moment.js";
 
 const STAGE_MILLISECONDS = 1100;
@@ -11,13 +12,26 @@ let shown = { at: 0, isLast: false };
 let isPlaying = false;
 let timer;
 
-/** Called once a moment is drawn, so playing never runs ahead of a slow server. */
 export function showPlayer(moment) {
   shown = moment;
   // Unlike `disabled`, this leaves the keyboard's focus where it is.
   for (const id of ["restart", "back"]) byId(id).setAttribute("aria-disabled", moment.at === 0);
   for (const id of ["step", "finish"]) byId(id).setAttribute("aria-disabled", moment.isLast);
   setPlaying(isPlaying && !moment.isLast);
+}
+
+/** Called once a moment is drawn, so playing never runs ahead of a slow server. */
+export function playOn() {
+  clearTimeout(timer);
+  if (!isPlaying) return;
+  const own = setTimeout(
+    async () => {
+      await afterClick();
+      if (isPlaying && timer === own) advance();
+    },
+    STAGE_MILLISECONDS / byId("speed").value,
+  );
+  timer = own;
 }
 
 export const pause = () => setPlaying(false);
@@ -32,8 +46,6 @@ function setPlaying(shouldPlay) {
   byId("play").textContent = isPlaying ? "Pause" : "Play";
   // A screen reader could not keep up with every stage.
   byId("narration").setAttribute("aria-live", isPlaying ? "off" : "polite");
-  clearTimeout(timer);
-  if (isPlaying) timer = setTimeout(advance, STAGE_MILLISECONDS / byId("speed").value);
 }
 
 const advance = () => change({ at: shown.isLast ? 0 : shown.at + 1 });
@@ -46,7 +58,7 @@ function togglePlaying() {
 const back = () => goTo(shown.at - 1);
 const step = () => goTo(shown.isLast ? shown.at : shown.at + 1);
 // No run passes the cap, so this follows one that is still being written.
-const finish = () => goTo(positionOf(settings.max_tokens - 1, APPEND));
+const finish = () => goTo(positionOf(MAX_CAP - 1, APPEND));
 
 byId("restart").onclick = () => goTo(0);
 byId("back").onclick = back;
@@ -55,7 +67,9 @@ byId("finish").onclick = finish;
 byId("play").onclick = togglePlaying;
 
 onChange((changes) => {
-  clearTimeout(timer);
+  timer = clearTimeout(timer);
+  // The buttons go on from the new place, even before it has been drawn.
+  if (Object.keys(changes).length) showPlayer({ at: changes.at ?? shown.at, isLast: false });
   if ("view" in changes) pause();
 });
 

@@ -14,7 +14,7 @@ import {
 } from "../lib/drawing.js";
 import { chance, counted, decimal } from "../lib/format.js";
 import { visible } from "../lib/tokens.js";
-import { endToEnd, withGaps } from "./slices.js";
+import { endToEnd, markCut, withGaps } from "./slices.js";
 
 const MARGIN = 8;
 const AXIS_ROOM = 30;
@@ -37,7 +37,7 @@ export function showRuler({ isFiltered, isGreedy }, { entry, row, chosen }) {
   draw(
     container,
     `A ruler from 0 to 1, cut into ${counted(entry.kept, "slice")}.`,
-    isFiltered && original(lay(endToEnd(row)), laid, entry, x, top, chosen),
+    isFiltered && original(markCut(lay(endToEnd(row)), row, entry), laid, x, top, chosen),
     svg(
       "g",
       { class: "final" },
@@ -55,7 +55,7 @@ function block(slice, x, top, bottom, marks) {
   const { token, start, end, isRest } = slice;
   const width = Math.max(x(end) - x(start), 1);
   const [middle, centre] = [x((start + end) / 2), (top + bottom) / 2];
-  const title = isRest ? "rarer tokens" : visible(token);
+  const title = isRest ? (slice.title ?? "rarer tokens") : visible(token);
   const isTight = isRest || textWidth(title) > width - 10;
   // The chosen token is never cut short: where it does not fit, the pointer names it.
   const mayShorten = !isRest && !marks.chosen;
@@ -80,16 +80,13 @@ function block(slice, x, top, bottom, marks) {
 }
 
 /** The model's likeliest tokens at their own widths, and after them the rest. */
-function original(before, after, { slices, kept }, x, top, chosen) {
+function original(before, after, x, top, chosen) {
   const landings = new Map(after.map((slice) => [slice.token, slice]));
-  const survivors = new Set(slices.map(([token]) => token));
-  const named = before.filter(({ token }) => survivors.has(token)).length;
   const shapes = before.map((slice) => {
     const landing = !slice.isRest && landings.get(slice.token);
-    const dropped = slice.isRest ? kept <= named : !survivors.has(slice.token);
     return [
       landing && band(slice, landing, x, top, chosen),
-      block(slice, x, 0, ORIGINAL_HEIGHT, { dropped }),
+      block(slice, x, 0, ORIGINAL_HEIGHT, { dropped: slice.isCut }),
     ];
   });
   return svg("g", { class: "original" }, shapes);

@@ -1,20 +1,18 @@
 // One generation, which grows as the server streams it. Stepping through it replays the server's
 // trace: nothing is sampled or filtered in the browser.
 
+import { END, START } from "../lib/tokens.js";
 import { noAnswer, post, stream } from "../shell/api.js";
 import { FILTERS } from "../shell/controls.js";
+import { isSubword } from "../shell/models.js";
 import { keepingLatest } from "../shell/results.js";
 import { changedAmong, settings } from "../shell/settings.js";
 
-/** Only a transformer reads the whole of its context, and so only it can hold a conversation. */
-export const isTransformer = (model) => model.kind === "transformer";
-
-export function currentRun(model) {
-  const { chat, prompt, seed, decoding } = settings;
-  const isChat = chat && isTransformer(model);
+export function currentRun(model, { input, max_tokens }) {
+  const { seed, decoding } = settings;
   return startRun(model, {
-    input: isChat ? { messages: [{ role: "user", content: prompt }] } : changedAmong(["prompt"]),
-    options: { ...changedAmong(["max_tokens"]), seed },
+    input,
+    options: { max_tokens, seed },
     filters: changedAmong(decoding === "greedy" ? ["decoding"] : FILTERS),
   });
 }
@@ -57,7 +55,23 @@ async function receive(run, events) {
   }
 }
 
+/** What cut a run short. A model's context, or a server's own limit, may come before the cap. */
+export const limitOf = ({ trace, body }) =>
+  trace.length < body.max_tokens ? "the model’s limit" : "the cap";
+
 /** The tokens that stand before a step. */
 export function contextAt(run, step) {
   return [...run.opening, ...run.trace.slice(0, step).map(({ token }) => token)];
+}
+
+/** The last sentence of those tokens, from its marker. */
+export function sentenceAt(run, step) {
+  const context = contextAt(run, step);
+  return context.slice(Math.max(context.lastIndexOf(START), context.lastIndexOf(END), 0));
+}
+
+/** The tokens that the model looks at. Where they are many, a trace lists only the last few. */
+export function seenAt(run, step) {
+  if (isSubword(run.model)) return contextAt(run, step);
+  return run.model.kind === "function" ? sentenceAt(run, step) : run.trace[step].context;
 }

@@ -7,7 +7,7 @@ import { showBars } from "./bars.js";
 import { APPEND } from "./moment.js";
 import { narrate } from "./narration.js";
 import { showRuler } from "./ruler.js";
-import { contextAt, isTransformer } from "./run.js";
+import { contextAt, seenAt } from "./run.js";
 
 const MAX_CONTEXT_SHOWN = 24;
 
@@ -29,9 +29,9 @@ export function showStages(run, moment) {
   showRuler(run, moment);
 }
 
-function showContext(run, { step, entry }) {
+function showContext(run, { step }) {
   const tokens = contextAt(run, step).slice(-MAX_CONTEXT_SHOWN);
-  const firstSeen = isTransformer(run.model) ? 0 : tokens.length - entry.context.length;
+  const firstSeen = tokens.length - seenAt(run, step).length;
   const chips = tokens.map((token, index) => chip(token, { seen: index >= firstSeen }));
   fill(byId("context"), html("div", {}, chips));
 }
