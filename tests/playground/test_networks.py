@@ -95,6 +95,13 @@ def test_a_transformer_shows_its_template_its_logits_and_its_reply(visitor, page
         expect(page.locator("#problem")).to_be_hidden()
 
 
+def test_score_counts_a_transformer_s_stop_only_if_the_box_is_ticked(visitor, page):
+    visitor.open(view="score", model="llama", text="the cat")
+    assert "<|im_end|>" not in visitor.texts(".scored bdi")
+    page.get_by_label("Count the stop").check()
+    expect(page.locator(".scored bdi").last).to_have_text("<|im_end|>")
+
+
 def test_a_click_on_the_map_counts_while_it_plays(visitor, page):
     visitor.open(model="animals")
     page.get_by_label("Speed").select_option("4")
@@ -208,5 +215,4 @@ def test_a_function_shows_its_calls_and_its_errors_and_follows_its_file(visitor,
         TEA.replace("}}[context[-1]]", '}}.get(context[-1], {"</s>": 1})')
     )
     expect(page.locator("#problem")).to_be_hidden()
-    visitor.press("Finish")
     assert visitor.written == ["tea", "is", "</s>"]

@@ -4,6 +4,7 @@ import { byId, fill, html } from "../lib/dom.js";
 import { chance, counted, decimal } from "../lib/format.js";
 import { isMarker, visible } from "../lib/tokens.js";
 import { post } from "../shell/api.js";
+import { showDefaults } from "../shell/controls.js";
 import { errorText } from "../shell/messages.js";
 import { isSubword, labelOf, modelNamed } from "../shell/models.js";
 import { keepingLatest } from "../shell/results.js";
@@ -26,7 +27,10 @@ const [scoreFirst, scoreSecond] = [keepingLatest(loadScore), keepingLatest(loadS
 
 export async function showScore(model, signal) {
   if (settings.text === null) return takeSample(model, signal);
-  const fields = { text: settings.text, ...changedAmong(["eos", "words"]) };
+  const defaults = { eos: !isSubword(model) };
+  showDefaults("score", defaults);
+  const eos = settings.eos ?? defaults.eos;
+  const fields = { text: settings.text, eos, ...changedAmong(["words"]) };
   const { versus } = settings;
   const scoring = [scoreFirst(model, fields)];
   if (versus)
@@ -54,7 +58,7 @@ async function takeSample(model, signal) {
   const { text, finish_reason } = await post("/generate", body, signal);
   samplesTaken++;
   // A text that the cap cut short did not end there, and perhaps could not.
-  change({ text: prompt + text, eos: settings.eos && finish_reason === "stop" });
+  change({ text: prompt + text, eos: finish_reason === "stop" && settings.eos });
 }
 
 function failure(name, { message }) {
@@ -115,7 +119,7 @@ function shaded({ word, logprob }) {
   );
 }
 
-byId("sample").onclick = () => change({ text: null, eos: true });
+byId("sample").onclick = () => change({ text: null, eos: null });
 
 fill(
   byId("surprise-key"),

@@ -20,7 +20,7 @@ export function showControls() {
   for (const control of controls) {
     const value = settings[control.name];
     control.disabled = settings.decoding === "greedy" && FILTERS.includes(control.name);
-    if (control.type === "checkbox") control.checked = value;
+    if (control.type === "checkbox") control.checked = value ?? control.defaultChecked;
     else if (!beingTyped.has(control)) {
       control.value = control.name === "top_k" ? value || "" : (value ?? control.defaultValue);
     }
@@ -31,7 +31,8 @@ export function showControls() {
 /** Show in a view's controls what it uses for the settings that are null. */
 export function showDefaults(view, values) {
   for (const control of all("[name]", byId(view))) {
-    if (control.name in values) control.defaultValue = values[control.name];
+    const property = control.type === "checkbox" ? "defaultChecked" : "defaultValue";
+    if (control.name in values) control[property] = values[control.name];
   }
   showControls();
 }

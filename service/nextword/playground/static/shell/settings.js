@@ -17,7 +17,7 @@ export const DEFAULTS = Object.freeze({
   layer: 0, // of a transformer, from 1; 0 lets the page choose
   head: 0, // of that layer, from 1; 0 is the mean of them all
   text: null, // to score; null asks the model for a text of its own
-  eos: true,
+  eos: null, // null counts the stop, except for a subword model
   words: false,
   versus: "", // a second model to score the text with
 });
