@@ -1,7 +1,5 @@
 """`steps` under agents that send tools' results and reminders as the user's text."""
 
-import json
-
 import dspy
 import pytest
 import smolagents
@@ -9,6 +7,10 @@ from llama_index.core.agent.workflow import ReActAgent
 from llama_index.llms.openai import OpenAI
 
 QUESTION = "What is the weather in Oslo?"
+
+
+def call(name, **arguments):
+    return {"tool_call": {"name": name, "arguments": arguments}}
 
 
 @pytest.fixture
@@ -25,7 +27,10 @@ def script(nextword_openai, forecasts):
 
 
 # With no `match`, each result would begin the flow again if it were taken for a new question.
-pytestmark = pytest.mark.parametrize("match", [{}, {"contains": QUESTION}], ids=["any", "question"])
+pytestmark = [
+    pytest.mark.parametrize("match", [{}, {"contains": QUESTION}], ids=["any", "question"]),
+    pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning:smolagents"),
+]
 
 
 @pytest.fixture
@@ -43,9 +48,6 @@ def smol_weather(get_weather):
 
 
 def test_smolagents_calling_tools(script, match, smol_weather):
-    def call(name, **arguments):
-        return {"tool_call": {"name": name, "arguments": arguments}}
-
     script(match, lambda city: call("weather", city=city), call("final_answer", answer="Sunny."))
     model = smolagents.OpenAIModel("gpt-4o")
     assert smolagents.ToolCallingAgent([smol_weather], model).run(QUESTION) == "Sunny."
@@ -61,7 +63,9 @@ def test_smolagents_writing_code(script, match, smol_weather):
     assert smolagents.CodeAgent([smol_weather], model).run(QUESTION) == "Sunny."
 
 
-def test_llamaindex_react(script, match, get_weather, wait):
+def test_llamaindex_react(script, match, get_weather, wait, nextword_providers):
+    llm = OpenAI("gpt-4o")
+    assert llm.api_base.startswith(nextword_providers.url)  # before anything is sent
     script(
         match,
         lambda city: f'Thought: Look.\nAction: get_weather\nAction Input: {{"city": "{city}"}}',
@@ -69,17 +73,12 @@ def test_llamaindex_react(script, match, get_weather, wait):
     )
 
     async def run():
-        return await ReActAgent(tools=[get_weather], llm=OpenAI("gpt-4o")).run(QUESTION)
+        return await ReActAgent(tools=[get_weather], llm=llm).run(QUESTION)
 
     assert str(wait(run())) == "Sunny."
 
 
 def test_dspy_react(script, match, get_weather):
-    def call(name, **args):
-        calls = json.dumps({"tool_calls": [{"name": name, "args": args}]})
-        fields = {"next_thought": "On.", "tool_calls": calls, "completed": ""}
-        return "\n\n".join(f"[[ ## {field} ## ]]\n{value}" for field, value in fields.items())
-
     script(match, lambda city: call("get_weather", city=city), call("submit", answer="Sunny."))
     with dspy.context(lm=dspy.LM("openai/gpt-4o", cache=False)):
         assert dspy.ReAct("question -> answer", [get_weather])(question=QUESTION).answer == "Sunny."

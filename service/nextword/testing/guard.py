@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -141,6 +142,9 @@ def redirect(
             patch.delenv(name, raising=False)
         else:
             patch.setenv(name, value)
+    # LlamaIndex reads only OPENAI_API_BASE, which Azure's settings unset, and then this.
+    if AZURE in providers and find_spec("llama_index") and find_spec("openai"):
+        patch.setattr("openai.base_url", f"{server.openai_base_url}/")
     _reset_module_client(patch)
     Guard(server.url, named_before, stopped).install(patch)
 
