@@ -246,3 +246,9 @@ def test_only_the_scenarios_models_exist(scripted, prefix):
                 call(name)
             assert raised.value.status_code == 404
     assert scripted.ok("/generate", model="toy")["text"]
+
+
+def test_a_slow_regex_is_reported(scripted):
+    scripted.set_rules([{"match": {"regex": "(a|aa)+$"}, "reply": "x"}])
+    scripted.error("/generate", prompt="a" * 99 + "!")
+    assert "takes too long" in problems(scripted)

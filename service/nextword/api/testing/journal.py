@@ -31,7 +31,7 @@ SECRET_NAME = re.compile(
 # The fields of a body that tell the provider how to reach another service, and so may hold a key.
 CONNECTION_FIELDS = ("api_key", "data_sources", "extra_headers", "mcp_servers", "tools")
 
-_order = count()
+next_order = count().__next__
 
 
 def without_keys(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -60,7 +60,7 @@ class Received:
     rule: int | None = None  # the number of the rule that answered
     rule_input: RuleInput | None = None  # kept to explain why a rule missed it
     size: int = 0  # what it counts for in the journal; 0 once it has been dropped
-    order: int = field(default_factory=_order.__next__)
+    order: int = field(default_factory=next_order)
 
     def describe(self) -> orjson.Fragment:
         """As JSON already, so that only one request at a time is held as Python objects."""

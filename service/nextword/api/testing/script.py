@@ -6,7 +6,7 @@ while the test's process asks for such requests and sends back their answers.
 
 import queue
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from flask import g, request
 from werkzeug.datastructures import Headers
 
-from nextword.api.testing.journal import Journal, Received
+from nextword.api.testing.journal import Journal, Received, next_order
 from nextword.background import CHECK_SECONDS, check_cancelled
 from nextword.engine.request import Tool
 from nextword.errors import NextwordError, quote
@@ -47,7 +47,7 @@ class Script(Simulator):
     ) -> None:
         super().__init__(scenario, counts, name)
         self._journal, self._own_rules = journal, own_rules
-        self._began = Received("", "", {}, {}).order
+        self._began = next_order()
         self._errors: list[str] = []
         self._is_over = False
         self._numbers = count()
@@ -91,24 +91,18 @@ class Script(Simulator):
         return errors + [self._explain_unused(*each) for each in unused[:MAX_PROBLEMS]]
 
     def _explain_unused(self, number: int, rule: Rule) -> str:
-        def misses() -> Iterator[tuple[str, Miss]]:
-            for entry in entries[-MAX_COMPARED_REQUESTS:]:
-                if entry.rule_input:
-                    why = f"rules[{entry.rule}] answered it"
-                    why = "a flow was under way" if entry.rule is None else why
-                    yield (
-                        describe_request(entry.rule_input),
-                        explain_miss(rule, entry.rule_input, why),
-                    )
-
         entries = [each for each in self._journal.entries if each.order > self._began]
-        if found := list(misses()):
-            advice = nearest(found)
+        misses: list[tuple[str, Miss]] = []
+        for entry in entries[-MAX_COMPARED_REQUESTS:]:
+            if asked := entry.rule_input:
+                why = "it failed" if entry.rule is None else f"rules[{entry.rule}] answered it"
+                with suppress(ScriptError):  # a slow regex, which is reported by itself
+                    misses.append((describe_request(asked), explain_miss(rule, asked, why)))
+        if misses:
+            advice = nearest(misses)
         elif entries:
             last = entries[-1]
-            advice = (
-                f"No request came near: the last was {quote(last.path)}, with status {last.status}."
-            )
+            advice = f"The last request was to {quote(last.path)}, with status {last.status}."
         else:
             advice = "No request came after it was set."
         return f"No request used {describe_rule(number, rule)}. {advice}"
