@@ -15,6 +15,7 @@ PATHS = {
     "OpenAI chat": CHAT,
     "Azure": "/openai/deployments/assistant/chat/completions?api-version=2024-10-21",
     "Anthropic": "/v1/messages",
+    "Gemini": "/v1beta/models/assistant:generateContent",
     "Ollama": "/api/chat",
 }
 WORKS = {"32-token replies/s": (32, False), "Streamed tokens/s": (1024, True)}
@@ -24,6 +25,10 @@ TEXT_CHUNK = re.compile(rb'"(?:content|text)": ?"[^"]')
 
 def body(protocol, tokens, stream):
     """With one seed, so that nextword writes the same reply for each."""
+    if protocol == "Gemini":
+        config = {"maxOutputTokens": tokens, "ignore_eos": True, "seed": 0}
+        contents = [{"role": "user", "parts": [{"text": HELLO[0]["content"]}]}]
+        return {"contents": contents, "generationConfig": config}
     if protocol != "Ollama":
         return chat(tokens, seed=0, stream=stream)
     options = {"num_predict": tokens, "ignore_eos": True, "seed": 0}
@@ -39,6 +44,8 @@ def against_openai_chat_and_peers(options, folder):
         for work, (tokens, stream) in WORKS.items():
             quick = options.aimock and stack.enter_context(aimock(options.aimock, tokens, folder))
             for protocol, path in PATHS.items():
+                if stream:
+                    path = path.replace(":generateContent", ":streamGenerateContent?alt=sse")
                 servers = {"nextword": ours, "aimock": quick}
                 servers["mockllm"] = protocol in ("OpenAI chat", "Anthropic") and slow
                 for server, url in servers.items():
@@ -77,6 +84,6 @@ def _race(entrants, folder):
 
 
 def _units(url, sent):
-    if not sent["stream"]:
+    if not (sent.get("stream") or url.endswith("alt=sse")):
         return 1
     return len(TEXT_CHUNK.findall(requests.post(url, json=sent, timeout=30).content))

@@ -54,6 +54,23 @@ def test_langchain_and_litellm_recognise_a_long_prompt(server):
         litellm.completion(f"anthropic/{MODEL}", [{"role": "user", "content": "a b c"}])
 
 
+@pytest.mark.parametrize("stream", [False, True])
+def test_each_sends_back_the_empty_thought_of_an_unscripted_call(wait, server, get_weather, stream):
+    name, thinking = "claude-sonnet-4-5", {"type": "enabled", "budget_tokens": 1024}
+    model = ChatAnthropic(model=name, streaming=stream, thinking=thinking)
+    create_agent(model, [get_weather]).invoke({"messages": "Hello"})
+    settings = {"anthropic_thinking": thinking}
+    wait(Agent(f"anthropic:{name}", tools=[get_weather], model_settings=settings).run("Hello"))
+
+    messages = [{"role": "user", "content": "Hello"}]
+    asked = {"thinking": thinking, "tools": [{"type": "function", "function": {"name": "now"}}]}
+    reply = litellm.completion(f"anthropic/{name}", messages, stream=stream, **asked)
+    said = (litellm.stream_chunk_builder(list(reply)) if stream else reply).choices[0].message
+    messages += said, {"role": "tool", "tool_call_id": said.tool_calls[0].id, "content": "Noon"}
+    litellm.completion(f"anthropic/{name}", messages, **asked)
+    assert [each.status for each in server.requests] == [200] * 6
+
+
 def test_pydantic_ai_streams(wait):
     async def stream():
         async with agent.run_stream("Hello") as result:

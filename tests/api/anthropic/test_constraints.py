@@ -25,6 +25,17 @@ from nextword.api.anthropic.constraints import restore_constraints
         ("The maximum: as many as you like.", {}),
         ("maximum: lots; minimum: true.", {}),
         ("{}", {}),
+        ("Pattern: stripes, dots or plain.", {}),
+        ("pattern: stripes, dots or plain.", {}),
+        ("Which files to read, pattern: *.py.", {}),
+        ("Seats. Note: for a table, maximum: 4.", {}),
+        ("Minimum: 5.", {}),
+        (
+            "{prefixItems: [{'type': 'integer'}, {'enum': [None, 'a']}], maxItems: 2}",
+            {"prefixItems": [{"type": "integer"}, {"enum": [None, "a"]}], "maxItems": 2},
+        ),
+        ('{prefixItems: [{"type":"integer"}]}', {"prefixItems": [{"type": "integer"}]}),
+        ("{prefixItems: [{'a': {1}}, f()]}", {}),
     ],
 )
 def test_notes_become_keywords(description, restored):

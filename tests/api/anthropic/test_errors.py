@@ -36,6 +36,10 @@ def tool(**changes):
     return {"tools": [WEATHER, {"name": "other", "input_schema": CITY} | changes]}
 
 
+def formatted(schema):
+    return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
+
 REFUSED = [
     ({"max_tokens": None}, "max_tokens: Field required"),
     ({"model": None}, "model: Field required"),
@@ -52,10 +56,10 @@ REFUSED = [
     (after_hello(assistant(call("a"))), UNANSWERED + "a. Each"),
     (after_hello(assistant(call("a"), call("b")), user(result("a"))), UNANSWERED + "b. Each"),
     (after_hello(assistant(call("a")), user(text("Here:"), result("a"))), UNANSWERED + "a. Each"),
-    (after_hello(user(result("a"))), "messages.1: unexpected `tool_use_id` found"),
+    (after_hello(user(result("a"))), "messages.1.content.0: unexpected `tool_use_id` found"),
     (
         after_hello(assistant(call("a")), user(result("a"), result("a"))),
-        "messages.2: each tool_use must have a single result",
+        "messages.2.content.1: each tool_use must have a single result",
     ),
     (
         after_hello(assistant(call("a"), call("a"))),
@@ -75,7 +79,18 @@ REFUSED = [
         after_hello(assistant({"type": "thinking", "thinking": "Hm."}), *HELLO),
         "messages.1.content.0.thinking.signature: Field required",
     ),
-    ({"temperature": 1.5}, "temperature must be a number from 0 to 1"),
+    ({"temperature": 1.5}, "temperature: range: 0..1"),
+    ({"top_p": 2}, "top_p: Input should be less than or equal to 1"),
+    ({"temprature": 0}, "temprature: Extra inputs are not permitted"),
+    ({"topP": 1}, "topP: Extra inputs are not permitted"),
+    ({"output_config": {"effort": "huge"}}, "output_config.effort: Input should be 'low', 'med"),
+    (
+        {"system": [CACHED, text("b", cache_control={"type": "ephemeral", "ttl": "1h"})]},
+        "system.1.cache_control.ttl: a ttl='1h' cache_control block must not come after",
+    ),
+    ({"system": [CACHED] * 4, "cache_control": {"type": "ephemeral"}}, "A maximum of 4 blocks"),
+    ({"thinking": {"type": "adaptive"}, "top_k": 5}, "`top_k` must be unset when thinking"),
+    ({"thinking": THINKING, "top_p": 0.9}, "`top_p` must be greater than or equal to 0.95"),
     ({"stop_sequences": ["\n"]}, "stop_sequences: each stop sequence must contain non-whitespace"),
     ({"stop_sequences": "END"}, "stop_sequences: Input should be a valid list"),
     ({"stop": ["END"]}, "stop: Extra inputs are not permitted"),
@@ -89,7 +104,7 @@ REFUSED = [
     (tool(input_schema=CITY | {"anyOf": [{}]}), "tools.1.custom.input_schema: input_schema does"),
     (tool(input_schema=CITY | {"required": 1}), "tools.1.custom.input_schema: JSON schema is inv"),
     (tool() | {"tool_choice": "auto"}, "tool_choice: Input should be a valid dictionary"),
-    (tool() | {"tool_choice": {"type": "tool", "name": "x"}}, "tool_choice names 'x'"),
+    (tool() | {"tool_choice": {"type": "tool", "name": "x"}}, "Tool 'x' not found in provided tools"),
     ({"thinking": THINKING | {"budget_tokens": 1023}}, "thinking.enabled.budget_tokens: Input"),
     ({"thinking": THINKING, "max_tokens": 1024}, "`max_tokens` must be greater than"),
     ({"thinking": THINKING, "temperature": 0}, "`temperature` may only be set to 1"),
@@ -97,7 +112,7 @@ REFUSED = [
         tool() | {"thinking": THINKING, "tool_choice": {"type": "any"}},
         "Thinking may not be enabled",
     ),
-    (after_hello(assistant(text("{"))) | {"output_config": FORMAT}, "When using output format"),
+    (after_hello(assistant(text("{"))) | {"output_config": FORMAT}, "Your API request included"),
 ]
 
 
@@ -108,15 +123,59 @@ def test_refusals(server, body, words):
 
 def test_only_a_claude_model_has_claudes_rules_for_strict_schemas(server):
     bounded = {"type": "array", "items": {"type": "integer", "minimum": 1}}
+    node = {"anyOf": [{"type": "array", "items": {"$ref": "#/$defs/Node"}}, {"type": "null"}]}
     for body, words in [
+        (
+            formatted({"$defs": {"Node": node}, "$ref": "#/$defs/Node"}),
+            "output_config.format.schema: Circular reference detected in schema definitions: "
+            "Node -> Node.",
+        ),
+        (
+            formatted({"oneOf": [{"type": "string"}, {"type": "null"}]}),
+            "output_config.format.schema: Schema type 'oneOf' is not supported",
+        ),
+        (
+            formatted({"type": "array", "minItems": 2}),
+            "output_config.format.schema: For 'array' type, 'minItems' values other than 0 or 1",
+        ),
         (tool(strict=True), "tools.1.custom: For 'object' type, 'additionalProperties' must"),
         (
-            {"output_config": {"format": {"type": "json_schema", "schema": bounded}}},
+            formatted(bounded),
             "output_config.format.schema: For 'integer' type, property 'minimum' is not",
         ),
     ]:
         assert refusal(server, **body).startswith(words)
         assert server.ok(PATH, **ASK | body | {"model": "assistant"})["content"]
+
+
+@pytest.mark.parametrize(
+    ("refusing", "accepting", "body", "words"),
+    [
+        ("sonnet-4-5-20250929", "sonnet-4-0", {"temperature": 1, "top_p": 1}, "cannot both be"),
+        ("opus-4-7", "opus-4-6", {"temperature": 0}, "`temperature` is deprecated"),
+        ("sonnet-5", "sonnet-4-6", {"top_p": 0.5}, "`top_p` is deprecated"),
+        ("opus-5-5", "opus-4-6", {"top_k": 5}, "`top_k` is deprecated"),
+        ("sonnet-4-6", "sonnet-4-5", after_hello(assistant(text("{"))), "message prefill"),
+        ("opus-4-7", "opus-4-6", {"thinking": THINKING}, '"thinking.type.enabled" is not'),
+        ("opus-5-5", "opus-5", {"thinking": {"type": "disabled"}}, '"thinking.type.disabled" is'),
+        ("haiku-4-5", "sonnet-4-6", {"thinking": {"type": "adaptive"}}, "adaptive thinking is not"),
+        (
+            "sonnet-4-5",
+            "sonnet-4-6",
+            after_hello(assistant(call("a")), user(result("a"))) | {"thinking": THINKING},
+            "messages.1.content.0.type: Expected `thinking` or `redacted_thinking`",
+        ),
+        ("haiku-4-5", "opus-4-5", {"output_config": {"effort": "low"}}, "the effort parameter"),
+        ("opus-4-6", "opus-4-7", {"output_config": {"effort": "xhigh"}}, "effort level 'xhigh'"),
+        ("opus-5-5", "opus-5", tool() | {"tool_choice": {"type": "any"}}, '"any" are not supported'),
+        ("opus-4-5", "opus-4-6", {"max_tokens": 64001}, "max_tokens: 64001 > 64000, which is"),
+        ("opus-4-6", "opus-latest", {"max_tokens": 128001}, "output tokens for claude-opus-4-6"),
+    ],
+)
+def test_rules_that_depend_on_the_model(server, refusing, accepting, body, words):
+    assert words in refusal(server, **body, model=f"claude-{refusing}")
+    for name in accepting, "opus-99":
+        assert server.ok(PATH, **ASK | body | {"model": f"claude-{name}"})["content"]
 
 
 def test_interleaved_thinking_may_have_a_budget_over_the_cap(claude):
@@ -145,8 +204,11 @@ def test_a_wrong_value_anywhere_is_no_server_error(server):
 
 
 def test_unknown_models_paths_and_methods(server):
-    assert "/models/assistant" in refusal(server, 404, "/v1/messages")
-    assert "no route" in refusal(server, 404, PATH + "/batches")
+    unknown = server.error("/v1/messages", 404, **ASK)
+    assert unknown["message"] == "model: claude-sonnet-4-6"
+    assert "/models/assistant" in unknown["details"]["advice"]
+    assert "no route" in refusal(server, 404, PATH + "/nothing")
+    assert "does not support" in refusal(server, 404, PATH + "/batches")
     wrong_method = server.get("/v1/messages")
     assert (wrong_method.status_code, wrong_method.json()["type"]) == (405, "error")
     assert server.get("/v1/files", headers={"anthropic-version": "1"}).json()["type"] == "error"

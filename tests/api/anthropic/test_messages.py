@@ -1,12 +1,13 @@
 """What Anthropic's client gets back. `ask` also holds each stream equal to the whole reply."""
 
 import json
-from typing import Literal, get_args, get_type_hints
+from typing import Literal, get_args, get_type_hints, get_type_hints
 
 import anthropic
 import pytest
 from anthropic.types import ContentBlockParam, StopReason, ToolUnionParam
 from anthropic.types.beta import BetaContentBlockParam
+from anthropic.types.beta.message_create_params import MessageCreateParamsBase
 from pydantic import BaseModel, Field
 
 from tests.api.anthropic.asking import (
@@ -135,7 +136,8 @@ def test_a_prefill_is_continued(scripted):
 
 def test_a_rule_reads_the_question_before_a_prefill(claude, scripted):
     scripted.set_rules([{"match": {"contains": "Hello"}, "reply": '"a": 1}'}])
-    assert ask(claude, messages=[*HELLO, assistant(text("{"))]).content[0].text == '"a": 1}'
+    begun = [*HELLO, assistant(text("{"))]
+    assert ask(claude, messages=begun, model="claude-haiku-4-5").content[0].text == '"a": 1}'
 
 
 def test_an_empty_last_turn_is_no_prefill(claude):
@@ -192,6 +194,9 @@ ACCEPTED = {
         assistant(text("Waiting.")),
         user(result("a", status="completed")),
     ],
+    "white space between two texts": [assistant(text("A"), text(" "), text("B")), *HELLO],
+    "an id again in a later turn": [assistant(call("a")), user(result("a"))] * 2,
+    "a paused turn": [assistant(text("Hm."), {"type": "server_tool_use"})],
     "a later system message": [{"role": "system", "content": "Be brief."}],
 }
 
@@ -199,6 +204,35 @@ ACCEPTED = {
 @pytest.mark.parametrize("rest", ACCEPTED.values(), ids=ACCEPTED)
 def test_conversations_that_anthropic_accepts(scripted, rest):
     assert scripted.ok(PATH, **ASK | {"messages": HELLO + rest})["content"]
+
+
+def test_tools_that_anthropic_accepts(claude):
+    nulls = {"type": "object", "properties": None, "required": None}
+    (used,) = ask(claude, tools=[{"name": "a" * 128, "input_schema": nulls}]).content
+    assert (used.name, used.input, used.caller.type) == ("a" * 128, {}, "direct")
+
+
+def test_a_field_from_a_newer_sdk_passes(claude):
+    sdk = set(get_type_hints(MessageCreateParamsBase)) - {"thread", "resumption"}
+    assert ask(claude, **dict.fromkeys(sdk - set(ASK)), newer_field=1, tools_v2=1).content
+
+
+def test_a_result_with_text_after_it_is_a_result(claude, scripted):
+    turn = [assistant(call("a"), call("b")), user(result("a"), result("b"), text("Be brief"))]
+    assert ask(claude, messages=HELLO + turn, tools=[WEATHER]).stop_reason == "end_turn"
+    match = {"tool": "get_weather", "regex": r"Sunny\n(.*)"}
+    scripted.set_rules([{"match": match, "reply": "{1}"}])
+    assert ask(claude, messages=HELLO + turn).content[0].text == "Be brief"
+
+
+def test_a_call_comes_with_the_thought_that_must_be_sent_back(claude, scripted):
+    asked = {"model": "claude-sonnet-4-5", "tools": [WEATHER]}
+    asked["thinking"] = {"type": "enabled", "budget_tokens": 1024}
+    check_stream(raw_events(scripted, **asked))
+    first = ask(claude, **asked)
+    messages = [*HELLO, first.to_param(), user(result(first.content[1].id))]
+    messages += assistant(call("later")), user(result("later"))  # only the first call needs one
+    assert ask(claude, **asked, messages=messages).stop_reason == "end_turn"
 
 
 def test_arguments_that_are_broken_or_cut_short(claude, scripted):
@@ -218,6 +252,7 @@ def test_structured_output(claude):
         people: int = Field(gt=1000, le=1002, description="How many, {roughly: 5}")
         code: str = Field(pattern=r"^[A-Z]{2,3}, \d$", min_length=6)
         floors: set[Literal[1, 2, 3]] = Field(min_length=3)
+        position: tuple[int, Literal["north"]]
 
     assert claude.messages.parse(**ASK, output_format=Place).parsed_output.city
     with claude.messages.stream(**ASK, output_format=Place) as stream:
@@ -241,6 +276,7 @@ def test_cached_tokens_are_counted_apart(claude, scripted):
     scripted.set_rules([{"reply": {"usage": {"prompt_tokens": 100, "cached_tokens": 64}}}])
     usage = ask(claude).usage
     assert (usage.input_tokens, usage.cache_read_input_tokens) == (36, 64)
+    assert (usage.service_tier, usage.cache_creation.ephemeral_5m_input_tokens) == ("standard", 0)
 
 
 def test_counting_tokens_agrees_with_usage(claude, scripted):

@@ -45,7 +45,8 @@ class Conversation:
     def __init__(self, length: int) -> None:
         self._length = length
         self._turns: list[list[Message]] = []  # for each of the caller's messages
-        self._calls: set[str] = set()
+        self._calls: set[str] = set()  # the ids in the assistant's last turn
+        self._has_tools = False
         self._running: set[str] = set()  # calls whose last result said that more would follow
         self._assistant_turn: list[Message] | None = None
 
@@ -54,6 +55,8 @@ class Conversation:
         message = expect(item, dict, path)
         role = one_of(message, "role", ("user", "assistant", "system"), path)
         content = message.get("content")
+        if self._assistant_turn is None:
+            self._calls.clear()
         if role == "system":
             if index == 0 and content:
                 problem = "use the top-level 'system' parameter for the initial system prompt"
@@ -65,7 +68,8 @@ class Conversation:
                 raise invalid(path, f"{problem} except for the optional final assistant message")
             turn = []
         elif isinstance(content, str):
-            turn = [Message(role, _not_blank(content))]
+            _check_not_blank([content])
+            turn = [Message(role, content)]
         else:
             turn = self._read_blocks(role, field(message, "content", list, path), path)
 
@@ -78,8 +82,9 @@ class Conversation:
         self._turns.append(turn)
 
     def finish(self) -> list[Message]:
-        if self._calls or any(each.role == "tool" for turn in self._turns for each in turn):
+        if self._has_tools:
             _check_results(self._turns)
+            self._turns = list(map(_join_text_to_result, self._turns))
         messages = [each for turn in self._turns for each in turn]
         if not messages:
             raise invalid("messages", "at least one message is required")
@@ -95,8 +100,10 @@ class Conversation:
                 pieces.append(self._read_call(role, block, path))
             elif block.get("type") == "tool_result":
                 pieces.append(self._read_result(role, block, path))
-            elif (text := _block_text(block, path)) is not None:
-                pieces.append(Message(role, _not_blank(text) if block["type"] == "text" else text))
+            elif (text := block_text(block, path)) is not None:
+                pieces.append(Message(role, text))
+        texts = [block["text"] for block in blocks if block["type"] == "text"]
+        _check_not_blank(texts, is_all=len(texts) == len(blocks))
 
         turn: list[Message] = []
         for is_text, group in groupby(pieces, lambda piece: piece.role == role):
@@ -113,6 +120,7 @@ class Conversation:
         if call_id in self._calls:
             raise invalid(path, "`tool_use` ids must be unique")
         self._calls.add(call_id)
+        self._has_tools = True
         name = field(block, "name", str, f"{path}.tool_use")
         arguments = field(block, "input", dict, f"{path}.tool_use")
         return Message(TOOL_CALL, orjson.dumps(arguments).decode(), name, call_id)
@@ -124,13 +132,22 @@ class Conversation:
         text = _text_of(block.get("content") or "", f"{path}.tool_result.content")
         if block.get("is_error") and not block.get("content"):
             raise invalid(f"{path}.tool_result", "content cannot be empty if `is_error` is true")
-        was_running = call_id in self._running
+        self._has_tools, was_running = True, call_id in self._running
         if block.get("status") == "running":
             self._running.add(call_id)
         else:
             self._running.discard(call_id)
         # The engine knows of one result for each call, so later news of it is the user's word.
         return Message("user", text) if was_running else Message("tool", text, call_id=call_id)
+
+
+def _join_text_to_result(turn: list[Message]) -> list[Message]:
+    """Text after a tool's result is a note on it, such as a reminder, and begins no new turn."""
+    if len(turn) < 2 or turn[0].role != "tool":
+        return turn
+    *others, last = [each for each in turn if each.role == "tool"]
+    notes = [each.text for each in turn if each.role != "tool"]
+    return [*others, last._replace(text="\n".join([last.text, *notes]))]
 
 
 def _check_results(turns: list[list[Message]]) -> None:
@@ -152,24 +169,28 @@ def _check_results(turns: list[list[Message]]) -> None:
             "Each `tool_result` block must have a corresponding `tool_use` block in the previous "
             "message."
         )
-        raise invalid(f"messages.{error.index}", problem) from None
+        ids = [each.call_id for each in turns[error.index]]
+        block = len(ids) - 1 - ids[::-1].index(error.call_id)
+        raise invalid(f"messages.{error.index}.content.{block}", problem) from None
 
 
 def _text_of(content: object, path: str) -> str:
     """A string, or the text among a list of blocks."""
     if isinstance(content, str):
         return content
-    texts = [_block_text(*each) for each in objects(content, path)]
+    texts = [block_text(*each) for each in objects(content, path)]
     return "\n".join([text for text in texts if text is not None])
 
 
-def _block_text(block: Json, path: str) -> str | None:
+def block_text(block: Json, path: str) -> str | None:
     """None for a block, such as an image or an earlier thought, that has no tokens for us."""
     match kind := field(block, "type", str, path):
         case "text":
             return str(field(block, "text", str, f"{path}.text"))
-        case "search_result":
-            return _text_of(block.get("content"), f"{path}.search_result.content")
+        case "tool_use":
+            return orjson.dumps(block.get("input")).decode()
+        case "search_result" | "tool_result":
+            return _text_of(block.get("content") or "", f"{path}.{kind}.content")
         case "document":
             match field(block, "source", dict, f"{path}.document"):
                 case {"type": "text", "data": content} | {"type": "content", "content": content}:
@@ -182,9 +203,9 @@ def _block_text(block: Json, path: str) -> str | None:
     return None
 
 
-def _not_blank(text: str) -> str:
-    if not text:
+def _check_not_blank(texts: list[str], is_all: bool = True) -> None:
+    """Claude itself writes a block of white space between two others, so that may come back."""
+    if not all(texts):
         raise invalid("messages", "text content blocks must be non-empty")
-    if text.isspace():
+    if is_all and all(map(str.isspace, texts)):
         raise invalid("messages", "text content blocks must contain non-whitespace text")
-    return text

@@ -1,12 +1,14 @@
 """POST /v1/messages and /v1/messages/count_tokens"""
 
+from functools import partial
 from typing import Annotated, TypedDict
 
 from flask import Response
 
+from nextword.api.anthropic.cache import Prompt
 from nextword.api.anthropic.events import MessageFormatter
 from nextword.api.anthropic.provider import ANTHROPIC
-from nextword.api.anthropic.request import CountTokensRequest, MessagesRequest, engine_request
+from nextword.api.anthropic.request import CountTokensRequest, MessagesRequest, check_for_model, engine_request
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.serving import respond
@@ -17,11 +19,13 @@ routes = Routes("Anthropic", ANTHROPIC)
 
 
 class MessageUsage(TypedDict):
-    input_tokens: Annotated[int, "Those that were not read from a cache."]
+    input_tokens: Annotated[int, "Those that were neither written to the cache nor read."]
+    cache_creation: Annotated[Json, "The tokens that were written, by their time to live."]
     cache_creation_input_tokens: int
     cache_read_input_tokens: int
     output_tokens: int
     output_tokens_details: Json
+    service_tier: str
 
 
 class MessageReply(TypedDict):
@@ -47,7 +51,10 @@ EXAMPLES = {"hello": HELLO | {"max_tokens": 100, "seed": 0}}
 @routes.add("POST", "/v1/messages", MessagesRequest, MessageReply, EXAMPLES, streams=True)
 def create_message(context: RequestContext) -> Response:
     """Answer a conversation with a sentence, with JSON, or with a tool call."""
-    return respond(context, engine_request(context), MessageFormatter, context.body["stream"])
+    request = engine_request(context)
+    context.compute(partial(check_for_model, context))
+    prompt = context.compute(partial(Prompt, context.as_sent))
+    return respond(context, request, partial(MessageFormatter, prompt), context.body["stream"])
 
 
 @routes.add(

@@ -9,7 +9,7 @@ from nextword.api.http.replies import REQUEST_ID, json_reply
 from nextword.api.http.routing import Provider
 from nextword.api.http.validation import OBJECT_LIST, FieldError, Wording
 from nextword.engine.limits import ContextLengthError
-from nextword.errors import NextwordError, quote
+from nextword.errors import ModelNotFoundError, NextwordError, quote
 from nextword.json_text import Json
 from nextword.simulation.faults import SimulatedError
 from nextword.simulation.rate_limit import Allowances, RateLimitError
@@ -19,8 +19,13 @@ WORDING = Wording(
         "missing": "{path}: Field required",
         "type": "{path}: Input should be a valid {expected}",
         "choice": "{path}: Input should be {expected}",
+        "minimum": "{path}: Input should be greater than or equal to {expected}",
+        "maximum": "{path}: Input should be less than or equal to {expected}",
     },
-    {str: "string", list: "list", OBJECT_LIST: "list", dict: "dictionary", int: "integer"},
+    {
+        **{str: "string", int: "integer", float: "number", bool: "boolean"},
+        **{list: "list", OBJECT_LIST: "list", dict: "dictionary"},
+    },
     spell_path=lambda path: path.replace("[", ".").replace("]", ""),
 )
 # On this code, the SDK's tool runner goes on by sending the whole conversation.
@@ -40,7 +45,7 @@ ERROR_TYPES = {
 class AnthropicErrorDetail(TypedDict):
     type: str
     message: Annotated[str, "What to change."]
-    details: NotRequired[Annotated[Json, "With an `error_code`."]]
+    details: NotRequired[Annotated[Json, "With an `error_code`, or our `advice`."]]
 
 
 class AnthropicErrorReply(TypedDict):
@@ -69,6 +74,8 @@ def error_body(error: NextwordError, request_id: str) -> dict[str, object]:
     }
     if isinstance(error, SimulatedError) or error.code == NO_THREADS:
         detail["details"] = {"error_code": error.code}  # the SDK chooses its exception by this
+    elif isinstance(error, ModelNotFoundError):  # pydantic-ai compares the whole message
+        detail |= {"message": f"model: {error.name}", "details": {"advice": error.message}}
     return {"type": "error", "error": detail, "request_id": request_id}
 
 
@@ -79,7 +86,8 @@ def _message(error: NextwordError) -> str:
         limit = f"{error.allowances[error.kind].limit:,} {error.kind} per minute"
         return f"This request would exceed the rate limit for your organization of {limit}."
     if isinstance(error, FieldError):
-        return WORDING.message(error)
+        is_range = error.path == "temperature" and error.problem in ("minimum", "maximum")
+        return "temperature: range: 0..1" if is_range else WORDING.message(error)
     return error.message
 
 
@@ -103,6 +111,7 @@ ANTHROPIC = Provider(
     error_reply,
     key_header="x-api-key",
     prefixes=("/v1/messages",),
+    unsupported=r"/v1/(messages/batches|complete|files|skills|organizations)(/.*)?",
     marker_header="anthropic-version",
     id_header="request-id",
     rate_limit_headers=rate_limit_headers,

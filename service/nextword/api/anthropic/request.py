@@ -1,6 +1,6 @@
 """What a request may hold, the rules between its fields, and the engine's request from it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nextword.api.anthropic.constraints import check_strict, restore_constraints
 from nextword.api.anthropic.content import parse_messages, parse_system
@@ -14,6 +14,7 @@ from nextword.api.anthropic.tools import (
 )
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
+from nextword.api.http.model_rules import check_model_rules
 from nextword.api.http.schemas import (
     OBJECT,
     OBJECTS,
@@ -22,15 +23,16 @@ from nextword.api.http.schemas import (
     sampling_fields,
     sampling_params,
 )
-from nextword.api.http.validation import expect, field
+from nextword.api.http.validation import expect, field, is_mistyped
 from nextword.engine.checks import SchemaError, check_schemas
 from nextword.engine.request import NO_CAP, Request, ToolChoice
 from nextword.errors import NextwordError
+from nextword.json_text import Json
 from nextword.fields import MAX_NAME_LENGTH, integer, number, parsed, text
 
 MIN_BUDGET = 1024
-MAX_CACHE_MARKS = 4
 FORMAT_PATH = "output_config.format.schema"
+DRAFT = "It must match JSON Schema draft 2020-12."
 THINKING_TYPES = ("enabled", "adaptive", "between_tools", "disabled")
 # A program that was written for OpenAI sends these, and Anthropic refuses them.
 OPENAI_FIELDS = {
@@ -38,6 +40,12 @@ OPENAI_FIELDS = {
     *("frequency_penalty", "presence_penalty", "logit_bias", "logprobs", "top_logprobs"),
     *("parallel_tool_calls", "reasoning_effort", "functions", "prompt"),
 }
+# A name that is nearly one of these is a typo. Any other may be from a newer SDK, and passes.
+FIELDS = frozenset({
+    *("model", "messages", "max_tokens", "system", "tools", "tool_choice", "thinking", "stream"),
+    *("temperature", "top_k", "top_p", "stop_sequences", "output_config", "output_format", "seed"),
+    *("metadata", "cache_control", "service_tier", "container", "mcp_servers", "context_management"),
+})
 
 MESSAGE = {
     "type": "object",
@@ -50,7 +58,7 @@ MESSAGE = {
 
 
 class Thinking(NamedTuple):
-    type: str = "adaptive"
+    type: str | None = None  # if the request does not say, a script may think
     budget_tokens: int | None = None
     is_omitted: bool = False  # a thought is sent as its signature alone
 
@@ -99,8 +107,8 @@ class CountTokensRequest(LenientSchema):
 
     @classmethod
     def check_unknown(cls, name: str, value: object) -> None:
-        if name in OPENAI_FIELDS:
-            raise invalid(name, "Extra inputs are not permitted")
+        if name in OPENAI_FIELDS or is_mistyped(name, FIELDS):
+            raise invalid(name[:60], "Extra inputs are not permitted")
         if name == "thread" and value is not None:
             message = "thread is not supported here. Send the whole conversation."
             raise NextwordError(message, code=NO_THREADS)
@@ -138,37 +146,64 @@ def engine_request(context: RequestContext) -> Request:
         field_names={"schema": FORMAT_PATH},
     )
     if request.continue_final_message and request.schema is not None:
-        message = "When using output format, pre-filling the `assistant` response is not supported."
-        raise NextwordError(message)
-    if budget := thinking_of(context).budget_tokens:
-        _check_thinking(context, budget, choice)
-    context.compute(lambda: _check_cache_marks(context.as_sent))
+        raise NextwordError(
+            "Your API request included an `assistant` message in the final position, which would "
+            "pre-fill the `assistant` response. When using output format, pre-filling the "
+            "`assistant` response is not supported."
+        )
+    if thinking_of(context).type in ("enabled", "adaptive"):
+        _check_thinking(context, choice)
     if request.tools or request.schema is not None:
         _prepare_schemas(context, request, offer)
     return request
 
 
-def _check_thinking(context: RequestContext, budget: int, choice: ToolChoice) -> None:
-    body = context.body
+def _check_thinking(context: RequestContext, choice: ToolChoice) -> None:
+    sent, budget = context.as_sent, thinking_of(context).budget_tokens
     # Interleaved thinking spends one budget over several replies.
     is_interleaved = "interleaved-thinking" in context.request.headers.get("anthropic-beta", "")
-    if body.get("max_tokens", NO_CAP) <= budget and not is_interleaved:
+    if budget and context.body.get("max_tokens", NO_CAP) <= budget and not is_interleaved:
         raise NextwordError("`max_tokens` must be greater than `thinking.budget_tokens`.")
-    if choice.mode == "required":
+    if budget and choice.mode == "required":
         raise NextwordError("Thinking may not be enabled when tool_choice forces tool use.")
-    if body.get("temperature", 1) != 1:
-        raise NextwordError("`temperature` may only be set to 1 when thinking is enabled.")
+    for is_wrong, problem in (
+        (context.body.get("temperature", 1) != 1, "`temperature` may only be set to 1"),
+        (context.body.get("top_p", 1) < 0.95, "`top_p` must be greater than or equal to 0.95 or unset"),
+        (sent.get("top_k") is not None, "`top_k` must be unset"),
+    ):
+        if is_wrong:
+            raise NextwordError(f"{problem} when thinking is enabled or in adaptive mode.")
 
 
-def _check_cache_marks(sent: dict[str, Any]) -> None:
-    marks = 0
-    contents = [message.get("content") for message in sent["messages"]]
-    for blocks in (sent.get("system"), sent.get("tools"), *contents):
-        if isinstance(blocks, list):
-            marks += sum([bool(block.get("cache_control")) for block in blocks])
-    if marks > MAX_CACHE_MARKS:
-        message = f"A maximum of {MAX_CACHE_MARKS} blocks with cache_control may be provided."
-        raise NextwordError(f"{message} Found {marks}.")
+def check_for_model(context: RequestContext) -> None:
+    """The rules that only some models have. Two of them are about the conversation."""
+    sent = context.as_sent
+    facts: Json = {}
+    last = sent["messages"][-1]
+    # A turn that a server tool paused is also sent back last, and is no prefill.
+    if last["role"] == "assistant" and _types(last) == {"text"}:
+        facts["prefill"] = True
+    if thinking_of(context).type == "enabled" and context.body["messages"][-1].role == "tool":
+        facts["turn_without_thinking"] = _turn_without_thinking(sent["messages"])
+    check_model_rules("anthropic", context.requested_name, sent | facts)
+
+
+def _turn_without_thinking(messages: list[Json]) -> int | None:
+    """Where the assistant's turn began, if it has no thought. A turn goes on through results."""
+    began = None
+    for at in reversed(range(len(messages))):
+        role, types = messages[at]["role"], _types(messages[at])
+        if "thinking" in types or "redacted_thinking" in types:
+            return None
+        if role == "user" and "tool_result" not in types:
+            break
+        began = at if role == "assistant" else began
+    return began
+
+
+def _types(message: Json) -> set[str]:
+    content = message.get("content") or ()
+    return {"text"} if isinstance(content, str) else {block["type"] for block in content}
 
 
 def _prepare_schemas(context: RequestContext, request: Request, offer: ToolSet) -> None:
@@ -185,4 +220,4 @@ def _prepare_schemas(context: RequestContext, request: Request, offer: ToolSet) 
     except SchemaError as error:
         paths = {tool.name: f"{path}.input_schema" for path, tool in offer.custom.items()}
         path = paths.get(error.tool or "", FORMAT_PATH)
-        raise invalid(path, f"JSON schema is invalid. {error.reason}") from None
+        raise invalid(path, f"JSON schema is invalid. {DRAFT} {error.reason}") from None

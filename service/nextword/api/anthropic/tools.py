@@ -7,8 +7,10 @@ from nextword.api.anthropic.provider import invalid, unknown_tag
 from nextword.api.http.validation import expect, field, objects, one_of
 from nextword.engine.checks import NAME
 from nextword.engine.request import Tool, ToolChoice
+from nextword.errors import NextwordError, quote
 
 MAX_TOOL_NAME_LENGTH = 128
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
 MODES = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
 
 
@@ -22,6 +24,8 @@ class ToolSet(NamedTuple):
     def narrow(self, choice: ToolChoice) -> ToolChoice:
         """If only a built-in tool would do, the model answers."""
         if choice.names:
+            if choice.names[0] not in (*self.built_in, *(t.name for t in self.custom.values())):
+                raise NextwordError(f"Tool {quote(choice.names[0])} not found in provided tools")
             return ToolChoice("none") if choice.names[0] in self.built_in else choice
         return ToolChoice("none") if self.built_in and not self.custom else choice
 
@@ -50,6 +54,7 @@ def _read_tool(tool: dict[str, object], path: str) -> Tool:
     if len(name) > MAX_TOOL_NAME_LENGTH or not NAME.fullmatch(name):
         pattern = f"^[a-zA-Z0-9_-]{{1,{MAX_TOOL_NAME_LENGTH}}}$"
         raise invalid(f"{path}.name", f"String should match pattern '{pattern}'")
+    schema = {key: value for key, value in schema.items() if value is not None}  # as the SDK allows
     one_of(schema, "type", ["object"], f"{path}.input_schema")
     if not schema.keys().isdisjoint(("oneOf", "allOf", "anyOf")):
         problem = "input_schema does not support oneOf, allOf, or anyOf at the top level"
@@ -68,7 +73,10 @@ def parse_tool_choice(value: object) -> ToolChoice:
 
 def parse_output_config(value: object) -> object:
     """The schema that the reply must fit, or None for plain text."""
-    wanted = expect(value, dict, "output_config").get("format")
+    config = expect(value, dict, "output_config")
+    if config.get("effort") is not None:
+        one_of(config, "effort", EFFORTS, "output_config")
+    wanted = config.get("format")
     return None if wanted is None else parse_format(wanted, "output_config.format")
 
 

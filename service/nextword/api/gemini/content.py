@@ -52,7 +52,7 @@ class Conversation:
                 raise invalid(f"{place}.data", problem)
         if results:  # text that comes with results is a note on them, and begins no new turn
             results[-1] = results[-1]._replace(text="\n".join([results[-1].text, *texts]))
-        elif any(texts) or not (calls or (role == "assistant" and self.messages)):
+        elif any(texts) or (role == "user" and not calls):
             self.messages.append(Message(role, "\n".join(texts)))
             if role == "user":
                 self._end_step()

@@ -5,13 +5,13 @@ from typing import Any
 from marshmallow import ValidationError
 
 from nextword.api.gemini.content import Conversation, text_of
-from nextword.api.gemini.provider import invalid, load_model, message
+from nextword.api.gemini.provider import invalid, load_model, message, snake_case, unknown_name
 from nextword.api.gemini.tools import json_schema, parse_tool_choice, parse_tools
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import MAX_ALTERNATIVES
 from nextword.api.http.schemas import OBJECT, OBJECTS, as_given, parse_stop, sampling_params
-from nextword.api.http.validation import FieldError, field
+from nextword.api.http.validation import FieldError, field, is_mistyped
 from nextword.engine.checks import check_schemas
 from nextword.engine.request import ANY_OBJECT, AUTO, NO_CAP, Message, Request
 from nextword.errors import NextwordError
@@ -32,6 +32,14 @@ RANGES: dict[str, tuple[float, float]] = {
     "logprobs": (0, MAX_ALTERNATIVES),
     "min_tokens": (0, MAX_INT),  # Gemini has neither this nor `ignore_eos`
 }
+# A name that is nearly one of these is a typo. Any other may be from a newer SDK, and passes.
+FIELDS = frozenset({"contents", "system_instruction", "tools", "tool_config", CONFIG})
+CONFIG_FIELDS = frozenset({
+    *RANGES,
+    *("stop_sequences", "thinking_config", "response_logprobs", "response_mime_type"),
+    *("response_schema", "response_json_schema"),
+})
+OPENAI_FIELDS = {"messages", "max_tokens", "stop", "stream", "tool_choice"}
 
 
 class GenerateContentRequest(LenientSchema):
@@ -69,6 +77,7 @@ def read_request(context: RequestContext, sent: object) -> Request:
 
 def _read_fields(sent: object) -> Json:
     body = message(sent, "generate_content_request")
+    _check_names(sent, FIELDS, "")
     conversation = Conversation(body.get("contents", []))
     system = "system_instruction" in body and text_of(
         body["system_instruction"], "system_instruction"
@@ -80,11 +89,21 @@ def _read_fields(sent: object) -> Json:
         "functions": functions or None,
         "tool_choice": choice if functions else AUTO,
         "unsigned_call": conversation.unsigned_call,
-        CONFIG: _read_config(message(body.get(CONFIG, {}), CONFIG)),
+        CONFIG: _read_config(body.get(CONFIG, {})),
     }
 
 
-def _read_config(given: Json) -> Json:
+def _check_names(sent: Any, known: frozenset[str], path: str) -> None:
+    for written in sent:
+        if (name := snake_case(written[:60])) not in known:
+            is_misplaced = name in OPENAI_FIELDS or name in CONFIG_FIELDS
+            if is_misplaced or is_mistyped(name, known):
+                raise unknown_name(written[:60], path)
+
+
+def _read_config(sent: object) -> Json:
+    given = message(sent, CONFIG)
+    _check_names(sent, CONFIG_FIELDS, CONFIG)
     config = {name: _number(name, given[name]) for name in RANGES if name in given}
     for name in "response_logprobs", "ignore_eos":
         config[name] = bool(field(given, name, bool, CONFIG, required=False))
