@@ -1,7 +1,7 @@
 """What Anthropic's client gets back. `ask` also holds each stream equal to the whole reply."""
 
 import json
-from typing import Literal, get_args, get_type_hints, get_type_hints
+from typing import Literal, get_args, get_type_hints
 
 import anthropic
 import pytest

@@ -13,7 +13,9 @@ def ask(gemini, contents="Hello", model=MODEL, **config):
     assert chunks[-1].usage_metadata == whole.usage_metadata
     for candidate in whole.candidates:
         own = [c for chunk in chunks for c in chunk.candidates if c.index == candidate.index]
-        assert [each.finish_reason for each in own if each.finish_reason] == [candidate.finish_reason]
+        assert [each.finish_reason for each in own if each.finish_reason] == [
+            candidate.finish_reason
+        ]
         assert said(*own) == said(candidate)
     return whole
 
@@ -24,7 +26,11 @@ def said(*candidates):
     return (
         "".join([part.text for part in parts if part.thought]),
         "".join([part.text for part in parts if part.text and not part.thought]),
-        [(part.function_call.name, part.function_call.args) for part in parts if part.function_call],
+        [
+            (part.function_call.name, part.function_call.args)
+            for part in parts
+            if part.function_call
+        ],
     )
 
 

@@ -39,7 +39,9 @@ def test_scripted_answers(gemini, scripted, reply, expected, reason):
 
 
 def test_scripted_lengths_and_usage(gemini, scripted):
-    scripted.set_rules([{"reply": {"tokens": 7, "usage": {"prompt_tokens": 90, "cached_tokens": 8}}}])
+    scripted.set_rules(
+        [{"reply": {"tokens": 7, "usage": {"prompt_tokens": 90, "cached_tokens": 8}}}]
+    )
     usage = ask(gemini).usage_metadata
     assert (usage.candidates_token_count, usage.cached_content_token_count) == (7, 8)
     assert usage.total_token_count == 97
@@ -130,18 +132,25 @@ def test_schemas(gemini):
     as_json = {"response_mime_type": "application/json"}
     for seed in range(4):
         assert isinstance(ask(gemini, seed=seed, response_schema=Trip, **as_json).parsed, Trip)
-    Trip.model_validate_json(ask(gemini, response_json_schema=Trip.model_json_schema(), **as_json).text)
+    Trip.model_validate_json(
+        ask(gemini, response_json_schema=Trip.model_json_schema(), **as_json).text
+    )
     assert isinstance(json.loads(ask(gemini, **as_json).text), dict)
     numbers = {"type": "INTEGER", "format": "enum", "enum": ["101", "201"]}
     assert ask(gemini, response_schema=numbers, **as_json).text in ("101", "201")
-    assert ask(gemini, response_mime_type="text/x.enum", response_schema=Transport).parsed in Transport
+    assert (
+        ask(gemini, response_mime_type="text/x.enum", response_schema=Transport).parsed in Transport
+    )
 
 
 def test_logprobs(gemini):
     config = {"seed": 0, "response_logprobs": True, "logprobs": 2}
     reply = ask(gemini, **config)
     (candidate,) = reply.candidates
-    chosen, top = candidate.logprobs_result.chosen_candidates, candidate.logprobs_result.top_candidates
+    chosen, top = (
+        candidate.logprobs_result.chosen_candidates,
+        candidate.logprobs_result.top_candidates,
+    )
     assert "".join(each.token for each in chosen) == reply.text
     assert len(chosen) == len(top) == reply.usage_metadata.candidates_token_count
     assert len(top[0].candidates) == 2
@@ -175,7 +184,9 @@ def test_a_stream_without_alt_sse_is_an_array(scripted):
     texts = [each["candidates"][0]["content"]["parts"][0]["text"] for each in chunks]
     assert texts == ["Hi", " there", ""]
     failed = scripted.post(
-        path("streamGenerateContent"), {"contents": user("Hi")}, headers={"X-Nextword-Fault": "error"}
+        path("streamGenerateContent"),
+        {"contents": user("Hi")},
+        headers={"X-Nextword-Fault": "error"},
     )
     assert [each["error"]["status"] for each in failed.json()] == ["INTERNAL"]
 
@@ -190,7 +201,9 @@ def test_counting_tokens_agrees_with_usage(gemini, scripted):
 
 def test_embeddings(gemini, scripted):
     texts, name = ["the cat sat", "the cat ran", "tea is hot"], "gemini-embedding-001"
-    sat, ran, tea = (e.values for e in gemini.models.embed_content(model=name, contents=texts).embeddings)
+    sat, ran, tea = (
+        e.values for e in gemini.models.embed_content(model=name, contents=texts).embeddings
+    )
     assert len(sat) == 3072 and math.dist(sat, ran) < math.dist(sat, tea)
     config = {"output_dimensionality": 8}
     (short,) = gemini.models.embed_content(model=name, contents="tea", config=config).embeddings

@@ -55,13 +55,20 @@ REFUSED = [
 @pytest.mark.parametrize(("body", "words"), REFUSED, ids=[words[-40:] for _, words in REFUSED])
 def test_what_gemini_refuses(server, body, words):
     error = server.error(path(), **ASK | body)
-    assert words in error["message"] and (error["code"], error["status"]) == (400, "INVALID_ARGUMENT")
+    assert words in error["message"] and (error["code"], error["status"]) == (
+        400,
+        "INVALID_ARGUMENT",
+    )
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        {"newerField": 1, "safetySettings": [], **config(newerField=1, responseModalities=["TEXT"])},
+        {
+            "newerField": 1,
+            "safetySettings": [],
+            **config(newerField=1, responseModalities=["TEXT"]),
+        },
         {"contents": [user({"inlineData": {"mimeType": "image/png", "data": "AA=="}})]},
         after_hello(model("Let "), model("me.", call()), model(UNSIGNED), user(result(), result())),
         after_hello(model(UNSIGNED), user(result()), model("Sunny."), user("Thanks")),
@@ -84,7 +91,12 @@ def test_what_gemini_accepts(server, body):
         ),
         ("gemini-3.6-flash", "gemini-3.5-flash", after_hello(model("It")), "ending with a model"),
         ("gemini-2.5-pro", MODEL, config(thinkingConfig={"thinkingBudget": 0}), "Budget 0 is"),
-        ("gemini-2.5-flash", MODEL, config(thinkingConfig={"thinkingLevel": "low"}), "level is not"),
+        (
+            "gemini-2.5-flash",
+            MODEL,
+            config(thinkingConfig={"thinkingLevel": "low"}),
+            "level is not",
+        ),
         ("gemini-3.7-flash", MODEL, config(thinkingConfig={"thinkingLevel": "minimal"}), "MINIMAL"),
         (
             "gemini-2.5-flash",

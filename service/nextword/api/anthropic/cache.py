@@ -59,7 +59,9 @@ class Prompt:
             raise NextwordError(f"{message} Found {len(marks)}.")
         self.breakpoints: dict[int, str] = {}  # each one's block, and its time to live
         for at, (mark, path) in marks.items():
-            ttl = one_of({"ttl": expect(mark, dict, path).get("ttl") or "5m"}, "ttl", [*SECONDS], path)
+            ttl = one_of(
+                {"ttl": expect(mark, dict, path).get("ttl") or "5m"}, "ttl", [*SECONDS], path
+            )
             if ttl == "1h" and "5m" in self.breakpoints.values():
                 raise invalid(
                     f"{path}.ttl",
@@ -80,7 +82,10 @@ class Prompt:
         hit = max(live, default=-1)
         read = cached = for_an_hour = min(live[hit][0], total) if live else 0
         for at, ttl in self.breakpoints.items():
-            if at not in live and (count := min(self._count(context, request, at), total)) >= fewest:
+            if (
+                at not in live
+                and (count := min(self._count(context, request, at), total)) >= fewest
+            ):
                 live[at] = count, ttl
                 if at > hit:
                     cached, for_an_hour = max(count, read), count if ttl == "1h" else for_an_hour

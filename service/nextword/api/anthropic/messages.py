@@ -8,7 +8,12 @@ from flask import Response
 from nextword.api.anthropic.cache import Prompt
 from nextword.api.anthropic.events import MessageFormatter
 from nextword.api.anthropic.provider import ANTHROPIC
-from nextword.api.anthropic.request import CountTokensRequest, MessagesRequest, check_for_model, engine_request
+from nextword.api.anthropic.request import (
+    CountTokensRequest,
+    MessagesRequest,
+    check_for_model,
+    engine_request,
+)
 from nextword.api.http.context import RequestContext
 from nextword.api.http.routing import Routes
 from nextword.api.http.serving import respond

@@ -27,8 +27,8 @@ from nextword.api.http.validation import expect, field, is_mistyped
 from nextword.engine.checks import SchemaError, check_schemas
 from nextword.engine.request import NO_CAP, Request, ToolChoice
 from nextword.errors import NextwordError
-from nextword.json_text import Json
 from nextword.fields import MAX_NAME_LENGTH, integer, number, parsed, text
+from nextword.json_text import Json
 
 MIN_BUDGET = 1024
 FORMAT_PATH = "output_config.format.schema"
@@ -41,11 +41,37 @@ OPENAI_FIELDS = {
     *("parallel_tool_calls", "reasoning_effort", "functions", "prompt"),
 }
 # A name that is nearly one of these is a typo. Any other may be from a newer SDK, and passes.
-FIELDS = frozenset({
-    *("model", "messages", "max_tokens", "system", "tools", "tool_choice", "thinking", "stream"),
-    *("temperature", "top_k", "top_p", "stop_sequences", "output_config", "output_format", "seed"),
-    *("metadata", "cache_control", "service_tier", "container", "mcp_servers", "context_management"),
-})
+FIELDS = frozenset(
+    {
+        *(
+            "model",
+            "messages",
+            "max_tokens",
+            "system",
+            "tools",
+            "tool_choice",
+            "thinking",
+            "stream",
+        ),
+        *(
+            "temperature",
+            "top_k",
+            "top_p",
+            "stop_sequences",
+            "output_config",
+            "output_format",
+            "seed",
+        ),
+        *(
+            "metadata",
+            "cache_control",
+            "service_tier",
+            "container",
+            "mcp_servers",
+            "context_management",
+        ),
+    }
+)
 
 MESSAGE = {
     "type": "object",
@@ -168,7 +194,10 @@ def _check_thinking(context: RequestContext, choice: ToolChoice) -> None:
         raise NextwordError("Thinking may not be enabled when tool_choice forces tool use.")
     for is_wrong, problem in (
         (context.body.get("temperature", 1) != 1, "`temperature` may only be set to 1"),
-        (context.body.get("top_p", 1) < 0.95, "`top_p` must be greater than or equal to 0.95 or unset"),
+        (
+            context.body.get("top_p", 1) < 0.95,
+            "`top_p` must be greater than or equal to 0.95 or unset",
+        ),
         (sent.get("top_k") is not None, "`top_k` must be unset"),
     ):
         if is_wrong:

@@ -1,8 +1,8 @@
-"""GET /v1beta/models"""
+"""GET /v1beta/models, and /v1/models for a request that has the x-goog-api-key header"""
 
 from typing import Annotated, TypedDict
 
-from nextword.api.gemini.provider import GEMINI, MODEL_PATH
+from nextword.api.gemini.provider import GEMINI
 from nextword.api.http.context import (
     RequestContext,
     listed_models,
@@ -34,7 +34,7 @@ def list_gemini_models(context: RequestContext) -> Json:
     return {"models": [_info(context, *each) for each in listed_models(context).items()]}
 
 
-@routes.add("GET", MODEL_PATH, reply=GeminiModel)
+@routes.add("GET", "/v1beta/models/<path:id>", reply=GeminiModel)
 def show_gemini_model(context: RequestContext) -> Json:
     """Describe one name."""
     return _info(context, *model_in_path(context))

@@ -17,6 +17,7 @@ from nextword.json_text import Json
 from nextword.loop.model import Model
 
 MODEL_PATH = "/v1beta/models/<id>"
+METHODS = {"streamGenerateContent": "generateContent", "batchEmbedContents": "embedContent"}
 STATUSES = {
     401: "UNAUTHENTICATED",
     403: "PERMISSION_DENIED",
@@ -53,18 +54,22 @@ def error_body(error: NextwordError) -> Json:
             f"({error.limit})."
         )
     elif isinstance(error, ModelNotFoundError):
-        method = request.path.rpartition(":")[2] if request.method == "POST" else "getModel"
-        method = {"streamGenerateContent": "generateContent"}.get(method, method)
-        body["message"] = (
-            f"models/{error.name} is not found for API version v1beta, or is not supported for "
-            f"{method.replace('batchEmbedContents', 'embedContent')}. Call "
-            f"{'ModelService.' * (method == 'generateContent')}ListModels to see the list of "
-            "available models and their supported methods."
-        )
+        body["message"] = _not_found(error.name)
         body["details"] = _details("LocalizedMessage", locale="en-US", message=error.message)
     elif error.status == 429 and "Retry-After" in error.headers:
         body["details"] = _details("RetryInfo", retryDelay=f"{error.headers['Retry-After']}s")
     return {"error": body}
+
+
+def _not_found(name: str) -> str:
+    version = "v1beta" if "/v1beta/" in request.path else "v1"
+    called = request.path.rpartition(":")[2]
+    method = METHODS.get(called, called) if request.method == "POST" else "getModel"
+    listing = "ModelService.ListModels" if method == "generateContent" else "ListModels"
+    return (
+        f"models/{name} is not found for API version {version}, or is not supported for {method}. "
+        f"Call {listing} to see the list of available models and their supported methods."
+    )
 
 
 def _details(kind: str, **facts: str) -> list[Json]:
@@ -81,10 +86,11 @@ GEMINI = Provider(
     key_parameter="key",
     prefixes=("/v1beta/",),
     unsupported=(
-        r"(/upload)?/v1beta/(files|batches|cachedContents|fileSearchStores|tunedModels|corpora"
-        r"|interactions|openai)\b.*|/v1beta/models/.+:(predict\w*|batchGenerateContent|async\w+)"
-        r"|/v1alpha/.*|/v1/models/.+:(\w+Contents?|countTokens)"
+        r"(/upload)?/v1(beta)?/(files|batches|cachedContents|fileSearchStores|tunedModels|corpora"
+        r"|interactions|openai)\b.*|/v1(beta)?/models/.+:(predict|batchGenerate|async)\w*"
+        r"|/v1alpha/.*"
     ),
+    marker_header="x-goog-api-key",
     rate_limit_headers=lambda _: {},  # it gives the wait in the error's body instead
     error_schema=GeminiErrorReply,
 )

@@ -34,11 +34,13 @@ RANGES: dict[str, tuple[float, float]] = {
 }
 # A name that is nearly one of these is a typo. Any other may be from a newer SDK, and passes.
 FIELDS = frozenset({"contents", "system_instruction", "tools", "tool_config", CONFIG})
-CONFIG_FIELDS = frozenset({
-    *RANGES,
-    *("stop_sequences", "thinking_config", "response_logprobs", "response_mime_type"),
-    *("response_schema", "response_json_schema"),
-})
+CONFIG_FIELDS = frozenset(
+    {
+        *RANGES,
+        *("stop_sequences", "thinking_config", "response_logprobs", "response_mime_type"),
+        *("response_schema", "response_json_schema"),
+    }
+)
 OPENAI_FIELDS = {"messages", "max_tokens", "stop", "stream", "tool_choice"}
 
 
