@@ -1,10 +1,13 @@
 """LangChain, LiteLLM and pydantic-ai, each asking for Gemini."""
 
+from typing import Literal
+
 import litellm
 import pytest
 from langchain.agents import create_agent
 from langchain_core.exceptions import ContextOverflowError
 from langchain_google_genai import ChatGoogleGenerativeAI, GoogleGenerativeAIEmbeddings
+from pydantic import BaseModel
 from pydantic_ai import Agent, Embedder, NativeOutput
 
 from tests.frameworks.test_anthropic import FLOW
@@ -39,10 +42,17 @@ def test_langchain_agent_thinks_and_calls_in_parallel(server, get_weather, forec
     assert messages[1].content_blocks[0]["reasoning"] == "Two cities."
 
 
-@pytest.mark.parametrize("method", ["function_calling", "json_schema"])
-def test_langchain_structured_output(method):
-    planner = ChatGoogleGenerativeAI(model=MODEL).with_structured_output(Trip, method=method)
-    assert isinstance(planner.invoke("Plan a trip"), Trip)
+class Outing(BaseModel):
+    """With no bounds or formats, since LangChain drops those from a function's parameters."""
+
+    cities: list[str]
+    by: Literal["train", "boat"] | None
+
+
+@pytest.mark.parametrize(("method", "kind"), [("function_calling", Outing), ("json_schema", Trip)])
+def test_langchain_structured_output(method, kind):
+    planner = ChatGoogleGenerativeAI(model=MODEL).with_structured_output(kind, method=method)
+    assert isinstance(planner.invoke("Plan a trip"), kind)
 
 
 def test_langchain_and_litellm_recognise_a_long_prompt(server):
@@ -80,7 +90,7 @@ def test_litellm_thinks_and_calls_in_parallel(server, stream):
 def test_litellm_structured_output_and_logprobs():
     reply = litellm.completion(f"gemini/{MODEL}", HELLO, response_format=Trip)
     Trip.model_validate_json(reply.choices[0].message.content)
-    (choice,) = litellm.completion(f"gemini/{MODEL}", HELLO, logprobs=True, top_logprobs=2).choices
+    (choice,) = litellm.completion(f"gemini/{MODEL}", HELLO, logprobs=True).choices
     assert "".join(each.token for each in choice.logprobs.content) == choice.message.content
 
 

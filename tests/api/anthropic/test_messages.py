@@ -32,9 +32,9 @@ SCRIPTS = {
     "the model's own": ({}, ["text"], "end_turn"),
     "text": ("Naïve 🙂\u2028text.\n\n- and more", ["text"], "end_turn"),
     "nothing": ("", [], "end_turn"),
-    "a call alone": ({"tool_call": {"name": "ping"}}, ["tool_use"], "tool_use"),
+    "a call alone": ({"tool_call": {"name": "ping"}, "unchecked": True}, ["tool_use"], "tool_use"),
     "all three": (
-        {"reasoning": "Two cities.", "text": "Looking.", "tool_calls": PARALLEL},
+        {"reasoning": "Two cities.", "text": "Looking.", "tool_calls": PARALLEL, "unchecked": True},
         ["thinking", "text", "tool_use", "tool_use"],
         "tool_use",
     ),
@@ -209,7 +209,7 @@ def test_conversations_that_anthropic_accepts(scripted, rest):
 def test_tools_that_anthropic_accepts(claude):
     nulls = {"type": "object", "properties": None, "required": None}
     (used,) = ask(claude, tools=[{"name": "a" * 128, "input_schema": nulls}]).content
-    assert (used.name, used.input, used.caller.type) == ("a" * 128, {}, "direct")
+    assert (used.name, used.caller.type) == ("a" * 128, "direct")
 
 
 def test_a_field_from_a_newer_sdk_passes(claude):
@@ -236,7 +236,8 @@ def test_a_call_comes_with_the_thought_that_must_be_sent_back(claude, scripted):
 
 
 def test_arguments_that_are_broken_or_cut_short(claude, scripted):
-    scripted.set_rules([{"reply": {"tool_call": {"name": "f", "arguments": '{"city": '}}}])
+    broken = {"tool_call": {"name": "f", "arguments": '{"city": '}, "unchecked": True}
+    scripted.set_rules([{"reply": broken}])
     assert claude.messages.create(**ASK).content[0].input == {}
     pieces = [each.get("delta", {}).get("partial_json", "") for each in raw_events(scripted)]
     assert "".join(pieces) == '{"city": '

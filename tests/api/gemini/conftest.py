@@ -11,5 +11,5 @@ def _gemini(_testing_server):
 
 @pytest.fixture
 def gemini(_gemini, scripted):
-    """The official client, on the `scripted` server."""
+    """The official client, on the `scripted` server. It asks for /v1/, and `path` for /v1beta/."""
     return _gemini

@@ -3,6 +3,7 @@
 import enum
 import json
 import math
+from datetime import date
 
 import pytest
 from pydantic import BaseModel, Field
@@ -21,10 +22,12 @@ THOUGHTS = {"include_thoughts": True}
         ("", ("", "", []), "STOP"),
         ({"reasoning": "Hm.", "text": "Hi."}, ("Hm.", "Hi.", []), "STOP"),
         ({"text": "Looking.", "tool_calls": CALLS}, ("", "Looking.", CALLED), "STOP"),
+        ({"json": {"a": 1}}, ("", '{"a":1}', []), "STOP"),
+        ([lambda request: request.body["contents"][0]["role"]], ("", "user", []), "STOP"),
         ({"refusal": "No."}, ("", "No.", []), "SAFETY"),
         ({"text": "", "finish_reason": "content_filter"}, ("", "", []), "SAFETY"),
         ({"text": "Call me", "finish_reason": "recitation"}, ("", "Call me", []), "RECITATION"),
-        ({"text": "Late.", "fault": "stall:1", "ttft_ms": 1}, ("", "Late.", []), "STOP"),
+        ({"text": "Late.", "fault": "stall:1"}, ("", "Late.", []), "STOP"),
         (
             {"tool_call": {"name": "get_weather", "arguments": '{"city": '}},
             ("", "", []),
@@ -70,7 +73,7 @@ def test_thoughts_are_counted_even_if_they_are_not_shown(gemini, scripted):
     hidden = ask(gemini)
     assert said(*hidden.candidates) == ("", "Yes", [])
     usage = hidden.usage_metadata
-    assert (usage.thoughts_token_count, usage.candidates_token_count) == (3, 1)
+    assert (usage.thoughts_token_count, usage.candidates_token_count) == (4, 2)  # with </s>
     off = ask(gemini, thinking_config=THOUGHTS | {"thinking_budget": 0})
     assert (said(*off.candidates)[0], off.usage_metadata.thoughts_token_count) == ("", None)
 
@@ -135,6 +138,8 @@ def test_schemas(gemini):
     Trip.model_validate_json(
         ask(gemini, response_json_schema=Trip.model_json_schema(), **as_json).text
     )
+    noted = {"type": "string", "description": "The day (format: date)"}
+    date.fromisoformat(json.loads(ask(gemini, response_json_schema=noted, **as_json).text))
     assert isinstance(json.loads(ask(gemini, **as_json).text), dict)
     numbers = {"type": "INTEGER", "format": "enum", "enum": ["101", "201"]}
     assert ask(gemini, response_schema=numbers, **as_json).text in ("101", "201")
@@ -163,9 +168,12 @@ def test_logprobs(gemini):
 
 
 def test_a_last_turn_from_the_model_is_continued(server):
-    asked = {"contents": [user("Hi"), model("the cat")], "generationConfig": {"temperature": 0}}
+    asked = {
+        "contents": [user("Hi"), model("the cat")],
+        "generationConfig": {"temperature": 0, "maxOutputTokens": 5},
+    }
     reply = server.ok("/v1beta/models/toy:generateContent", **asked)
-    expected = server.ok("/generate", prompt="the cat", temperature=0)["text"]
+    expected = server.ok("/generate", prompt="the cat", temperature=0, max_tokens=5)["text"]
     assert reply["candidates"][0]["content"]["parts"] == [{"text": expected}]
 
 

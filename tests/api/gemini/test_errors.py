@@ -1,6 +1,5 @@
 """What Gemini refuses is refused in its words, and faults raise its client's own errors."""
 
-import httpx
 import pytest
 from google.genai import errors
 
@@ -143,7 +142,7 @@ def test_unknown_models_and_routes(server, gemini):
     assert error["message"].startswith("models/gemini-x is not found for API version v1beta, or")
     assert "/models/assistant" in error["details"][0]["message"]
     assert "no route" in server.error("/v1beta/nothing", 404)["message"]
-    for missing in path("predict"), "/upload/v1beta/files", "/v1/models/x:generateContent":
+    for missing in path("predict"), "/upload/v1beta/files", "/v1/cachedContents":
         error = server.error(missing, 404)
         assert error["status"] == "NOT_FOUND" and "does not support" in error["message"]
     with pytest.raises(errors.ClientError, match="does not support"):
@@ -171,16 +170,20 @@ def test_a_status_has_its_name(gemini, fault, raised, status):
 
 
 @pytest.mark.parametrize(
-    ("fault", "raised"),
-    [("error", errors.ServerError), ("malformed", ValueError), ("cut", httpx.RemoteProtocolError)],
+    ("fault", "raised", "words"),
+    [
+        ("error", errors.ServerError, "INTERNAL"),
+        ("malformed", ValueError, "JSON|Unterminated"),
+        ("cut", Exception, "incomplete chunked read"),
+    ],
 )
 @pytest.mark.parametrize("tokens", [0, 2])
-def test_a_reply_that_breaks(gemini, fault, raised, tokens):
+def test_a_reply_that_breaks(gemini, fault, raised, words, tokens):
     chunks = []
-    with pytest.raises(raised):
+    with pytest.raises(raised, match=words):
         chunks += gemini.models.generate_content_stream(**with_fault(f"{fault}:{tokens}"))
     assert len(chunks) == tokens
-    with pytest.raises(raised):
+    with pytest.raises(raised, match=words):
         gemini.models.generate_content(**with_fault(fault))
 
 
@@ -189,6 +192,28 @@ def test_a_scripted_error_keeps_its_words(scripted):
     scripted.set_rules([{"match": {"model": MODEL}, "reply": {"error": error}}])
     expected = {"code": 400, "message": "Enable billing.", "status": "FAILED_PRECONDITION"}
     assert scripted.error(path(), **ASK) == expected
+
+
+def test_a_scripted_error_in_mid_stream(gemini, scripted):
+    reply = {"text": "a b c", "fault": "error:2", "error": {"status": 503}}
+    scripted.set_rules(
+        [{"match": {"route": "/v1beta/models/<id>:streamGenerateContent"}, "reply": reply}]
+    )
+    texts = []
+    with pytest.raises(errors.ServerError, match="UNAVAILABLE"):
+        texts += (
+            each.text for each in gemini.models.generate_content_stream(model=MODEL, contents="Hi")
+        )
+    assert texts == ["a", " b"]
+
+
+def test_a_scenarios_models_catch_a_mistyped_name(gemini, scripted):
+    scripted.set_rules(models=[MODEL])
+    assert gemini.models.generate_content(model=MODEL, contents="Hi").text
+    with pytest.raises(
+        errors.ClientError, match="models/gemini-3-flahs is not found for API version"
+    ):
+        gemini.models.generate_content(model="gemini-3-flahs", contents="Hi")
 
 
 def test_a_scenarios_limits(scripted):

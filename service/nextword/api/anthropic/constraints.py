@@ -104,17 +104,16 @@ def _noted(description: str) -> Iterator[tuple[str, object]]:
         return
     note = note.replace("all array items must be unique", "uniqueItems: true")
     prose, *pieces = LABEL.split(note)
-    if prose or not (is_braced or (pieces[:1] and pieces[0] in KEYWORDS)):
+    if prose or not pieces or not (is_braced or pieces[0] in KEYWORDS):
         return
     for label, written in zip(pieces[::2], pieces[1::2], strict=True):
-        keyword, value = KEYWORDS.get(label), _value(written)
+        keyword, value = KEYWORDS.get(label, ""), _value(written)
         if keyword == "uniqueItems":
             yield keyword, written.lower() == "true"
-        elif keyword == "format" or (
-            keyword == "pattern" and (is_braced or REGEX_SIGNS.search(written))
-        ):
-            yield keyword, value if isinstance(value, str) else written  # it may not be quoted
-        elif (keyword == "prefixItems" and isinstance(value, list)) or (keyword in BOUNDS and type(value) in (int, float)):
+        elif keyword in ("pattern", "format"):  # some write these as JSON, and some as they are
+            if is_braced or keyword == "format" or REGEX_SIGNS.search(written):
+                yield keyword, value if isinstance(value, str) else written
+        elif keyword and type(value) in ((int, float) if keyword in BOUNDS else (list,)):
             yield keyword, value
 
 

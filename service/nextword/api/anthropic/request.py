@@ -43,33 +43,9 @@ OPENAI_FIELDS = {
 # A name that is nearly one of these is a typo. Any other may be from a newer SDK, and passes.
 FIELDS = frozenset(
     {
-        *(
-            "model",
-            "messages",
-            "max_tokens",
-            "system",
-            "tools",
-            "tool_choice",
-            "thinking",
-            "stream",
-        ),
-        *(
-            "temperature",
-            "top_k",
-            "top_p",
-            "stop_sequences",
-            "output_config",
-            "output_format",
-            "seed",
-        ),
-        *(
-            "metadata",
-            "cache_control",
-            "service_tier",
-            "container",
-            "mcp_servers",
-            "context_management",
-        ),
+        *("model", "messages", "max_tokens", "system", "tools", "tool_choice", "thinking"),
+        *("stream", "temperature", "top_k", "top_p", "stop_sequences", "output_config"),
+        *("output_format", "metadata", "cache_control", "service_tier", "mcp_servers"),
     }
 )
 

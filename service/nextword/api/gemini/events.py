@@ -28,7 +28,6 @@ class ContentFormatter(Formatter):
         super().__init__(context, generation)
         config = context.body["generation_config"]
         self._shows_thoughts = config["thinking_config"].get("include_thoughts")
-        self._is_enum = config["response_mime_type"] == "text/x.enum"
         self._envelope = {"modelVersion": context.requested_name, "responseId": new_id()}
         self._usage = usage_metadata(Usage(generation.prompt_tokens, 0))  # until the last chunk
         # For each candidate, the entries that no chunk has carried: (logprob, chosen, top).
@@ -49,7 +48,7 @@ class ContentFormatter(Formatter):
     def events(self, delta: Delta) -> bytes:
         self.record(delta)
         kind, texts = delta.part.kind, delta.chunk.texts
-        if not self._is_streamed(kind):
+        if not self._is_shown_as_text(kind):
             return b""
         if delta.logprobs:  # one chunk for these tokens, so that each entry is sent once
             texts = ["".join(texts)]
@@ -69,11 +68,8 @@ class ContentFormatter(Formatter):
     def _write_last(self, chunk: object) -> bytes:
         return event(chunk)
 
-    def _is_streamed(self, kind: str) -> bool:
-        """A call is sent whole in the last chunk, and so is an enum's value."""
-        if kind == "reasoning":
-            return bool(self._shows_thoughts)
-        return kind != "tool_call" and not self._is_enum
+    def _is_shown_as_text(self, kind: str) -> bool:
+        return kind != "tool_call" and (kind != "reasoning" or bool(self._shows_thoughts))
 
     def _last_chunk(self, finish: Finish, is_streamed: bool) -> Json:
         candidates = [self._finished(*each, is_streamed) for each in enumerate(finish.outputs)]
@@ -86,12 +82,9 @@ class ContentFormatter(Formatter):
         for (kind, name, call_id), completion in output.parts:
             if kind == "refusal" and reason == "STOP":
                 reason = "SAFETY"
-            if is_streamed and self._is_streamed(kind):
-                continue
-            if kind != "tool_call":
-                text = completion.text.strip('"') if self._is_enum else completion.text
-                if text and (kind != "reasoning" or self._shows_thoughts):
-                    parts.append(_text_part(kind, text))
+            if kind != "tool_call":  # a call is sent whole, in the last chunk
+                if not is_streamed and completion.text and self._is_shown_as_text(kind):
+                    parts.append(_text_part(kind, completion.text))
             elif arguments := json_object(completion.text):
                 calls.append({"functionCall": {"name": name, "args": arguments, "id": call_id}})
             elif reason == "STOP":

@@ -53,8 +53,9 @@ def stream_generate_content(context: RequestContext) -> Response:
 
 def _generate(context: RequestContext, formatter: type[ContentFormatter], stream: bool) -> Response:
     request = read_request(context, context.as_sent)
-    facts = context.body | {"prefill": request.continue_final_message or None}
-    check_model_rules("gemini", context.requested_name, facts)
+    may_call = request.tools and request.tool_choice.mode != "none"
+    facts = {"prefill": request.continue_final_message, "may_call": may_call}
+    check_model_rules("gemini", context.requested_name, context.body | facts)
     return respond(context, request, formatter, stream)
 
 

@@ -6,7 +6,7 @@ from marshmallow import ValidationError
 
 from nextword.api.gemini.content import Conversation, text_of
 from nextword.api.gemini.provider import invalid, load_model, message, snake_case, unknown_name
-from nextword.api.gemini.tools import json_schema, parse_tool_choice, parse_tools
+from nextword.api.gemini.tools import json_schema, parse_tool_choice, parse_tools, restore_formats
 from nextword.api.http.body import LenientSchema
 from nextword.api.http.context import RequestContext
 from nextword.api.http.logprobs import MAX_ALTERNATIVES
@@ -16,6 +16,7 @@ from nextword.engine.checks import check_schemas
 from nextword.engine.request import ANY_OBJECT, AUTO, NO_CAP, Message, Request
 from nextword.errors import NextwordError
 from nextword.fields import parsed
+from nextword.json_schema import PlainEnum
 from nextword.json_text import Json
 
 CONFIG = "generation_config"
@@ -66,7 +67,7 @@ def read_request(context: RequestContext, sent: object) -> Request:
         messages=body["messages"],
         continue_final_message=body["messages"][-1].role == "assistant",
         n=config.get("candidate_count", 1),
-        tools=body["functions"] or (),
+        tools=body["functions"],
         tool_choice=body["tool_choice"],
         schema=config["schema"],
         may_reason=config["thinking_config"].get("thinking_budget") != 0,
@@ -84,11 +85,11 @@ def _read_fields(sent: object) -> Json:
     system = "system_instruction" in body and text_of(
         body["system_instruction"], "system_instruction"
     )
-    functions = parse_tools(body["tools"]) if "tools" in body else None
+    functions = parse_tools(body["tools"]) if "tools" in body else []
     choice = parse_tool_choice(body["tool_config"]) if "tool_config" in body else AUTO
     return body | {
         "messages": [*([Message("system", system)] if system else []), *conversation.messages],
-        "functions": functions or None,
+        "functions": functions,
         "tool_choice": choice if functions else AUTO,
         "unsigned_call": conversation.unsigned_call,
         CONFIG: _read_config(body.get(CONFIG, {})),
@@ -120,6 +121,12 @@ def _read_config(sent: object) -> Json:
     mime_type, schema = given.get("response_mime_type"), given.get("response_json_schema")
     if "response_schema" in given:
         schema = json_schema(given["response_schema"], f"{CONFIG}.response_schema")
+    elif schema is not None:
+        restore_formats(schema)
+    if mime_type == "text/x.enum" and isinstance(schema, dict) and "enum" in schema:
+        schema = PlainEnum(
+            enum=list(map(str, field(schema, "enum", list, f"{CONFIG}.response_schema")))
+        )
     elif schema is None and mime_type == "application/json":
         schema = ANY_OBJECT
     return config | {"thinking_config": thinking, "response_mime_type": mime_type, "schema": schema}

@@ -9,11 +9,13 @@ from nextword.api.gemini.provider import invalid, message, repeated, snake_case,
 from nextword.api.http.validation import expect, field, one_of
 from nextword.engine.request import Tool, ToolChoice
 from nextword.errors import NextwordError
+from nextword.json_schema import subschemas
 from nextword.json_text import Json
 
 NAME = re.compile(r"[a-zA-Z_][\w.:-]{0,127}", re.ASCII)
 MODES = {"MODE_UNSPECIFIED": "auto", "AUTO": "auto", "VALIDATED": "auto", "NONE": "none"}
 MODES["ANY"] = "required"
+NOTED_FORMAT = re.compile(r"\AFormat: ([a-z0-9-]+)\Z| \(format: ([a-z0-9-]+)\)\Z")
 COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 KEYWORDS = {
     snake_case(keyword): keyword
@@ -45,6 +47,7 @@ def parse_tools(value: object) -> list[Tool]:
             if name in tools:
                 raise NextwordError(f"Duplicate function declaration found: {name}")
             schema = field(function, "parameters_json_schema", dict, path, required=False)
+            restore_formats(schema)
             if "parameters" in function:
                 schema = json_schema(function["parameters"], f"{path}.parameters")
             description = field(function, "description", str, path, required=False)
@@ -92,6 +95,15 @@ def json_schema(value: object, path: str) -> Json:
         places = enumerate(options)
         schema["anyOf"] = [json_schema(each, f"{path}.any_of[{at}]") for at, each in places]
     return {"anyOf": [schema, {"type": "null"}]} if given.get("nullable") else schema
+
+
+def restore_formats(schema: object) -> None:
+    """pydantic-ai moves a string's `format` into its description, which most models here ignore."""
+    for _, each in list(subschemas(schema)):
+        if each.get("type") == "string" and (
+            noted := NOTED_FORMAT.search(str(each.get("description")))
+        ):
+            each.setdefault("format", noted[1] or noted[2])
 
 
 def _unquoted(value: object) -> object:

@@ -132,174 +132,90 @@ OPENAI_RULES = (
               "Web search options not supported with this model.",
               "pydantic/pydantic-ai: test_openai_web_search_tool_model_not_supported"),
 )
-# fmt: on
-# `prefill` and `turn_without_thinking` are no fields, but facts that the route adds to the body.
+
 CLAUDE_4_5 = r"claude-(haiku|sonnet|opus)-4-5"
 CLAUDE_4_6 = r"claude-(sonnet|opus)-4-6"
 CLAUDE_SINCE_4_7 = r"claude-(opus-4-[78]|(opus|sonnet)-5(-5)?|haiku-5-5|(fable|mythos)-5(-[12])?)"
-LITELLM_TABLE = "BerriAI/litellm: model_prices_and_context_window.json"
-USE_ADAPTIVE = (
-    '"thinking.type.{value}" is not supported for this model. Use "thinking.type.adaptive" and '
-    '"output_config.effort" to control thinking behavior.'
-)
+LITELLM = "BerriAI/litellm: model_prices_and_context_window.json"
+USE_ADAPTIVE = ('"thinking.type.{value}" is not supported for this model. Use '
+                '"thinking.type.adaptive" and "output_config.effort" to control thinking behavior.')
+# `prefill` and `turn_without_thinking` are not fields, but facts that the route adds to the body.
 ANTHROPIC_RULES = (
-    ModelRule(
-        "anthropic",
-        f"claude-opus-4-1|{CLAUDE_4_5}|claude-sonnet-4-6",
-        "top_p",
-        "`temperature` and `top_p` cannot both be specified for this model. Please use only one.",
-        "BerriAI/litellm#15097, comet-ml/opik#3728, szczyglis-dev/py-gpt#184",
-        when=lambda body: body.get("temperature") is not None,
-    ),
-    *(
-        ModelRule(
-            "anthropic",
-            CLAUDE_SINCE_4_7,
-            param,
-            f"`{param}` is deprecated for this model.",
-            f"pollinations/pollinations#11319, {LITELLM_TABLE}",
-            allowed=defaults,
-        )
-        for param, defaults in {"temperature": (1,), "top_p": (0.99, 0.999, 1), "top_k": ()}.items()
-    ),
-    ModelRule(
-        "anthropic",
-        f"{CLAUDE_4_6}|{CLAUDE_SINCE_4_7}",
-        "prefill",
-        "This model does not support assistant message prefill. "
-        "The conversation must end with a user message.",
-        f"anomalyco/opencode#13768, {LITELLM_TABLE}",
-    ),
-    ModelRule(
-        "anthropic",
-        CLAUDE_SINCE_4_7,
-        "thinking.type",
-        USE_ADAPTIVE,
-        "AAClause/nvda-OpenAI#126, pydantic/pydantic-ai: profiles/anthropic.py",
-        refuses=lambda kind: kind == "enabled",
-    ),
-    ModelRule(
-        "anthropic",
-        r"claude-(opus-5-5|(fable|mythos)-5(-[12])?)",
-        "thinking.type",
-        USE_ADAPTIVE,
-        f"stdapi-ai/stdapi.ai#284, {LITELLM_TABLE}",
-        refuses=lambda kind: kind == "disabled",
-    ),
-    ModelRule(
-        "anthropic",
-        CLAUDE_4_5,
-        "thinking.type",
-        "adaptive thinking is not supported on this model",
-        "elizaOS/eliza#16175, docker/docker-agent#3381",
-        refuses=lambda kind: kind == "adaptive",
-    ),
-    # Anthropic's docs now say that it turns thinking off instead, so newer models are left out.
-    ModelRule(
-        "anthropic",
-        r"claude-sonnet-4(-0|-5)?",
-        "turn_without_thinking",
-        "messages.{value}.content.0.type: Expected `thinking` or `redacted_thinking`, but found "
-        "`tool_use`. When `thinking` is enabled, a final `assistant` message must start with a "
-        "thinking block (preceeding the lastmost set of `tool_use` and `tool_result` blocks).",
-        "mastra-ai/mastra#7799, anomalyco/opencode#3077",
-    ),
-    ModelRule(
-        "anthropic",
-        r"claude-haiku-4-5",
-        "output_config.effort",
-        "This model does not support the effort parameter.",
-        "elizaOS/eliza#16175",
-    ),
-    ModelRule(
-        "anthropic",
-        CLAUDE_4_6,
-        "output_config.effort",
-        "This model does not support effort level '{value}'. "
-        "Supported levels: high, low, max, medium.",
-        "pydantic/pydantic-ai: test_anthropic_explicit_effort_xhigh_unsupported_model_errors",
-        allowed=("high", "low", "max", "medium"),
-    ),
-    ModelRule(
-        "anthropic",
-        r"claude-((opus|sonnet)-5-5|(fable|mythos)-5-[12])",
-        "tool_choice.type",
-        'tool_choice: type "tool" and "any" are not supported for this model.',
-        f"stdapi-ai/stdapi.ai#284, {LITELLM_TABLE}",
-        allowed=("auto", "none"),
-    ),
-    *(
-        ModelRule(
-            "anthropic",
-            models,
-            "max_tokens",
-            f"max_tokens: {{value}} > {limit}, which is the maximum allowed number of output "
-            "tokens for {model}",
-            f"anthropics/claude-code#24451, {LITELLM_TABLE}",
-            refuses=partial(lt, limit),
-        )
-        for models, limit in {
-            CLAUDE_4_5: 64_000,
-            f"{CLAUDE_4_6}|{CLAUDE_SINCE_4_7}": 128_000,
-        }.items()
-    ),
+    ModelRule("anthropic", f"claude-opus-4-1|{CLAUDE_4_5}|claude-sonnet-4-6", "top_p",
+              "`temperature` and `top_p` cannot both be specified for this model. "
+              "Please use only one.",
+              "BerriAI/litellm#15097, comet-ml/opik#3728, szczyglis-dev/py-gpt#184",
+              when=lambda body: body.get("temperature") is not None),
+    *(ModelRule("anthropic", CLAUDE_SINCE_4_7, param, "`{param}` is deprecated for this model.",
+                f"pollinations/pollinations#11319, {LITELLM}", defaults)
+      for param, defaults in (("temperature", (1,)), ("top_p", (0.99, 0.999, 1)), ("top_k", ()))),
+    ModelRule("anthropic", f"{CLAUDE_4_6}|{CLAUDE_SINCE_4_7}", "prefill",
+              "This model does not support assistant message prefill. "
+              "The conversation must end with a user message.",
+              f"anomalyco/opencode#13768, {LITELLM}"),
+    ModelRule("anthropic", r"claude-((opus|sonnet)-5-5|(fable|mythos)-5-[12])", "tool_choice.type",
+              'tool_choice: type "tool" and "any" are not supported for this model.',
+              f"stdapi-ai/stdapi.ai#284, {LITELLM}", allowed=("auto", "none")),
+    *(ModelRule("anthropic", models, "max_tokens",
+                f"max_tokens: {{value}} > {limit}, which is the maximum allowed number of output "
+                "tokens for {model}",
+                f"anthropics/claude-code#24451, {LITELLM}", refuses=partial(lt, limit))
+      for models, limit in ((CLAUDE_4_5, 64_000), (f"{CLAUDE_4_6}|{CLAUDE_SINCE_4_7}", 128_000))),
+
+    ModelRule("anthropic", CLAUDE_SINCE_4_7, "thinking.type", USE_ADAPTIVE,
+              "AAClause/nvda-OpenAI#126, pydantic/pydantic-ai: profiles/anthropic.py",
+              refuses=lambda kind: kind == "enabled"),
+    ModelRule("anthropic", r"claude-(opus-5-5|(fable|mythos)-5(-[12])?)", "thinking.type",
+              USE_ADAPTIVE, f"stdapi-ai/stdapi.ai#284, {LITELLM}",
+              refuses=lambda kind: kind == "disabled"),
+    ModelRule("anthropic", CLAUDE_4_5, "thinking.type",
+              "adaptive thinking is not supported on this model",
+              "elizaOS/eliza#16175, docker/docker-agent#3381",
+              refuses=lambda kind: kind == "adaptive"),
+    # Anthropic's docs now say that it turns thinking off instead, so later models are left out.
+    ModelRule("anthropic", r"claude-sonnet-4(-0|-5)?", "turn_without_thinking",
+              "messages.{value}.content.0.type: Expected `thinking` or `redacted_thinking`, but "
+              "found `tool_use`. When `thinking` is enabled, a final `assistant` message must "
+              "start with a thinking block (preceeding the lastmost set of `tool_use` and "
+              "`tool_result` blocks).",
+              "mastra-ai/mastra#7799, anomalyco/opencode#3077"),
+    ModelRule("anthropic", r"claude-haiku-4-5", "output_config.effort",
+              "This model does not support the effort parameter.", "elizaOS/eliza#16175"),
+    ModelRule("anthropic", CLAUDE_4_6, "output_config.effort",
+              "This model does not support effort level '{value}'. "
+              "Supported levels: high, low, max, medium.",
+              "pydantic/pydantic-ai: test_anthropic_explicit_effort_xhigh_unsupported_model_errors",
+              allowed=("high", "low", "max", "medium")),
 )
-# The body is in snake_case, with the facts `prefill`, `unsigned_call` and `functions`.
+
 GEMINI_2_5 = r"gemini-2\.5-(pro|flash|flash-lite)"
-THINKING_LEVEL = "generation_config.thinking_config.thinking_level"
+THINKING = "generation_config.thinking_config"
+# The route gives the body in snake_case, and adds `prefill`, `unsigned_call` and `may_call`.
 GEMINI_RULES = (
-    ModelRule(
-        "gemini",
-        r"gemini-3(\.[15-8])?-(pro|flash|flash-lite)(-preview)?",
-        "unsigned_call",
-        "Function call is missing a thought_signature in functionCall parts. This is required for "
-        "tools to work correctly, and missing thought_signature may lead to degraded model "
-        "performance. Additional data, function call {value}. Please refer to "
-        "https://ai.google.dev/gemini-api/docs/thought-signatures for more details.",
-        "nanbingxyz/5ire#405, google-gemini/gemini-cli#26682",
-    ),
-    ModelRule(
-        "gemini",
-        r"gemini-3\.(5-flash-lite|[678]-flash)",
-        "prefill",
-        "Requests ending with a model turn are not supported.",
-        "LibreChat-AI/agents#323, anomalyco/opencode#47034",
-    ),
-    ModelRule(
-        "gemini",
-        r"gemini-(2\.5-pro|3\.1-pro-preview)",
-        "generation_config.thinking_config.thinking_budget",
-        "Budget 0 is invalid. This model only works in thinking mode.",
-        "vercel/ai#8027",
-        refuses=lambda budget: budget == 0,
-    ),
-    ModelRule(
-        "gemini",
-        GEMINI_2_5,
-        THINKING_LEVEL,
-        "Thinking level is not supported for this model.",
-        "RooCodeInc/Roo-Code#10700",
-        allowed=("THINKING_LEVEL_UNSPECIFIED",),
-    ),
-    ModelRule(
-        "gemini",
-        r"gemini-3\.(1-pro-preview|[78]-flash)",
-        THINKING_LEVEL,
-        "Thinking level MINIMAL is not supported for this model. "
-        "Please retry with other thinking level.",
-        "bolna-ai/bolna#956",
-        refuses=lambda level: str(level).upper() == "MINIMAL",
-    ),
-    ModelRule(
-        "gemini",
-        GEMINI_2_5,
-        "generation_config.response_mime_type",
-        "Function calling with a response mime type: '{value}' is unsupported",
-        "symfony/ai#1777",
-        allowed=("text/plain",),
-        when=lambda body: body["functions"] and body["tool_choice"].mode != "none",
-    ),
+    ModelRule("gemini", r"gemini-3(\.[15-8])?-(pro|flash|flash-lite)(-preview)?", "unsigned_call",
+              "Function call is missing a thought_signature in functionCall parts. This is "
+              "required for tools to work correctly, and missing thought_signature may lead to "
+              "degraded model performance. Additional data, function call {value}. Please refer "
+              "to https://ai.google.dev/gemini-api/docs/thought-signatures for more details.",
+              "nanbingxyz/5ire#405, google-gemini/gemini-cli#26682"),
+    ModelRule("gemini", r"gemini-3\.(5-flash-lite|[678]-flash)", "prefill",
+              "Requests ending with a model turn are not supported.",
+              "LibreChat-AI/agents#323, anomalyco/opencode#47034", allowed=(False,)),
+    ModelRule("gemini", r"gemini-(2\.5-pro|3\.1-pro-preview)", f"{THINKING}.thinking_budget",
+              "Budget 0 is invalid. This model only works in thinking mode.",
+              "vercel/ai#8027", refuses=lambda budget: budget == 0),
+    ModelRule("gemini", GEMINI_2_5, f"{THINKING}.thinking_level",
+              "Thinking level is not supported for this model.",
+              "RooCodeInc/Roo-Code#10700", allowed=("THINKING_LEVEL_UNSPECIFIED",)),
+    ModelRule("gemini", r"gemini-3\.(1-pro-preview|[78]-flash)", f"{THINKING}.thinking_level",
+              "Thinking level MINIMAL is not supported for this model. "
+              "Please retry with other thinking level.",
+              "bolna-ai/bolna#956", refuses=lambda level: str(level).upper() == "MINIMAL"),
+    ModelRule("gemini", GEMINI_2_5, "generation_config.response_mime_type",
+              "Function calling with a response mime type: '{value}' is unsupported",
+              "symfony/ai#1777", allowed=("text/plain",), when=lambda body: body["may_call"]),
 )
+# fmt: on
 RULES = (*OPENAI_RULES, *ANTHROPIC_RULES, *GEMINI_RULES)
 DATE = re.compile(r"-\d{4}-?\d\d-?\d\d$")
 
