@@ -18,12 +18,14 @@ class PlainEnum(dict[str, list[str]]):
     """{"enum": ["yes", "no"]}, for an answer that is written without JSON's quotation marks."""
 
 
-def subschemas(schema: object, place: Place = ()) -> Iterator[tuple[Place, Json]]:
+def subschemas(schema: object) -> Iterator[tuple[Place, Json]]:
     """The schema and each one within it, with its place."""
-    if isinstance(schema, dict):
-        yield place, schema
-        for steps, inner in _children(schema):
-            yield from subschemas(inner, place + steps)
+    stack: list[tuple[Place, object]] = [((), schema)]
+    while stack:
+        place, each = stack.pop()
+        if isinstance(each, dict):
+            yield place, each
+            stack += [(place + steps, inner) for steps, inner in _children(each)][::-1]
 
 
 def branches(schemas: list[Any], root: Json) -> Iterator[Json]:

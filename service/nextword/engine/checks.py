@@ -1,6 +1,6 @@
-"""What every provider refuses in a request with tools.
+"""Checks that every provider makes on a request with tools.
 
-Each provider has its own words for these errors, so each error keeps its facts.
+Each provider has its own words for these errors, so each error carries the details.
 """
 
 import re

@@ -16,7 +16,7 @@ from nextword.structured.builder import ValueBuilder
 from nextword.structured.checker import why_invalid
 from nextword.structured.prose import Prose
 from nextword.structured.reader import read_schema
-from nextword.structured.simplified import Simplified
+from nextword.structured.simplified import USUALLY_KEPT, Simplified
 
 __all__ = ["build_json", "check_schema", "check_value", "simplify"]
 
@@ -29,16 +29,16 @@ def build_json(schema: object, seed: int, sentence: Callable[[], str], param: st
     """
     rng = Random(seed)
     with _reported(param), Budget() as budget:
-        prose = Prose(budget.off_the_clock(sentence), rng)
+        prose = Prose(budget.untimed_model(sentence), rng)
         return ValueBuilder(rng, prose, budget).build_checked(read_schema(schema))
 
 
 def simplify(schema: object, param: str) -> Iterator[Simplified]:
     """Forms of `schema` to make a grammar from, the strictest first."""
-    for loose in (False, True):
+    for dropped in (set(), {"oneOf"}, USUALLY_KEPT):
         for closed in (True, False):
             with _reported(param), Budget():
-                simplified = Simplified(read_schema(schema), loose, closed)
+                simplified = Simplified(read_schema(schema), dropped, closed)
             yield simplified
 
 

@@ -22,19 +22,17 @@ MAX_CHECK_DEPTH = 110
 MAX_SECONDS = 1.0
 MAX_MATCH_SECONDS = 0.1
 
-# jsonschema has no way to hand an argument to a keyword's function, so the budget waits here.
+# jsonschema has no way to hand an argument to a keyword's function, so the budget is kept here.
 # Each thread and each greenlet sees its own.
 current_budget: ContextVar["Budget"] = ContextVar("current_budget")
 
 
 class BuildError(Exception):
-    """With no keyword, the schema as a whole is at fault."""
+    """Names a keyword and its place. With no keyword, it is about the whole schema."""
 
     code: str
 
     def __init__(self, keyword: str, location: str, reason: str) -> None:
-        # A location is made of the caller's property names, which may hold lone surrogates.
-        location = location.encode(errors="replace").decode()
         subject = f"In the schema, {quote(keyword)} at {location}" if keyword else "The schema"
         super().__init__(f"{subject} {reason}.")
 
@@ -66,8 +64,8 @@ class UnsatisfiableError(BuildError):
 class Budget:
     """What one call has used so far.
 
-    Steps are counted, so a schema is refused alike on every machine. The processor's clock is
-    only a backstop for steps that turn out costly: it can end a call but never alters a value.
+    Steps are counted, so that every machine refuses the same schemas. The time limit is for steps
+    that turn out slow. It can end a call, but never changes a value.
     """
 
     def __init__(self) -> None:
@@ -85,17 +83,21 @@ class Budget:
 
     def spend(self, keyword: str, location: str, steps: int = 1) -> None:
         self.steps += steps
+        self.check_time(keyword, location)
+
+    def check_time(self, keyword: str, location: str) -> None:
+        """For work that may be cached, where counting steps would make answers vary."""
         if self.steps > MAX_STEPS or thread_time() > self._deadline:
             raise TooComplexError(keyword, location, "takes more work than one request may use")
 
-    def write(self, keyword: str, location: str, characters: int) -> None:
+    def add_text(self, keyword: str, location: str, characters: int) -> None:
         self.characters += characters
         if self.characters > MAX_VALUE_CHARACTERS:
             reason = f"takes the value past {MAX_VALUE_CHARACTERS:,} characters"
             raise TooComplexError(keyword, location, reason)
 
-    def off_the_clock(self, sentence: Callable[[], str]) -> Callable[[], str]:
-        """Wrap `sentence`, so that a slow model is not held against the schema."""
+    def untimed_model(self, sentence: Callable[[], str]) -> Callable[[], str]:
+        """Wrap `sentence`, so that the model's time does not count towards the limit."""
 
         def untimed() -> str:
             started = thread_time()

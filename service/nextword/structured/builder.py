@@ -1,4 +1,7 @@
-"""Build one value: try the ways that its schemas allow until one gives something valid."""
+"""Build one value: choose a branch of each `anyOf` and the like, then a type, then a value of it.
+
+If no valid value comes of those choices, the next ones are tried.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,14 +9,13 @@ from random import Random
 
 import orjson
 
-from nextword.structured.arrays import build_array
 from nextword.structured.budget import MAX_VALUE_DEPTH, Budget, UnsatisfiableError
-from nextword.structured.checker import first_fault
+from nextword.structured.checker import first_error
 from nextword.structured.constraints import Constraints, Place
+from nextword.structured.containers import ObjectBuilder, build_array
 from nextword.structured.numbers import build_number, is_past_64_bits, safest_multiples_first
-from nextword.structured.objects import build_object
 from nextword.structured.prose import Prose
-from nextword.structured.reader import TYPES, Node
+from nextword.structured.reader import BOUNDS, TYPES, Node
 from nextword.structured.strings import build_string
 
 ATTEMPTS = 20
@@ -33,7 +35,7 @@ HINTS = {
     ),
     "array": ("items", "prefixItems", "contains", "minItems", "maxItems", "uniqueItems"),
     "string": ("pattern", "format", "minLength", "maxLength"),
-    "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    "number": (*BOUNDS, "multipleOf"),
 }
 
 
@@ -45,8 +47,8 @@ class ValueBuilder:
 
     def build_checked(self, root: Node) -> object:
         value = self.build([root], Place())
-        if fault := first_fault(value, [root]):
-            raise fault
+        if error := first_error(value, [root]):
+            raise error
         return value
 
     def build(self, nodes: list[Node], place: Place) -> object:
@@ -55,21 +57,20 @@ class ValueBuilder:
         if len(place.path) > MAX_VALUE_DEPTH:
             reason = f"cannot be met within {MAX_VALUE_DEPTH} levels of nesting"
             raise UnsatisfiableError("$ref", nodes[0].location, reason)
-        faults: list[UnsatisfiableError] = []
-        for constraints in alternatives(
-            nodes, self.rng, self.budget, place.is_minimal(self.budget)
-        ):
+        errors: list[UnsatisfiableError] = []
+        is_minimal = place.is_minimal(self.budget)
+        for constraints in _alternatives(nodes, self.rng, self.budget, is_minimal):
             written = self.budget.characters
             try:
                 if "const" in constraints or "enum" in constraints:
                     return self._pick_listed(constraints, nodes)
                 return self._build_any_type(constraints, nodes, place)
-            except UnsatisfiableError as fault:
-                # An error kept in a frame of its own traceback is a cycle, and slow to be freed.
-                fault.__traceback__ = None
-                faults = faults or [fault]
+            except UnsatisfiableError as error:
+                # Keeping the error with its traceback would create a reference cycle.
+                error.__traceback__ = None
+                errors = errors or [error]
                 self.budget.characters = written
-        raise faults.pop()
+        raise errors.pop()
 
     def _pick_listed(self, constraints: Constraints, nodes: list[Node]) -> object:
         keyword = "const" if "const" in constraints else "enum"
@@ -77,18 +78,15 @@ class ValueBuilder:
         listed = self._shuffled(constraints.each("const") or constraints.each("enum")[0])
         for value in safest_multiples_first(listed, constraints):
             self.budget.spend(keyword, location)
-            try:
+            if not is_past_64_bits(value) and not first_error(value, nodes):
                 text = orjson.dumps(value)
-            except orjson.JSONEncodeError:
-                continue
-            if not is_past_64_bits(value) and not first_fault(value, nodes):
-                self.budget.write(keyword, location, len(text))
+                self.budget.add_text(keyword, location, len(text))
                 return orjson.loads(text)  # a copy, since the schema is cached
         reason = "no listed value fits the other keywords and can be sent exactly"
         raise constraints.unsatisfiable(keyword, reason)
 
     def _shuffled(self, values: list[object]) -> Iterator[object]:
-        """Shuffle lazily: the first of a long `enum` nearly always does."""
+        """Shuffle lazily, as the first value of a long `enum` is nearly always valid."""
         left = list(values)
         while left:
             yield left.pop(self.rng.randrange(len(left)))
@@ -97,10 +95,10 @@ class ValueBuilder:
         for node in constraints.nodes:
             if node.is_false:
                 raise UnsatisfiableError("false", node.location, "allows no value")
-            # zod writes "never" so, in every optional value. No number of attempts would do.
+            # zod puts {"not": {}} in every optional value. It allows nothing, so do not retry.
             if "not" in node and not node["not"]:
                 raise UnsatisfiableError("not", node.location, "allows no value")
-        faults = []
+        errors = []
         written = self.budget.characters
 
         def attempts(kind: str) -> Iterator[object]:
@@ -109,55 +107,53 @@ class ValueBuilder:
                 yield self._build_type(kind, constraints, place.retried(attempt))
 
         needs_check = not NEEDS_CHECK.isdisjoint(constraints.values)
-        for kind in possible_types(constraints, self.rng, place.is_minimal(self.budget)):
+        for kind in _possible_types(constraints, self.rng, place.is_minimal(self.budget)):
             try:
                 for value in safest_multiples_first(attempts(kind), constraints):
-                    if not (needs_check and (fault := first_fault(value, nodes))):
+                    if not (needs_check and (error := first_error(value, nodes))):
                         return value
-                    faults.append(fault)
+                    errors.append(error)
             except UnsatisfiableError as unsatisfiable:
-                faults.append(unsatisfiable)
-        raise faults[0]
+                errors.append(unsatisfiable)
+        raise errors[0]
 
     def _build_type(self, kind: str, constraints: Constraints, place: Place) -> object:
         match kind:
             case "object":
-                return build_object(self, constraints, place)
+                return ObjectBuilder(self, constraints, place).build()
             case "array":
                 return build_array(self, constraints, place)
             case "string":
                 return build_string(self, constraints, place)
             case "integer" | "number":
-                return build_number(constraints, self.rng, place.attempt, whole=kind == "integer")
+                return build_number(constraints, self.rng, place.attempt, kind == "integer")
             case "boolean":
                 return self.rng.random() < 0.5
             case _:
                 return None
 
 
-def alternatives(
-    nodes: list[Node], rng: Random, budget: Budget, lean: bool
+def _alternatives(
+    nodes: list[Node], rng: Random, budget: Budget, is_minimal: bool
 ) -> Iterator[Constraints]:
-    """Each way to settle every choice, the preferred first. Lazy: there may be very many."""
+    """Each combination of branches, the preferred first. It is lazy, as there may be very many."""
     stack: list[tuple[list[Node], list[Choice], Option]] = [([], [], nodes)]
     while stack:
-        settled, choices, option = stack.pop()
-        added = _reachable(option, settled, budget)
-        settled = settled + added
-        choices = choices + [choice for node in added for choice in _choices(node, rng, lean)]
+        applied, choices, option = stack.pop()
+        added = _reachable(option, applied, budget)
+        applied = applied + added
+        choices = choices + [choice for node in added for choice in _choices(node, rng, is_minimal)]
         if choices:
             (keyword, owner, options), *later = choices
             budget.spend(keyword, owner.location, steps=1 + len(options) // 20)
-            stack += [(settled, later, option) for option in reversed(options)]
+            stack += [(applied, later, option) for option in reversed(options)]
         else:
-            yield Constraints(settled)
+            yield Constraints(applied)
 
 
-def possible_types(constraints: Constraints, rng: Random, lean: bool) -> list[str]:
+def _possible_types(constraints: Constraints, rng: Random, is_minimal: bool) -> list[str]:
     if "type" not in constraints:
-        hinted = [
-            kind for kind, hints in HINTS.items() if any(hint in constraints for hint in hints)
-        ]
+        hinted = [kind for kind, hints in HINTS.items() if constraints.values.keys() & hints]
         return hinted or list(TYPES)
     kinds = list(TYPES)
     for named in constraints.each("type"):
@@ -166,21 +162,20 @@ def possible_types(constraints: Constraints, rng: Random, lean: bool) -> list[st
             allowed = [*allowed, "integer"]
         kinds = [kind for kind in kinds if kind in allowed]
     if not kinds:
-        raise constraints.unsatisfiable(
-            "type", "it conflicts with another 'type' for the same value"
-        )
+        reason = "it conflicts with another 'type' for the same value"
+        raise constraints.unsatisfiable("type", reason)
     if "number" in kinds:
         kinds.remove("integer")
     if len(kinds) > 1:
         rng.shuffle(kinds)
-        null_first = _wants_null(rng, lean)
+        null_first = is_minimal or rng.random() < CHANCE_OF_NULL
         kinds.sort(key=lambda kind: (kind == "null") != null_first)
     return kinds
 
 
-def _reachable(option: Option, settled: list[Node], budget: Budget) -> list[Node]:
+def _reachable(option: Option, applied: list[Node], budget: Budget) -> list[Node]:
     """`option` and all that it includes, each Node once however many paths lead to it."""
-    seen = set(map(id, settled))
+    seen = set(map(id, applied))
     found = []
     waiting = [("type", node) for node in reversed(option)]
     while waiting:
@@ -195,10 +190,10 @@ def _reachable(option: Option, settled: list[Node], budget: Budget) -> list[Node
     return found
 
 
-def _choices(node: Node, rng: Random, lean: bool) -> Iterator[Choice]:
+def _choices(node: Node, rng: Random, is_minimal: bool) -> Iterator[Choice]:
     for keyword in ("anyOf", "oneOf"):
         if keyword in node:
-            yield keyword, node, _union_options(node[keyword], rng, lean)
+            yield keyword, node, _union_options(node[keyword], rng, is_minimal)
     if "if" in node:
         holds = [node[keyword] for keyword in ("if", "then") if keyword in node]
         fails = [node["else"]] if "else" in node else []
@@ -207,16 +202,11 @@ def _choices(node: Node, rng: Random, lean: bool) -> Iterator[Choice]:
         yield "dependentSchemas", node, [[dependent], []]
 
 
-def _wants_null(rng: Random, lean: bool) -> bool:
-    """Whether to try null before the other things that a value may be."""
-    return lean or rng.random() < CHANCE_OF_NULL
-
-
-def _union_options(branches: list[Node], rng: Random, lean: bool) -> list[Option]:
+def _union_options(branches: list[Node], rng: Random, is_minimal: bool) -> list[Option]:
     branches = rng.sample(branches, len(branches))
-    null_first = _wants_null(rng, lean)
+    null_first = is_minimal or rng.random() < CHANCE_OF_NULL
     branches.sort(key=lambda branch: (branch.get("type") == "null") != null_first)
-    if lean:
+    if is_minimal:
         branches.sort(key=lambda branch: branch.height)
     if not (any(map(_is_number, branches)) and any(map(_is_open_string, branches))):
         return [[branch] for branch in branches]

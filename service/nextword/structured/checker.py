@@ -1,7 +1,7 @@
 """Check a value with `jsonschema`, within the budget.
 
-Left alone, `jsonschema` follows any fan-out to its end and runs patterns with no timeout. Here
-every keyword pays for its work, and those that could run away or round wrongly are replaced.
+By itself, `jsonschema` can take exponential time, and runs patterns with no timeout. Here each
+keyword counts as a step, and those that could be slow or round wrongly are replaced.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +25,7 @@ Errors = Iterator[ValidationError]
 Keyword = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]
 
 
-def first_fault(value: Any, nodes: list[Node]) -> UnsatisfiableError | None:
+def first_error(value: Any, nodes: list[Node]) -> UnsatisfiableError | None:
     """Why `value` is not valid against all of `nodes`, or None if it is."""
     for node in nodes:
         for error in _CHECKER.descend(value, node):

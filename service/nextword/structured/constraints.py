@@ -1,11 +1,9 @@
-"""What a value is built from: all that is asked of it, its place in the whole, and its builder."""
+"""What one value is built from: the subschemas that apply to it, and its place in the whole."""
 
 from dataclasses import dataclass
-from random import Random
-from typing import Any, Protocol
+from typing import Any
 
 from nextword.structured.budget import Budget, TooComplexError, UnsatisfiableError
-from nextword.structured.prose import Prose
 from nextword.structured.reader import Node
 
 # Past any of these a value is kept minimal: it holds only what its schema requires.
@@ -54,7 +52,7 @@ class Place:
     """A value's position: the subschemas on the way down to it, and how often it was tried."""
 
     path: tuple[str, ...] = ()
-    # Later attempts stray further from the plausible, to find what the first ones missed.
+    # A first attempt gives an ordinary value. Later ones try more unusual values.
     attempt: int = 0
 
     def inside(self, location: str) -> "Place":
@@ -70,13 +68,3 @@ class Place:
             or budget.characters > MINIMAL_CHARACTERS
             or budget.steps > MINIMAL_STEPS
         )
-
-
-class Builder(Protocol):
-    """An array, an object or a string calls back here for the values inside it."""
-
-    rng: Random
-    prose: Prose
-    budget: Budget
-
-    def build(self, nodes: list[Node], place: Place) -> object: ...

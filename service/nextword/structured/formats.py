@@ -107,6 +107,7 @@ FORMATS: dict[str, Format] = {
 }
 
 
+# The rest of this file checks a string, for when a pattern must be met along with a format.
 _HOST = r"[^\W_]++(?:-++[^\W_]++)*+(?:\.[^\W_]++(?:-++[^\W_]++)*+)*+"
 _EMAIL = rf"[\w!#$%&'*+/=?^`{{|}}~-]++(?:\.[\w!#$%&'*+/=?^`{{|}}~-]++)*+@(?=.*\.){_HOST}"
 _REFERENCE = r"(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[0-9a-fA-F]{2})*+"

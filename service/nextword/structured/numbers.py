@@ -1,4 +1,4 @@
-"""Numbers: within their bounds, on their grid, and small when they may be."""
+"""Numbers that meet their bounds and `multipleOf`, and are from 1 to 100 where that is allowed."""
 
 import math
 import sys
@@ -14,24 +14,24 @@ MIN_INTEGER, MAX_INTEGER = -(2**63), 2**64 - 1  # what orjson writes
 MAX_FLOAT = sys.float_info.max
 
 
-def build_number(constraints: Constraints, rng: Random, attempt: int, *, whole: bool) -> float:
+def build_number(constraints: Constraints, rng: Random, attempt: int, is_integer: bool) -> float:
     span = SPAN * 4 ** min(attempt, 15)
-    # A retry may mean that nothing positive will do.
+    # After a few failures, try negative numbers too.
     floor = -span if attempt > 2 and rng.random() < 0.5 else 1
-    if whole or "multipleOf" in constraints:
-        number = _on_grid(constraints, rng, floor, span, whole)
+    if is_integer or "multipleOf" in constraints:
+        number = _draw_multiple(constraints, rng, floor, span, is_integer)
     else:
-        number = _anywhere(constraints, rng, floor, span)
+        number = _draw_float(constraints, rng, floor, span)
     if number is None:
         keyword = next(keyword for keyword in ("multipleOf", *BOUNDS) if keyword in constraints)
-        noun = "64-bit integer" if whole else "number"
+        noun = "64-bit integer" if is_integer else "number"
         raise constraints.unsatisfiable(keyword, f"no {noun} meets it and the other bounds")
     return number
 
 
 def is_multiple(number: float, step: float) -> bool:
-    """As written, 0.3 is a multiple of 0.1. Past 17 digits, the nearest float has to do."""
-    return _divides_as_floats(number, step) or _as_written(number) % _as_written(step) == 0
+    """True in decimal, where 0.3 is a multiple of 0.1, or in floats, for very long numbers."""
+    return _divides_as_floats(number, step) or _as_decimal(number) % _as_decimal(step) == 0
 
 
 def safest_multiples_first(values: Iterable[object], constraints: Constraints) -> Iterator[object]:
@@ -49,7 +49,8 @@ def is_past_64_bits(value: object) -> bool:
     """Whether `value` holds a number that may be a long integer, rounded as the JSON was parsed."""
     if isinstance(value, dict | list):
         return any(map(is_past_64_bits, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, float) and not MIN_INTEGER < value <= MAX_INTEGER
+    lowest = MIN_INTEGER + isinstance(value, float)  # a float this low may have been lower
+    return isinstance(value, int | float) and not lowest <= value <= MAX_INTEGER
 
 
 def _divides_as_floats(number: float, step: float) -> bool:
@@ -64,7 +65,7 @@ def _window(low: float, high: float, floor: int, span: int) -> tuple[float, floa
     return start, min(high, start + span)
 
 
-def _anywhere(constraints: Constraints, rng: Random, floor: int, span: int) -> float | None:
+def _draw_float(constraints: Constraints, rng: Random, floor: int, span: int) -> float | None:
     above = [math.nextafter(bound, math.inf) for bound in constraints.each("exclusiveMinimum")]
     below = [math.nextafter(bound, -math.inf) for bound in constraints.each("exclusiveMaximum")]
     low = max([-MAX_FLOAT, *constraints.each("minimum"), *above])
@@ -78,17 +79,17 @@ def _anywhere(constraints: Constraints, rng: Random, floor: int, span: int) -> f
     return low if MIN_INTEGER <= low <= MAX_INTEGER else float(low)
 
 
-def _on_grid(
-    constraints: Constraints, rng: Random, floor: int, span: int, whole: bool
+def _draw_multiple(
+    constraints: Constraints, rng: Random, floor: int, span: int, is_integer: bool
 ) -> float | None:
     """A whole number of steps. Fractions keep it exact, where 3 * 0.1 would not be 0.3."""
-    step = _common_multiple([1] * whole + constraints.each("multipleOf"))
+    step = _common_multiple([1] * is_integer + constraints.each("multipleOf"))
 
     def in_steps(*keywords: str) -> list[Fraction]:
-        return [_as_written(bound) / step for name in keywords for bound in constraints.each(name)]
+        return [_as_decimal(bound) / step for name in keywords for bound in constraints.each(name)]
 
-    least = Fraction(MIN_INTEGER if whole else -MAX_FLOAT) / step
-    most = Fraction(MAX_INTEGER if whole else MAX_FLOAT) / step
+    least = Fraction(MIN_INTEGER if is_integer else -MAX_FLOAT) / step
+    most = Fraction(MAX_INTEGER if is_integer else MAX_FLOAT) / step
     lows = [math.ceil(bound) for bound in (least, *in_steps("minimum"))]
     lows += [math.floor(bound) + 1 for bound in in_steps("exclusiveMinimum")]
     highs = [math.floor(bound) for bound in (most, *in_steps("maximum"))]
@@ -102,13 +103,13 @@ def _on_grid(
     return float(number)
 
 
-def _as_written(number: float) -> Fraction:
+def _as_decimal(number: float) -> Fraction:
     """0.1 as one tenth, not as the binary fraction nearest to it."""
     return Fraction(number) if isinstance(number, int) else Fraction(repr(number))
 
 
 def _common_multiple(numbers: list[float]) -> Fraction:
-    step, *others = map(_as_written, numbers)
+    step, *others = map(_as_decimal, numbers)
     for other in others:
         if step > MAX_FLOAT:  # only zero is left, whatever the others are
             break

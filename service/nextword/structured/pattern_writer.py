@@ -1,6 +1,6 @@
 """Write a string that is likely to match a pattern, by walking the pattern's tree.
 
-Anchors and negative look-arounds are passed over, so the caller must test the result.
+Anchors and negative look-arounds are ignored, so the caller must test the result.
 """
 
 import string
@@ -36,7 +36,7 @@ def write_match(pattern: Pattern, rng: Random, least: int, most: int, location: 
     writer = _Writer(pattern, rng, max(0, length - shortest), location)
     text = writer.write(pattern.tree)
     # A look-ahead such as (?=.*\d) asks for something somewhere: write it over a random spot.
-    for wanted in writer.looked_for if rng.random() < 0.5 else ():
+    for wanted in writer.lookarounds if rng.random() < 0.5 else ():
         start = rng.randint(0, max(0, len(text) - len(wanted)))
         text = text[:start] + wanted + text[start + len(wanted) :]
     return text
@@ -50,23 +50,23 @@ class _Writer:
         self.location = location
         self.greedy = rng.random() < 0.5
         self.groups: dict[int, str] = {}
-        self.looked_for: list[str] = []
-        self.unpaid = 0
+        self.lookarounds: list[str] = []
+        self.uncounted = 0  # characters that have not yet made up a step
 
     def write(self, tree: Any) -> str:
         text = "".join([self.write_part(operation.name, argument) for operation, argument in tree])
-        self.pay(1 + len(tree))
+        self.count(1 + len(tree))
         return text
 
-    def pay(self, characters: int) -> None:
-        steps, self.unpaid = divmod(self.unpaid + characters, CHARACTERS_PER_STEP)
+    def count(self, characters: int) -> None:
+        steps, self.uncounted = divmod(self.uncounted + characters, CHARACTERS_PER_STEP)
         if steps:
             current_budget.get().spend("pattern", self.location, steps)
 
     def write_part(self, operation: str, argument: Any) -> str:
         match operation:
             case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
-                return self.rng.choice(members(operation, argument, self.pattern.named_classes))
+                return self.rng.choice(_characters(operation, argument, self.pattern.named_classes))
             case "BRANCH":
                 return self.write(self.rng.choice(argument[1]))
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
@@ -78,11 +78,11 @@ class _Writer:
                 return self.write(argument)
             case "GROUPREF":
                 text = self.groups.get(argument, "")
-                self.pay(len(text))
+                self.count(len(text))
                 return text
             case "ASSERT":
                 spare, self.spare = self.spare, 0
-                self.looked_for.append(self.write(argument[1]))
+                self.lookarounds.append(self.write(argument[1]))
                 self.spare = spare
         return ""
 
@@ -95,7 +95,7 @@ class _Writer:
         return "".join([self.write(body) for _ in range(least + extra)])
 
 
-def members(operation: str, argument: Any, named_classes: dict[int, str]) -> str:
+def _characters(operation: str, argument: Any, named_classes: dict[int, str]) -> str:
     """Some characters that one position accepts, such as `[a-f]` or `.`."""
     if operation == "ANY":
         return PLAIN
@@ -105,11 +105,13 @@ def members(operation: str, argument: Any, named_classes: dict[int, str]) -> str
         parts = [(kind.name, value) for kind, value in argument]
     else:
         parts = [("NEGATE", None)] * (operation == "NOT_LITERAL") + [("LITERAL", argument)]
-    return _members(tuple(parts), tuple(named_classes.items()))
+    return _characters_of_set(tuple(parts), tuple(named_classes.items()))
 
 
 @lru_cache(maxsize=256)
-def _members(parts: tuple[tuple[str, Any], ...], named: tuple[tuple[int, str], ...]) -> str:
+def _characters_of_set(
+    parts: tuple[tuple[str, Any], ...], named: tuple[tuple[int, str], ...]
+) -> str:
     named_classes = dict(named)
     listed, source = "", ""
     for kind, value in parts:

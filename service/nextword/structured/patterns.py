@@ -64,7 +64,7 @@ def matches(source: str, text: str, keyword: str, location: str) -> bool:
 
 
 def read_pattern(source: str, keyword: str, location: str) -> Pattern:
-    current_budget.get().spend(keyword, location, steps=0)
+    current_budget.get().check_time(keyword, location)
     try:
         return _read(source)
     except (OverflowError, RecursionError):

@@ -1,4 +1,4 @@
-"""Words and text from the language model, made to measure."""
+"""Words and text from the language model, cut or extended to a given length."""
 
 import re
 import unicodedata

@@ -87,45 +87,6 @@ class Node(dict[str, Any]):
         return self.location
 
 
-def measure_heights(nodes: list[Node]) -> None:
-    """Lower every height from infinity until none moves. Quickest with the leaves first.
-
-    Heights show a recursive value its way out: in `Expression = Sum | Number`, Number is lower than
-    Sum. They only put a union's branches in order, so an estimate will do.
-    """
-    moved = True
-    while moved:
-        current_budget.get().spend("$ref", "#", steps=0)
-        moved = False
-        for node in nodes:
-            height = _height(node)
-            if height < node.height:
-                node.height, moved = height, True
-
-
-def _height(node: Node) -> float:
-    heights = [part.height for part in node.get("allOf", ())]
-    if "$ref" in node:
-        heights.append(node["$ref"].height)
-    for union in ("anyOf", "oneOf"):
-        if union in node:
-            heights.append(min(branch.height for branch in node[union]))
-    if "null" not in node.get("type", ()):
-        heights += [member.height + 1 for member in _needed_members(node)]
-    return max(heights, default=0)
-
-
-def _needed_members(node: Node) -> list[Node]:
-    properties, prefix = node.get("properties", {}), node.get("prefixItems", [])
-    members = [properties[name] for name in node.get("required", ()) if name in properties]
-    members += prefix[: node.get("minItems", 0)]
-    if "items" in node and node.get("minItems", 0) > len(prefix):
-        members.append(node["items"])
-    if "additionalProperties" in node and node.get("minProperties", 0) > len(properties):
-        members.append(node["additionalProperties"])
-    return members
-
-
 def read_schema(schema: object) -> Node:
     """The root Node. It is cached and shared between threads, so nothing may change it."""
     try:
@@ -168,15 +129,15 @@ class _Reader:
 
     def read(self) -> Node:
         root = self.node(self.document, "", "#")
-        # The list grows as it is read: a queue, where recursion would follow `$ref`s too deep.
+        # The list grows as it is read. Recursion would go too deep on a chain of `$ref`s.
         for node, schema in self.found:
             self.fill(node, schema)
         root.subschemas = [node for node, _ in self.found]
-        measure_heights(root.subschemas[::-1])
+        _measure_heights(root.subschemas[::-1])
         return root
 
     def node(self, schema: object, keyword: str, location: str) -> Node:
-        """The one Node for `schema`, to be filled when its turn comes."""
+        """The Node for `schema`. A new one is empty, and is queued for `fill`."""
         if id(schema) in self.node_by_identity:
             return self.node_by_identity[id(schema)]
         if len(self.found) == MAX_SUBSCHEMAS:
@@ -196,9 +157,8 @@ class _Reader:
     def fill(self, node: Node, schema: dict[str, Any]) -> None:
         if "$id" in schema and schema is not self.document:
             self.nested_ids += (node.location + "/",)
-        for keyword, value in known_keywords(schema, node.location).items():
-            # No steps: whether a schema was in the cache must not change its answer.
-            current_budget.get().spend(keyword, node.location, steps=0)
+        for keyword, value in _known_keywords(schema, node.location).items():
+            current_budget.get().check_time(keyword, node.location)
             node[keyword] = self.link(keyword, value, node.location)
         if "pattern" in node:
             read_pattern(node["pattern"], "pattern", node.location)
@@ -242,8 +202,8 @@ class _Reader:
         return self.node(target, "$ref", target_location)
 
 
-def known_keywords(schema: dict[str, Any], location: str) -> dict[str, Any]:
-    """The keywords of `schema` that bear on its values, each checked. Titles and such drop out."""
+def _known_keywords(schema: dict[str, Any], location: str) -> dict[str, Any]:
+    """The keywords of `schema` that restrict its values, each checked. Others are left out."""
     known = {}
     for keyword, value in _modernise(schema).items():
         if keyword in UNSUPPORTED:
@@ -271,3 +231,41 @@ def _modernise(schema: dict[str, Any]) -> dict[str, Any]:
         schemas = {name: need for name, need in needs if name not in names}
         schema = {"dependentRequired": names, "dependentSchemas": schemas} | schema
     return schema
+
+
+def _measure_heights(nodes: list[Node]) -> None:
+    """Find how deep each Node's smallest value is, by lowering heights until none changes.
+
+    To end a recursion, the builder takes the lowest branch: Number, in `Expression = Sum | Number`.
+    """
+    moved = True
+    while moved:
+        current_budget.get().check_time("$ref", "#")
+        moved = False
+        for node in nodes:
+            height = _height(node)
+            if height < node.height:
+                node.height, moved = height, True
+
+
+def _height(node: Node) -> float:
+    heights = [part.height for part in node.get("allOf", ())]
+    if "$ref" in node:
+        heights.append(node["$ref"].height)
+    for union in ("anyOf", "oneOf"):
+        if union in node:
+            heights.append(min(branch.height for branch in node[union]))
+    if "null" not in node.get("type", ()):
+        heights += [member.height + 1 for member in _needed_members(node)]
+    return max(heights, default=0)
+
+
+def _needed_members(node: Node) -> list[Node]:
+    properties, prefix = node.get("properties", {}), node.get("prefixItems", [])
+    members = [properties[name] for name in node.get("required", ()) if name in properties]
+    members += prefix[: node.get("minItems", 0)]
+    if "items" in node and node.get("minItems", 0) > len(prefix):
+        members.append(node["items"])
+    if "additionalProperties" in node and node.get("minProperties", 0) > len(properties):
+        members.append(node["additionalProperties"])
+    return members

@@ -55,16 +55,14 @@ FORMAT_PATTERNS = {
 
 
 class Simplified:
-    """`loose` leaves out all that llguidance may fail on. `closed` forbids unnamed properties."""
+    """The schema without the `dropped` keywords. If `closed`, unnamed properties are forbidden."""
 
-    def __init__(self, root: Node, loose: bool, closed: bool) -> None:
+    def __init__(self, root: Node, dropped: set[str], closed: bool) -> None:
         if len(root.subschemas) > MAX_SUBSCHEMAS:
             raise TooComplexError("", "#", f"has over {MAX_SUBSCHEMAS:,} subschemas")
         self.is_exact = True
         self._closed = closed
-        self._kept = (
-            ALWAYS_KEPT if loose else ALWAYS_KEPT | USUALLY_KEPT - _too_costly(root.subschemas)
-        )
+        self._kept = ALWAYS_KEPT | (USUALLY_KEPT - dropped - _too_costly(root.subschemas))
         self._targets = [root]  # of every `$ref`; it grows as they are rewritten
         self._values = 0
         definitions = {str(at): self._rewrite(node) for at, node in enumerate(self._targets)}

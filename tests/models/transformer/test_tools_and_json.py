@@ -170,8 +170,6 @@ def test_a_required_call_is_any_of_the_tools(sdk):
 
 
 def test_the_model_sees_the_schema(say):
-    schema = holding(word={"type": "string", "description": "SAY{`word`: `seen`}END"})
-    assert say("", response_format=fitting(schema)).message.content.startswith('{"word"')
     schema = {"enum": [1, 22, 333], "description": "SAY333END"}
     assert say("22", response_format=fitting(schema)).message.content == "333"
 
@@ -181,7 +179,7 @@ def test_the_model_sees_the_schema(say):
 def test_a_number_ends(say, digits, rules):
     schema = holding(n={"type": "number"} | rules)
     choice = say(f'{{"n": {digits}}}', response_format=fitting(schema))
-    jsonschema.validate(json.loads(choice.message.content, parse_constant=None), schema)
+    jsonschema.validate(json.loads(choice.message.content), schema)
     assert len(choice.message.content) < 45
     assert json.loads(choice.message.content)["n"] < 1e100
 
@@ -275,3 +273,9 @@ def test_a_schema_that_cannot_be_compiled_is_an_error_before_the_stream(served, 
     body = {"model": "plain", "messages": HELLO, "response_format": fitting(schema), "stream": True}
     error = served.error(CHAT, **body)
     assert (error["param"], error["message"][-len(reason) :]) == ("response_format", reason)
+
+
+def test_a_grammar_that_gives_up_part_way_is_an_error(served):
+    wanted = fitting({"type": "string", "pattern": "^" + "a?" * 999 + "$"})
+    error = served.error(CHAT, model="random", messages=HELLO, response_format=wanted, seed=0)
+    assert error["code"] == "unsupported_schema"

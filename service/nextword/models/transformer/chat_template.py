@@ -41,7 +41,7 @@ TOOLS_PROMPT = (
     'To call one, reply with {{"name": its name, "arguments": its arguments}}. '
     "If none of them fits, answer in plain text."
 )
-RESULT_PROMPT = "The result is: {}\nUse it to answer my question."
+RESULT_PROMPT = "The result is: {}\nTell me what that means, in a sentence."
 TEXT_EXAMPLE = ("What is the largest ocean?", "The Pacific is the largest ocean.")
 MAX_EXAMPLES = 4  # of calls
 MAX_DEPTH = 100  # of the JSON in tools and calls, which a template may indent
@@ -205,7 +205,9 @@ def _tools_as_text(messages: list[Json], tools: list[Json]) -> list[Json]:
         offer = TOOLS_PROMPT.format("\n".join(_to_json(tool["function"]) for tool in tools))
         if plain[0]["role"] == "system":
             offer = f"{plain.pop(0)['content']}\n\n{offer}"
-        plain[:0] = [{"role": "system", "content": offer}, *_examples(tools)]
+        # After a result, the examples would make a small model repeat its call.
+        examples = () if messages[-1]["role"] == "tool" else _examples(tools)
+        plain[:0] = [{"role": "system", "content": offer}, *examples]
     return plain
 
 
@@ -213,8 +215,7 @@ def _examples(tools: list[Json]) -> Iterator[Json]:
     """Few-shot turns: an answer, then calls. Without them, a small model never calls a tool."""
     pairs = [TEXT_EXAMPLE]
     for tool in (each["function"] for each in tools[:MAX_EXAMPLES]):
-        arguments = dict.fromkeys(tool.get("parameters", {}).get("properties") or (), "...")
-        call = _to_json({"name": tool["name"], "arguments": arguments})
+        call = _to_json({"name": tool["name"], "arguments": {}})  # it would copy any arguments
         pairs.append((tool.get("description") or tool["name"], call))
     for question, answer in pairs:
         yield {"role": "user", "content": question}

@@ -80,7 +80,8 @@ class GrammarMatcher:
             return  # a special token, such as Llama 3's <|python_tag|>, adds no text
         self._written += utf8
         self._call, self._answer = (
-            each if each and each.try_consume_tokens([token_id]) else None
+            # One that has failed is kept, so that the next step reports its error.
+            each if each and (each.try_consume_tokens([token_id]) or each.is_error()) else None
             for each in (self._call, self._answer)
         )
         written = self._written.removeprefix(b" ")
