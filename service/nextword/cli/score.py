@@ -1,7 +1,12 @@
 """nextword score"""
 
+import csv
 import math
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,12 +23,19 @@ from nextword.cli.common import (
     shown,
 )
 from nextword.engine.request import NO_CAP
+from nextword.errors import NextwordError
 from nextword.files import naming_file, read_text
 from nextword.loop.model import Model
-from nextword.loop.scoring import Score, score
-from nextword.loop.tokenizer import Encoding
+from nextword.loop.scoring import Score, Summary, read_prompt, score
+from nextword.loop.tokenizer import NO_PROMPT, Encoding
+from nextword.loop.words import Word
+from nextword.models.formats.csv_cells import write_word
 
 EOS_ADVICE = "Add --no-eos to score a fragment."
+LINE_END = re.compile(r"\r\n?|\n")
+BATCH_TOKENS = 2000  # enough to keep a transformer busy, and few enough to move the progress bar
+
+Line = tuple[int, str]  # its number in the file, and its text
 
 
 @click.command("score")
@@ -35,55 +47,144 @@ EOS_ADVICE = "Add --no-eos to score a fragment."
     multiple=True,
     help="Score a whole file; - is standard input. May be repeated.",
 )
+@click.option("--lines", type=INPUT_FILE, help="Score each line of a file alone, and print CSV.")
 @model_option
 @click.option("--prompt", default="", callback=check_text, help="Context, which is not scored.")
-@click.option("--eos/--no-eos", default=True, help="Score the </s> that closes TEXT.")
+@click.option("--bos", is_flag=True, help="Keep a transformer's start token in front.")
+@click.option(
+    "--eos/--no-eos",
+    default=None,
+    help="Score the stop token after the text.  [default: yes, but not on subword models]",
+)
+@click.option("--words", is_flag=True, help="Give a row for each stretch between white space.")
 @encoding_option
 @json_option
 def command(
     text: str | None,
     files: tuple[Path, ...],
+    lines: Path | None,
     model: str,
     prompt: str,
-    eos: bool,
+    bos: bool,
+    eos: bool | None,
+    words: bool,
     encoding: str,
     as_json: bool,
 ) -> None:
-    """Say how likely a model was to write TEXT, or each file. No server is needed."""
-    if (text is None) == (not files):
-        raise click.UsageError("Give either TEXT or --file.")
-    if files and (prompt or not eos):
-        raise click.UsageError("--prompt and --no-eos go with TEXT. A file is scored as sentences.")
+    """Say how likely a model was to write TEXT, each file, or each line. No server is needed."""
+    if (text is not None) + bool(files) + bool(lines) != 1:
+        raise click.UsageError("Give either TEXT or --file or --lines.")
     name, loaded = open_model(model, encoding)
-    given = loaded.tokenizer.encode(prompt, NO_CAP)
+    tokenizer = loaded.tokenizer
+    if files and (prompt or eos == tokenizer.is_subword):
+        raise click.UsageError("--prompt, --eos and --no-eos go with TEXT or --lines.")
+    given, encode = read_prompt(tokenizer, prompt, bos, eos, NO_CAP)
+
+    def report(given: Encoding, encoded: Encoding, typed: str, advice: str) -> None:
+        (result,) = score(loaded, given, [encoded], advice, [typed] if words else None)
+        if as_json:
+            print_json({"model": name, **result})
+            return
+        if words or not files:
+            print_table(*(_word_table(loaded, result) if words else _token_table(loaded, result)))
+            click.echo()
+        print_table(_summary(result), "<<")
+
     if text is not None:
-        scored = loaded.tokenizer.encode_after(given, eos)(text, NO_CAP)
-        _report(name, loaded, given, scored, as_json, is_file=False)
+        report(given, encode(text, NO_CAP), text, EOS_ADVICE)
     for file in files:
         with naming_file(file):
-            scored = loaded.tokenizer.encode_document(read_text(file, encoding))
+            content = read_text(file, encoding)
+            encoded = tokenizer.encode_document(content)
         if len(files) > 1 and not as_json:
             click.echo(f"{printable(str(file))}:")
-        _report(name, loaded, given, scored, as_json, is_file=True)
+        report(tokenizer.with_start(NO_PROMPT) if bos else NO_PROMPT, encoded, content, "")
+    if lines:
+        results = _score_lines(loaded, given, encode, _read_lines(lines, encoding), words)
+        if as_json:
+            for (number, typed), result in results:
+                print_json({"model": name, "line": number, "text": typed, **result})
+        else:
+            _print_csv(results, _word_columns(loaded) if words else None)
 
 
-def _report(
-    name: str, loaded: Model, prompt: Encoding, scored: Encoding, as_json: bool, is_file: bool
-) -> None:
-    (result,) = score(loaded, prompt, [scored], "" if is_file else EOS_ADVICE)
+def _read_lines(path: Path, encoding: str) -> list[Line]:
+    """Blank lines are left out. So is white space round a line, which would change its score."""
+    with naming_file(path):
+        stripped = map(str.strip, LINE_END.split(read_text(path, encoding)))
+        if lines := [line for line in enumerate(stripped, 1) if line[1]]:
+            return lines
+        raise NextwordError("There is no text to score.")
 
-    if as_json:
-        print_json({"model": name, **result})
-        return
-    if not is_file:
-        steps = zip(result["tokens"], result["logprobs"], strict=True)
-        lines = [
-            (shown(loaded, token), f"{math.exp(logprob):.4g}", f"{logprob:.4f}")
-            for token, logprob in steps
-        ]
-        print_table([("token", "probability", "logprob"), *lines], "<>>")
-        click.echo()
-    print_table(_summary(result), "<<")
+
+def _score_lines(
+    model: Model,
+    prompt: Encoding,
+    encode: Callable[[str, int], Encoding],
+    lines: list[Line],
+    words: bool,
+) -> Iterator[tuple[Line, Score]]:
+    """Many lines go to the model in each call."""
+    # Rows that are printed to the terminal show the progress themselves.
+    is_hidden = sys.stdout.isatty() or not sys.stderr.isatty()
+    with click.progressbar(
+        length=len(lines), file=sys.stderr, hidden=is_hidden, show_pos=True
+    ) as bar:
+        batch, texts, tokens = [], [], 0
+        for line in lines:
+            batch.append(line)
+            texts.append(encode(line[1], NO_CAP))
+            tokens += len(texts[-1].ids)
+            if tokens >= BATCH_TOKENS or line is lines[-1]:
+                typed = [text for _, text in batch] if words else None
+                yield from zip(batch, score(model, prompt, texts, EOS_ADVICE, typed), strict=True)
+                bar.update(len(batch))
+                batch, texts, tokens = [], [], 0
+
+
+def _print_csv(results: Iterator[tuple[Line, Score]], word_columns: Sequence[str] | None) -> None:
+    """A row for each line, or for each word. `write_word` keeps a spreadsheet from running text."""
+    columns = word_columns or ["text", *Summary.__annotations__]
+    sys.stdout.write("\ufeff")  # without a byte-order mark, Excel does not read UTF-8
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(["line", *columns])
+    for (number, text), result in results:
+        rows: Sequence[Any] = result["words"] if word_columns else [{"text": text, **result}]
+        for row in rows:
+            text_cell, *figures = (row[name] for name in columns)
+            writer.writerow([number, write_word(text_cell), *figures])
+    sys.stdout.flush()
+
+
+def _word_columns(model: Model) -> list[str]:
+    is_corrected = model.tokenizer.is_subword
+    return [name for name in Word.__annotations__ if is_corrected or name != "logprob_corrected"]
+
+
+def _token_table(model: Model, result: Score) -> tuple[list[tuple[str, ...]], str]:
+    steps = zip(result["tokens"], result["logprobs"], strict=True)
+    rows = [(shown(model, token), *_figures(logprob)) for token, logprob in steps]
+    return [("token", "probability", "logprob"), *rows], "<>>"
+
+
+def _word_table(model: Model, result: Score) -> tuple[list[tuple[str, ...]], str]:
+    def remark(word: Word) -> str:
+        if model.tokenizer.is_subword:
+            return f"{word['logprob_corrected']:.4f}"
+        return "yes" if word["unknown"] else ""
+
+    header = (
+        "word",
+        "probability",
+        "logprob",
+        "corrected" if model.tokenizer.is_subword else "unknown",
+    )
+    rows = [(word["word"], *_figures(word["logprob"]), remark(word)) for word in result["words"]]
+    return [header, *rows], "<>>>"
+
+
+def _figures(logprob: float) -> tuple[str, str]:
+    return f"{math.exp(logprob):.4g}", f"{logprob:.4f}"
 
 
 def _summary(result: Score) -> list[tuple[str, ...]]:
