@@ -75,7 +75,7 @@ def test_perplexity_is_compared_only_where_vocabularies_agree(tmp_path):
     alone = json.loads(
         run("score", "--file", "-", "--model", "animals", "--json", input=text).stdout
     )
-    assert animals.items() <= (alone | {"kind": "neural"}).items()
+    assert animals.items() <= (alone | {"kind": "neural", "spelling": 8 * 3 / len(text)}).items()
     assert [each["perplexity"] for each in compared(*models[:2])["results"]] == [None, None]
     assert compared("animals")["results"] == [animals]
 

@@ -68,14 +68,16 @@ def test_every_word_agrees_with_wordsprobability(served, monkeypatch):
     monkeypatch.setattr(EnglishGpt2Small, "model_name", str(transformer.download(GPT2)))
     theirs = get_surprisal_per_word("\n".join(SENTENCES), "gpt2-small", True)
     ours = served.score_many(SENTENCES, model=GPT2, bos=True, words=True).to_dataframe()
-    print(abs(ours.logprob_corrected.values + theirs.surprisal.values).round(5))
-    assert list(-ours.logprob) == pytest.approx(list(theirs.surprisal_buggy), abs=1e-3)
-    assert list(-ours.logprob_corrected) == pytest.approx(list(theirs.surprisal), abs=1e-3)
+    assert list(-ours.logprob) == pytest.approx(list(theirs.surprisal_buggy), abs=5e-4)
+    # For a text's first word the package counts the stop token twice, and the paper once.
+    stop = served.score(tokens=["<|endoftext|>"], model=GPT2, bos=True).probability
+    surprisal = -ours.logprob_corrected + (ours.start == 0) * stop
+    assert list(surprisal) == pytest.approx(list(theirs.surprisal), abs=5e-4)
 
 
 def test_known_values(served):
     keys = served.score(KEYS, model=GPT2, bos=True)
-    assert (keys.logprob, keys.perplexity) == pytest.approx((-37.827, 43.93), abs=5e-3)
+    assert (keys.logprob, keys.perplexity) == pytest.approx((-37.827, 43.935), abs=2e-3)
     darcy = served.score("Mr. Darcy danced unwillingly.", model=GPT2, bos=True, words=True).words[1]
     assert (darcy.word, darcy.logprob) == ("Darcy", pytest.approx(-8.768, abs=1e-3))
     milk = served.score("milk", prompt="I bought a gallon of ", model=SMOL)

@@ -8,7 +8,9 @@ import codecs
 import os
 import re
 import secrets
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import llguidance
@@ -21,6 +23,8 @@ from nextword.loop.tokenizer import Encoding
 from nextword.models.transformer.checkpoint import invalid_model, read_json, reading
 
 MAX_CHARACTERS = 2**20  # the library needs over a hundred bytes of memory for each
+PART_CHARACTERS = 2**16  # of a file, which may be longer
+WORD_END = re.compile(r"[^\W\d_](?=[\s.,。、])")  # a place that no token spans
 
 # We encode one text at a time, and the library's threads would not survive the workers' fork.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -81,7 +85,7 @@ class SubwordTokenizer:
         # Llama 2's tokenizer, unlike SmolLM2's, puts <s> and a space in front of every text.
         self.prefix: list[int] = self._library.encode("").ids[:1]
         self.bos_id = self.prefix[0] if self.prefix else None
-        self.adds_space = self.utf8[self._find_ids("a", 1)[0]].startswith(b" ")
+        self.adds_space = any(self.utf8[each].startswith(b" ") for each in self._find_ids("a", 1))
 
     def tokenize(self, text: str, limit: int) -> list[str]:
         return self.encode_marked(text, self.special.mark(text), limit).tokens
@@ -101,12 +105,8 @@ class SubwordTokenizer:
         return prompt if has_start else self._encoding(prompt.text, [self.start_id, *ids])
 
     def encode_after(self, prompt: Encoding, eos: bool) -> Callable[[str, int], Encoding]:
-        # A new line in front keeps the tokenizer from adding a space in the middle of a text.
-        lead = "\n" if self.adds_space and prompt.text else ""
-        skipped = len(self._find_ids(lead, 2))
-
         def encode(text: str, limit: int) -> Encoding:
-            ids = self._find_ids(lead + self.special.mark(text), limit + skipped)[skipped:]
+            ids = self._continue(text, limit, is_first=not prompt.text)
             if eos and not set(ids[-1:]).intersection(self.stop_ids):
                 ids.append(self.stop_ids[0])
             return self._encoding(text, ids if prompt.tokens else self._with_prefix(ids))
@@ -114,7 +114,15 @@ class SubwordTokenizer:
         return encode
 
     def encode_document(self, text: str) -> Encoding:
-        return self.encode(text, MAX_CHARACTERS * 4)
+        """Read in parts, so that the library's memory stays small however long the text is."""
+        ids: list[int] = []
+        start = 0
+        while start < len(text):
+            word_end = WORD_END.search(text, start + PART_CHARACTERS, start + 2 * PART_CHARACTERS)
+            end = word_end.end() if word_end else start + 2 * PART_CHARACTERS
+            ids += self._continue(text[start:end], sys.maxsize, is_first=not start)
+            start = end
+        return self._encoding(text, self._with_prefix(ids))
 
     def encode_reply(self, text: str, limit: int) -> Encoding:
         return self._encoding(text, [*self._find_ids(text, limit), self.stop_ids[0]])
@@ -160,6 +168,12 @@ class SubwordTokenizer:
     def _encoding(self, text: str, ids: list[int]) -> Encoding:
         return Encoding(text, np.array(ids, np.int64), [self.tokens[each] for each in ids])
 
+    def _continue(self, text: str, limit: int, is_first: bool) -> list[int]:
+        # A new line in front keeps the tokenizer from adding a space in the middle of a text.
+        lead = "\n" if self.adds_space and not is_first else ""
+        skipped = len(self._find_ids(lead, 2)) if lead else 0
+        return self._find_ids(lead + self.special.mark(text), limit + skipped)[skipped:]
+
     def _find_ids(self, marked: str, limit: int) -> list[int]:
         """Reads ever longer starts of a long text, to stop soon after `limit` tokens."""
         size = 8 * (limit + 8)
@@ -187,8 +201,7 @@ class SpecialTokens:
         self._marks = {token.content: f"<{self._secret}{at}>" for at, token in tokens.items()}
         self._escapes = {token.content: f"[{self._secret}{at}]" for at, token in tokens.items()}
         self._unescapes = {escape: name for name, escape in self._escapes.items()}
-        longest_first = sorted(self._marks, key=len, reverse=True)
-        self._names = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self._names = re.compile(_any_of(sorted(self._marks)) if tokens else "(?!)")
         self._escaped = re.compile(rf"\[{self._secret}\d+\]")
 
         library.encode_special_tokens = True
@@ -246,6 +259,18 @@ class Detokenizer:
     def peek(self, token_id: int) -> bytes:
         utf8 = self._utf8[token_id]
         return utf8.removeprefix(b" ") if self._drops_space else utf8
+
+
+def _any_of(names: list[str]) -> str:
+    """A pattern for the longest of some sorted names. <s> and <sep> give <s(?:>|ep>).
+
+    A plain list of a thousand names would try each of them at every "<" of a text.
+    """
+    shared = os.path.commonprefix(names)
+    groups = groupby((name.removeprefix(shared) for name in names), key=lambda rest: rest[:1])
+    branches = [_any_of(list(rests)) for first, rests in groups if first]
+    may_end = "?" if shared in names else ""
+    return re.escape(shared) + (f"(?:{'|'.join(branches)}){may_end}" if branches else "")
 
 
 def _parse(source: str) -> tokenizers.Tokenizer:
