@@ -66,6 +66,11 @@ def _native(prose):
         "Words of inline table": ("generate", 500, lambda n: {"table": random_table(n)}),
         "Words scored": ("score", 8000, lambda n: {"model": "large", "text": prose(n)}),
         "Texts scored": ("score_many", 800, lambda n: {"model": "large", "texts": [prose(9)] * n}),
+        "The same, by the word": (
+            "score_many",
+            800,
+            lambda n: {"model": "large", "texts": [prose(9)] * n, "words": True},
+        ),
         "Words scored, neural model": (
             "score",
             8000,
@@ -187,6 +192,7 @@ def _command_line(prose, folder):
         command(f"train made-up-{count}.txt -o {count}.arpa")()
     for count in (1000, 10_000):
         (folder / f"{count}.json").write_text(json.dumps(random_table(count)))
+        (folder / f"lines-{count}.txt").write_text(f"{' '.join(prose(9).split())}\n" * count)
 
     heading("Milliseconds for the command", "N", "Time")
     for arguments in (
@@ -202,6 +208,9 @@ def _command_line(prose, folder):
         ("generate --ignore-eos --max-tokens N", 100_000),
         ("generate --ignore-eos --trace --max-tokens N", 3000),
         ("score --model large.safetensors --file N.txt", 100_000),
+        ("score --model large.safetensors --file N.txt --words", 100_000),
+        ("score --model large.safetensors --lines lines-N.txt", 1000),
+        ("score --model large.safetensors --lines lines-N.txt --words", 1000),
         ("train N.txt -o m.safetensors --tokenizer words", 100_000),
         ("train N.txt -o m.safetensors --tokenizer whitespace", 100_000),
         ("train N.txt -o m.safetensors --tokenizer characters", 100_000),

@@ -1,5 +1,6 @@
 """Scores by the word, and where a scored text starts and ends, on every kind of model."""
 
+import json
 import math
 
 import numpy as np
@@ -185,6 +186,15 @@ def test_the_end_of_a_sentence_in_italics_is_no_part_of_its_last_word():
     model = train([CORPUS])
     plain, marked = (scored(model, text) for text in ("sat. The sat.", "_sat._ The _sat._"))
     assert column(marked, "logprob") == column(plain, "logprob")
+
+
+def test_offsets_hold_where_a_tokenizer_joins_accents(tmp_path):
+    path = make_tiny_llama(tmp_path) / "tokenizer.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"normalizer": {"type": "NFC"}}))
+    model = transformer.load(tmp_path)
+    apart, joined = (scored(model, f"caf{e} <|im_end|> cat") for e in ("e\u0301", "é"))
+    assert column(apart, "logprob") == column(joined, "logprob")
+    assert column(apart, "start") == [0, 6, 17]
 
 
 def test_words_need_a_text(server):

@@ -91,10 +91,11 @@ def _score_subwords(
         logprobs, of_kind = np.array(steps).T
         logprobs = logprobs[: len(text.ids)]
         words, cuts = _group(model, text, typed, logprobs)
-        moves = is_separator[whole.ids]
-        moves[0] |= not prompt.text  # a text's first word is known to have no space before it
+        moves = is_separator[whole.ids]  # where a chance moves to the word before
+        cuts[0] = int(whole.ids[0] == tokenizer.bos_id)  # a file's start token is given
+        moves[cuts[0]] |= not prompt.text  # it is given, too, that no space comes before a text
         moved = [*np.where(moves, of_kind, 0.0).tolist(), 0.0]
-        if cuts[-1] and tokenizer.tokens[text.ids[cuts[-1] - 1]][-1].isspace():
+        if words and cuts[-1] and tokenizer.tokens[text.ids[cuts[-1] - 1]][-1].isspace():
             moved[cuts[-1]] = 0.0  # a token such as ".\n" has ended the last word already
         for word, (first, last) in zip(words, pairwise(cuts), strict=True):
             is_possible = word["logprob"] > -math.inf and first < last

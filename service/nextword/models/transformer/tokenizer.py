@@ -146,7 +146,10 @@ class SubwordTokenizer:
         """What the tokenizer put in, such as a stop token or a space, is no piece of the text."""
         ids, pieces, at = encoding.ids.tolist(), [], 0
         for each, piece in zip(ids, Detokenizer(self).add(ids), strict=True):
-            if each in self._special_ids and encoding.text.startswith(self.tokens[each], at):
+            is_inner = 0 < len(pieces) < len(ids) - 1  # it puts tokens in only at either end
+            if each in self._special_ids and (
+                is_inner or encoding.text.startswith(self.tokens[each], at)
+            ):
                 piece = self.tokens[each]
             elif self.adds_space and not encoding.text.startswith(piece, at):
                 piece = piece.removeprefix(" ")
@@ -266,7 +269,7 @@ def _any_of(names: list[str]) -> str:
 
     A plain list of a thousand names would try each of them at every "<" of a text.
     """
-    shared = os.path.commonprefix(names)
+    shared = os.path.commonprefix(names)  # noqa: RUF071 (these are not paths)
     groups = groupby((name.removeprefix(shared) for name in names), key=lambda rest: rest[:1])
     branches = [_any_of(list(rests)) for first, rests in groups if first]
     may_end = "?" if shared in names else ""
