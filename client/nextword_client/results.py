@@ -215,7 +215,9 @@ class Scores(Summary, Tabular):
         for name, values in figures.items():
             # pandas would read None as a missing value, and leave it out of a sum or a mean.
             infinity = -math.inf if name == "logprob" else math.inf
-            figures[name] = [infinity if value is None else value for value in values]
+            for at, result in enumerate(self.results):
+                if values[at] is None:  # an impossible text, or else one with nothing to score
+                    values[at] = infinity if result.logprob is None else math.nan
         return columns_of(self.results, "text", "tokens") | figures
 
 

@@ -48,6 +48,7 @@ def test_text_stays_text_in_a_spreadsheet():
     assert [cell[0] for cell in cells[:6]] == ["'"] * 6
     assert "".join(cells).isprintable()
     assert list(map(read_word, cells)) == lines
+    assert rows("She has 2 cats at home.")[0]["text"] == "She has 2 cats at home."
     assert [row["word"] for row in rows("a =1+1", "--words")] == ["a", "'=1+1"]
 
 

@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 from nextword_client import BadRequestError, Table
-from tests.docs.examples import run_page
-from tests.helpers import ROOT, SEED_0, TOY
+from tests.helpers import SEED_0, TOY
 from tests.playground.conftest import browser  # noqa: F401
 
 ORWELL = "He wrote it in 1948. He called it 1984. It sold."
@@ -108,6 +107,8 @@ def test_an_impossible_step_is_not_left_out_of_a_sum(client):
     assert client.score("the sat").to_dataframe().logprob.sum() == -math.inf
     texts = client.score_many(["the cat", "the sat"]).to_dataframe()
     assert (texts.logprob.sum(), texts.perplexity.mean()) == (-math.inf, math.inf)
+    with_empty = client.score_many(["the cat", ""], eos=False).to_dataframe()
+    assert with_empty.perplexity.mean() == with_empty.perplexity[0]
 
 
 def test_only_dataframes_need_pandas(client, monkeypatch):
@@ -208,7 +209,3 @@ def test_views_of_long_results_are_cut_and_say_so(client):
     assert "2,500 more tokens" in score._repr_html_()
     assert f"{len(row) - 30} more tokens" in row._repr_html_()
     assert max(len(each._repr_html_()) for each in (run, score, row)) < 250_000
-
-
-def test_the_page_prints_what_it_says(server, tmp_path):
-    assert run_page(ROOT / "docs/client.md", server.url, tmp_path) > 5

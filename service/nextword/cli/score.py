@@ -143,7 +143,7 @@ def _score_lines(
 
 
 def _print_csv(results: Iterator[tuple[Line, Score]], word_columns: Sequence[str] | None) -> None:
-    """A row for each line, or for each word. `write_word` keeps a spreadsheet from running text."""
+    """A row for each line, or for each word."""
     columns = word_columns or ["text", *Summary.__annotations__]
     sys.stdout.write("\ufeff")  # without a byte-order mark, Excel does not read UTF-8
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
@@ -152,8 +152,15 @@ def _print_csv(results: Iterator[tuple[Line, Score]], word_columns: Sequence[str
         rows: Sequence[Any] = result["words"] if word_columns else [{"text": text, **result}]
         for row in rows:
             text_cell, *figures = (row[name] for name in columns)
-            writer.writerow([number, write_word(text_cell), *figures])
+            writer.writerow([number, _text_cell(text_cell), *figures])
     sys.stdout.flush()
+
+
+def _text_cell(text: str) -> str:
+    """An apostrophe keeps a formula or a date as text. A sentence with a number needs none."""
+    cell = write_word(text)
+    is_sentence = text[0].isalpha() and sum(map(str.isalpha, text.split())) > 3
+    return cell.removeprefix("'") if is_sentence else cell
 
 
 def _word_columns(model: Model) -> list[str]:

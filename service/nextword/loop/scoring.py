@@ -29,7 +29,7 @@ class Impossible(TypedDict):
 
 class Summary(TypedDict):
     logprob: LogProb
-    perplexity: Annotated[float | None, "Over all tokens, `</s>` included."]
+    perplexity: Annotated[float | None, "Over all tokens but the start token."]
     perplexity_without_unknown: float | None
     bits_per_token: float | None
     bits_per_byte: Annotated[float | None, "Over the text's UTF-8. It compares any two models."]
@@ -96,11 +96,11 @@ def score(
         if sums.logprob == -math.inf:
             impossible = _explain(model, prompt, text, int(logprobs.argmin()), eos_advice)
         scores.append(
-            {  # type: ignore[typeddict-item]  # mypy asks for the optional `words`
+            {
                 "tokens": text.tokens,
                 "logprobs": listed,
                 "probability": math.exp(min(sums.logprob, 0.0)),
-                **sums.summary(),
+                **sums.summary(),  # type: ignore[typeddict-item]  # `words` comes below
                 "unknown": list(dict.fromkeys(unknown)),
                 "impossible": impossible,
             }

@@ -8,6 +8,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Annotated, NotRequired, TypedDict
 
@@ -124,12 +125,20 @@ def _separators(model: Model) -> tuple[np.ndarray, Measure]:
     is_line_end = (first_bytes >= ord("\t")) & (first_bytes <= ord("\r"))
     kinds = np.array([is_space_or_stop, is_line_end, ~has_space], np.float32)
 
+    @lru_cache(maxsize=1)  # texts that open alike ask about the same step in turn
+    def softmax(dist: Logits) -> tuple[np.ndarray, float, float]:
+        """As `Logits.log_total`, but it keeps the weights. Computing them twice costs 7% more."""
+        largest = dist.values.max()
+        weights = np.exp(dist.values - largest)
+        total = float(weights.sum(dtype=np.float64))
+        return weights, total, float(largest) + math.log(total)
+
     def measure(dist: Distribution | None, token: int) -> tuple[float, float]:
         if not isinstance(dist, Logits):
             return 0.0, 0.0  # the start token is given
-        logprob = dist.entry(token)[1]
-        kind = kinds[kinds[:, token].argmax()]
-        chance = float((np.exp(dist.values - np.float32(dist.log_total)) * kind).sum())
+        weights, total, log_total = softmax(dist)
+        logprob = dist.values.item(token) - log_total
+        chance = float(weights @ kinds[kinds[:, token].argmax()]) / total
         return logprob, max(log(chance), logprob)  # a tiny chance may round to zero
 
     return is_space_or_stop | is_line_end, measure

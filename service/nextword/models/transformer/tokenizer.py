@@ -9,6 +9,7 @@ import os
 import re
 import secrets
 import sys
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -41,7 +42,7 @@ class SubwordTokenizer:
         settings: Json,
         vocab_size: int | None,
         stop_ids: list[int],
-        start_ids: Sequence[int] = (),
+        start_ids: list[int],
     ) -> None:
         with reading(path):
             source = path.read_text("utf-8")
@@ -115,14 +116,14 @@ class SubwordTokenizer:
 
     def encode_document(self, text: str) -> Encoding:
         """Read in parts, so that the library's memory stays small however long the text is."""
-        ids: list[int] = []
-        start = 0
+        ids, start = array("q"), 0
         while start < len(text):
             word_end = WORD_END.search(text, start + PART_CHARACTERS, start + 2 * PART_CHARACTERS)
             end = word_end.end() if word_end else start + 2 * PART_CHARACTERS
-            ids += self._continue(text[start:end], sys.maxsize, is_first=not start)
+            part = self._continue(text[start:end], sys.maxsize, is_first=not start)
+            ids.extend(part if start else self._with_prefix(part))
             start = end
-        return self._encoding(text, self._with_prefix(ids))
+        return self._encoding(text, ids)
 
     def encode_reply(self, text: str, limit: int) -> Encoding:
         return self._encoding(text, [*self._find_ids(text, limit), self.stop_ids[0]])
@@ -168,7 +169,7 @@ class SubwordTokenizer:
     def _with_prefix(self, ids: list[int]) -> list[int]:
         return ids if ids[:1] == self.prefix else self.prefix + ids
 
-    def _encoding(self, text: str, ids: list[int]) -> Encoding:
+    def _encoding(self, text: str, ids: Sequence[int]) -> Encoding:
         return Encoding(text, np.array(ids, np.int64), [self.tokens[each] for each in ids])
 
     def _continue(self, text: str, limit: int, is_first: bool) -> list[int]:
