@@ -155,11 +155,12 @@ class Client:
         *,
         model: str,
         messages: Sequence[Mapping[str, str]] | None = None,
+        context: Sequence[str] | None = None,
         top: int | None = None,
     ) -> Inspection:
         """What each layer of a transformer does at the prompt's last token."""
-        body = {"prompt": prompt or None, "model": model, "messages": messages, "top": top}
-        return build(Inspection, self._call("/inspect", body))
+        text = {"prompt": prompt or None, "messages": messages, "context": context}
+        return build(Inspection, self._call("/inspect", {"model": model, "top": top, **text}))
 
     def validate(self, table: TableLike | None = None, *, model: str | None = None) -> Report:
         return build(Report, self._call("/validate", {"table": table, "model": model}))

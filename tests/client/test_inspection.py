@@ -22,6 +22,7 @@ def test_an_inspection_goes_into_dataframes(client):
     assert list(weights.token[:3]) == seen.tokens == ["The", " cat", " sat"]
     likeliest = next(iter(client.distribution(seen.tokens, model="tiny", top=1)))
     assert lens.iloc[-2].tolist()[:3] == [len(seen.layers) - 1, 1, likeliest]
+    assert client.inspect(context=seen.tokens, model="tiny", top=2) == seen
     assert client.inspect(messages=HELLO, model="tiny").tokens[0] == "<|im_start|>"
 
 

@@ -156,9 +156,12 @@ def test_words_are_read_in_the_same_pack_as_tokens(llama, monkeypatch):
     assert len(passes) <= 2
 
 
-def test_a_text_that_fills_the_context_has_words_too(llama):
-    text = " cat" * llama.max_model_len
-    assert len(scored(llama, text)["words"]) == llama.max_model_len
+@pytest.mark.parametrize("contexts", [1, 3])
+@pytest.mark.parametrize("bos", [False, True])
+def test_a_text_that_fills_the_context_has_words_too(llama, contexts, bos):
+    text = " cat" * llama.max_model_len * contexts
+    plain = scored(llama, text, bos=bos, words=False)
+    assert column(scored(llama, text, bos=bos), "logprob") == plain["logprobs"]
 
 
 def test_plain_text_pays_for_a_stop_token_only_if_asked(subword):
@@ -195,6 +198,17 @@ def test_offsets_hold_where_a_tokenizer_joins_accents(tmp_path):
     apart, joined = (scored(model, f"caf{e} <|im_end|> cat") for e in ("e\u0301", "é"))
     assert column(apart, "logprob") == column(joined, "logprob")
     assert column(apart, "start") == [0, 6, 17]
+
+
+def test_words_keep_their_scores_where_a_tokenizer_drops_a_character(tmp_path):
+    path = make_tiny_llama(tmp_path) / "tokenizer.json"
+    dropping = {"type": "Replace", "pattern": {"Regex": "[\x04\x1d]"}, "content": ""}
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"normalizer": dropping}))
+    model = transformer.load(tmp_path)
+    the, cat, sat = column(scored(model, "The  cat sat"), "logprob")
+    assert column(scored(model, "The \x04 cat sat"), "logprob") == [the, 0, cat, sat]
+    the, stop, sat = scored(model, "The. sat")["logprobs"]
+    assert column(scored(model, "The\x1d. sat"), "logprob") == [the, stop, sat]
 
 
 def test_words_need_a_text(server):

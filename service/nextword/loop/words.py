@@ -6,6 +6,7 @@ token that lies between two words, such as a line end or `</s>`, counts toward t
 
 import math
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -16,7 +17,7 @@ import numpy as np
 
 from nextword.loop.distribution import Distribution, Floats, Logits, LogProb, log
 from nextword.loop.model import Model
-from nextword.loop.tokenizer import Encoding
+from nextword.loop.tokenizer import Encoding, Tokenizer
 
 WORD = re.compile(r"\S+")
 
@@ -45,14 +46,12 @@ def _group(
     model: Model, text: Encoding, sent: str, logprobs: Floats
 ) -> tuple[list[Word], list[int]]:
     """A text's words, and where their tokens are cut: word n has those from cut n to cut n + 1."""
-    # Words are matched by their order, since a tokenizer may change their letters or their spaces.
-    pieces = model.tokenizer.pieces(text)
+    pieces, found = model.tokenizer.pieces(text), list(WORD.finditer(sent))
     starts = accumulate(map(len, pieces), initial=0)
     # A token is in the word that has its last character, white space aside.
     places = [at + (len(piece.rstrip()) or 1) for at, piece in zip(starts, pieces, strict=False)]
-    found = list(WORD.finditer(sent))
-    ends = [bisect_right(places, each.end()) for each in WORD.finditer("".join(pieces))]
-    cuts = [0, *ends, *[ends[-1] if ends else 0] * len(found)][: len(found) + 1]
+    ends = _word_ends(model.tokenizer, "".join(pieces), found)
+    cuts = [0, *(bisect_right(places, end) for end in ends)]
     listed, is_unknown = logprobs.tolist(), (text.ids == model.tokenizer.unk_id).tolist()
     words: list[Word] = [
         {
@@ -65,6 +64,18 @@ def _group(
         for word, (first, last) in zip(found, pairwise(cuts), strict=True)
     ]
     return words, cuts
+
+
+def _word_ends(tokenizer: Tokenizer, read: str, words: list[re.Match[str]]) -> list[int]:
+    """Where each word ends in the text as it was read, with any space added or accent joined."""
+    ends = [word.end() for word in WORD.finditer(read)]
+    if len(ends) == len(words):
+        return ends
+    # The tokenizer has dropped a whole word, or a gap. Count what is left of each word.
+    alone = ("".join(tokenizer.pieces(tokenizer.encode(word[0], sys.maxsize))) for word in words)
+    ends = [0, *(at for at, character in enumerate(read, 1) if not character.isspace())]
+    counts = accumulate(len("".join(word.split())) for word in alone)
+    return [ends[min(count, len(ends) - 1)] for count in counts]
 
 
 def _score_subwords(

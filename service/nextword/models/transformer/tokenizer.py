@@ -145,7 +145,7 @@ class SubwordTokenizer:
 
     def pieces(self, encoding: Encoding) -> list[str]:
         """What the tokenizer put in, such as a stop token or a space, is no piece of the text."""
-        ids, pieces, at = encoding.ids.tolist(), [], 0
+        ids, pieces, at = encoding.ids.tolist(), list[str](), 0
         for each, piece in zip(ids, Detokenizer(self).add(ids), strict=True):
             is_inner = 0 < len(pieces) < len(ids) - 1  # it puts tokens in only at either end
             if each in self._special_ids and (
