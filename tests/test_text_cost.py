@@ -50,3 +50,15 @@ def test_many_texts_follow_one_long_prompt(server):
     whole = server.ok("/score", text="Did he ask why? she asked", **body)
     assert many[-1]["tokens"] == ["she", "asked"]
     assert many[-1]["logprobs"] == pytest.approx(whole["logprobs"][-2:])
+
+
+@pytest.mark.parametrize(
+    ("arpa", "complaint"),
+    [
+        ("\\\n" * 400_000 + "\\data\\\n", "Line 400001: expected"),
+        ("\\data\\\nngram 1=1\n\\1-grams:\n" + "-1 a\n" * 300_000 + "x a\n", "Line 300004: "),
+    ],
+    ids=["headings", "a late error"],
+)
+def test_a_long_broken_arpa_text_gets_its_error(server, arpa, complaint):
+    assert complaint in server.ok("/validate", table=arpa)["errors"][0]["message"]

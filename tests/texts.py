@@ -35,6 +35,7 @@ def requests_that_read(text, model):
     named = {"model": model}
     chat = named | {"messages": [{"role": "user", "content": text}], "max_tokens": 1}
     echo = named | {"prompt": text, "echo": True, "logprobs": 0, "max_tokens": 0}
+    gemini = {"contents": [{"parts": [{"text": text}]}], "generationConfig": {"maxOutputTokens": 1}}
     return {
         "generate": ("/generate", named | {"prompt": text, "max_tokens": 1}),
         "score": ("/score", named | {"text": text}),
@@ -47,5 +48,6 @@ def requests_that_read(text, model):
         "responses": ("/v1/responses", named | {"input": text, "max_output_tokens": 16}),
         "embeddings": ("/v1/embeddings", named | {"input": text}),
         "Anthropic": ("/v1/messages", chat),
+        "Gemini": (f"/v1beta/models/{model}:generateContent", gemini),
         "Ollama": ("/api/generate", named | {"prompt": text, "options": {"num_predict": 1}}),
     }

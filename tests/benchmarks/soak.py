@@ -1,17 +1,19 @@
 """`make soak`: every protocol and kind of model, and a tenth bad requests, from 64 connections.
 
-Every reply must equal what the same request got while the server was idle. A second round does
-the same while workers are killed, when a request may fail but must never be answered wrongly.
+Every reply must equal what the same request got while the server was idle, and the memory in use
+must level off. Then a worker is killed: a request may fail, but must never be answered wrongly.
 """
 
 import argparse
 import json
+import os
 import re
 import sys
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from random import Random
@@ -23,13 +25,44 @@ from tests.tiny_llama import make_tiny_llama
 
 CONNECTIONS = 64
 CHAT = "/v1/chat/completions"
-GROWTH_ALLOWED = 1.2
-MAX_MEGABYTES = 300
+GEMINI_TURN = {"role": "user", "parts": [{"text": "Hello"}]}
+GROWTH_ALLOWED = 500  # kB in a worker, over the second half of the run
+MAX_MEGABYTES = 350  # resident in a worker at its peak
 # A reply's id and time are its own.
 UNIQUE = re.compile(
-    rb'(cmpl-|resp_|msg_|fc_|req_)\w+|"(created|created_at|completed_at|request_id)":[^,}]+|_duration":\d+'
-    rb'|(cached_tokens|input_tokens|prompt_eval_count)":\d+'  # the prefix cache changes these
+    rb'(cmpl-|resp_|msg_|fc_|req_)\w+|"(created|created_at|completed_at|request_id)":[^,}]+'
+    rb'|_duration":\d+|"responseId":"[^"]*"'
+    # The prefix cache changes these.
+    rb'|(cachedContentTokenCount|cached_tokens|input_tokens|prompt_eval_count)":\d+'
 )
+
+
+FUNCTION = """
+vocabulary = ["tea", "is", "hot", "</s>"]
+
+def predict(context):
+    return {"tea": 0.3, "is": 0.3, "hot": 0.4 - 0.4 / len(context), "</s>": 0.4 / len(context)}
+"""
+# Resident memory also counts freed pages, and the shared stores as they are first touched. So a
+# model asks malloc, inside the worker, how much is in use. It writes the answer beside its file.
+METER = """
+import ctypes, gc, os, pathlib
+from nextword.loop.distribution import ReusedDistribution
+
+vocabulary = ["</s>"]
+mallinfo2 = ctypes.CDLL(None).mallinfo2
+class Info(ctypes.Structure):
+    _fields_ = [("sizes", ctypes.c_size_t * 10)]
+mallinfo2.restype = Info
+
+def predict(context):
+    ReusedDistribution._results.clear()  # inline tables fill this cache slowly, up to its bound
+    gc.collect()
+    sizes = mallinfo2().sizes
+    in_use = sizes[4] + sizes[7]  # hblkhd and uordblks
+    pathlib.Path(__file__).with_suffix(".txt").write_text(f"{os.getpid()} {in_use}")
+    return {"</s>": 1}
+"""
 
 
 def good_requests(seed):
@@ -46,12 +79,20 @@ def good_requests(seed):
     yield "/v1/responses", {"input": "Hi", "seed": seed, "stream": seed % 2 == 0}
     yield "/v1/embeddings", {"input": [f"One word{seed}", "Another"], "dimensions": 8}
     yield "/generate", {"seed": seed, "model": "animals", "min_p": 0.05, "trace": True}
-    either = {"model": ["assistant", "animals", "toy"][seed % 3], "stream": seed % 2 == 0}
+    either = {
+        "model": ["assistant", "animals", "toy", "function", "paragraph"][seed % 5],
+        "stream": seed % 2 == 0,
+    }
     if seed % 10 == 0:
         either["model"] = "llama"
     yield "/openai/deployments/any/chat/completions", said | {"max_tokens": 8}
     yield "/v1/messages", said | either | {"max_tokens": 8}
     yield "/api/chat", said | either | {"options": {"seed": seed, "num_predict": 8}}
+    action = "streamGenerateContent?alt=sse" if either["stream"] else "generateContent"
+    config = {"generationConfig": {"seed": seed, "maxOutputTokens": 8}}
+    yield f"/v1beta/models/{either['model']}:{action}", config | {"contents": [GEMINI_TURN]}
+    yield "/generate", {"seed": seed, "model": "function", "trace": True}
+    yield "/score", {"model": "function", "text": "tea is hot " * (seed % 9 + 1)}
 
 
 BAD_REQUESTS = [
@@ -65,6 +106,7 @@ BAD_REQUESTS = [
     (CHAT, b'{"model": "nobody", "messages": [{"role": "user"}]}'),
     ("/v1/messages", b'{"model": "toy", "messages": []}'),
     ("/api/chat", b'{"model": "toy", "messages": 1}'),
+    ("/v1beta/models/toy:generateContent", b'{"contents": 1}'),
     ("/nowhere", b"{}"),
 ]
 
@@ -109,35 +151,55 @@ def load(address, good, expected, total):
         return sum(pool.map(one_connection, range(CONNECTIONS)), Counter())
 
 
+def each_worker(server, folder):
+    """For each worker in turn: a connection to it, its id, and the kB that it has in use."""
+    unseen = {worker.pid for worker in server.workers}
+    while unseen:
+        with closing(HTTPConnection(urlsplit(server.url).netloc, timeout=60)) as connection:
+            assert send(connection, "/generate", b'{"model": "meter"}')[0] == 200
+            pid, in_use = map(int, (folder / "meter.txt").read_text().split())
+            if pid in unseen:
+                unseen.remove(pid)
+                yield connection, pid, in_use // 1000
+
+
 def peak_megabytes(process):
-    """The most that it has ever held, which a look between two rounds would miss."""
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1000
 
 
+def start_server(folder):
+    (folder / "function.py").write_text(FUNCTION)
+    (folder / "meter.py").write_text(METER)
+    models = folder / "function.py", folder / "meter.py", make_tiny_llama(folder / "llama")
+    os.environ["PYTHONMALLOC"] = "malloc"  # so that malloc's count covers Python's small objects
+    return Server("--workers=2", "--max-waiting=64", *(f"--model={model}" for model in models))
+
+
 def main(total):
-    good = [
-        (path, json.dumps(body).encode()) for n in range(200) for path, body in good_requests(n)
-    ]
-    with (
-        TemporaryDirectory() as folder,
-        Server(
-            "--workers=2", "--max-waiting=64", "--model", make_tiny_llama(Path(folder, "llama"))
-        ) as server,
-    ):
+    seeds = range(max(10, min(total // 500, 200)))
+    good = [(path, json.dumps(body).encode()) for n in seeds for path, body in good_requests(n)]
+    with TemporaryDirectory() as name, start_server(folder := Path(name)) as server:
         address = urlsplit(server.url).netloc
-        idle = HTTPConnection(address)
-        expected = {
-            request: send(idle, *request) for request in good + BAD_REQUESTS + LARGE_REFUSED
-        }
+        # Each worker answers every request once, which also fills its caches.
+        for connection, _, _ in each_worker(server, folder):
+            expected = {
+                request: send(connection, *request)
+                for request in good + BAD_REQUESTS + LARGE_REFUSED
+            }
         assert {expected[request][0] for request in good} == {200}
         assert {expected[request][0] for request in BAD_REQUESTS + LARGE_REFUSED} == {400, 404}
 
-        outcomes, memory = Counter(), []
+        outcomes, memory = Counter(), defaultdict(list)
         for _ in range(10):
             outcomes += load(address, good, expected, total // 10)
-            memory.append(max(map(peak_megabytes, server.workers)))
-        print(f"Outcomes: {dict(outcomes)}\nThe larger worker's peak MB after each tenth: {memory}")
+            for _, pid, in_use in each_worker(server, folder):
+                memory[pid].append(in_use)
+        growth = max(min(each[8:]) - min(each[3:5]) for each in memory.values())
+        peak = max(map(peak_megabytes, server.workers))
+        print(f"Outcomes: {dict(outcomes)}\nA worker's peak: {peak} MB resident")
+        for each in memory.values():
+            print(f"A worker's kB in use after each tenth: {each}")
 
         killer = threading.Timer(0.2, server.workers[0].kill)
         killer.start()
@@ -149,7 +211,8 @@ def main(total):
 
         checks = {
             "every reply was as when idle": set(outcomes) == {200, 400, 404},
-            "peak memory stayed flat": memory[-1] <= min(GROWTH_ALLOWED * memory[4], MAX_MEGABYTES),
+            f"the memory in use levelled off ({growth:+} kB)": growth <= GROWTH_ALLOWED,
+            "the peak was within bounds": peak <= MAX_MEGABYTES,
             "a kill cost only that worker's open requests": (
                 "DIFFERENT" not in troubled and troubled["dropped"] <= CONNECTIONS and running == 0
             ),

@@ -20,6 +20,7 @@ from tests.benchmarks.streams import ADDRESS_SPACE_CAP
 from tests.benchmarks.tools import heading, pinned_server, row
 from tests.helpers import ROOT
 from tests.texts import HARD_UNITS, category_units, requests_that_read, save_models
+from tests.tiny_llama import make_tiny_llama
 
 SIZE = 1000  # characters; each text is sent at this size and at ten times it
 FULL_BODY = 2_000_000  # bytes
@@ -29,7 +30,12 @@ SAMPLES = 1000
 def every_unicode_category(options, folder):
     save_models(folder)
     units = [*HARD_UNITS, *category_units()]
-    with pinned_server("--tables", folder) as server, requests.Session() as session:
+    subword = {"byte-level": False, "sentencepiece": True}
+    transformers = [
+        f"--model={make_tiny_llama(folder / name, sentencepiece=is_sentencepiece)}"
+        for name, is_sentencepiece in subword.items()
+    ]
+    with pinned_server("--tables", folder, *transformers) as server, requests.Session() as session:
         worker = server.workers[0]
         worker.rlimit(resource.RLIMIT_AS, (ADDRESS_SPACE_CAP, ADDRESS_SPACE_CAP))
 
@@ -44,7 +50,7 @@ def every_unicode_category(options, folder):
         sizes = (f"{SIZE:,} characters", f"{SIZE * 10:,}", "That kind", "2 MB of it")
         heading("Route", "Tokenizer", *sizes, "Slowest `/health`")
         for route in requests_that_read("", ""):
-            for model in TOKENIZERS:
+            for model in [*TOKENIZERS, *(subword if route != "train" else ())]:
                 with _watching_health(server) as waits:
                     small = max(send(route, model, unit, SIZE) for unit in units)
                     large, unit = max((send(route, model, u, SIZE * 10), u) for u in units)
@@ -80,7 +86,7 @@ def _ms(seconds):
 
 
 def how_samples_read(options, folder):
-    """The table in docs/models.md."""
+    """The table in docs/training.md."""
     text = read_text(options.prose or ROOT / "tables/assistant.corpus.txt")
     save_model(train([text], "words"), folder / "smoothed.safetensors")
     save_model(train([text], "words", smoothing="none"), folder / "unsmoothed.safetensors")

@@ -40,6 +40,8 @@ def without_ends(tokens):
 @example("Oh" + "! a b c" * 7 + "!", "so")
 @example("Oh" + "! a b c" * 8 + "!", "so")
 @example("Oh!!!!!!!!", "so! what")
+@example("at 5 p.m.", "We")
+@example("at 5 p.m.)", "We")
 @example("see Fig.", "3")
 @example("Er kam u. a.", "Lee")
 @example("Ask J.", "Lee")

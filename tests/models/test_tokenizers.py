@@ -68,6 +68,7 @@ def test_words_spell_back_to_prose(prose):
         "„Kommst du?“, fragte sie. | „Ja.“ | »Gut!« rief er. | »Nein.« | Aus.",
         "Tea is hot. | it is good. | 3 cups. | “so” they say. | ok",
         "Oh! dear! how odd. | It is 5 ft. tall, etc. and Acme Inc. sold 2 lbs. of it.",
+        "It shut at 5 p.m. | We saw the U.S. Army, e.g. The Rangers, in the U.S. | Then we left.",
         "a b. | c d. | see fig. 3. | done",
     ],
 )

@@ -17,6 +17,8 @@ MAX_INNER_STOPS = 8  # "Oh! dear! how odd!" has two
 # A few words that start a sentence far more often than they follow an abbreviation.
 STARTERS = "I|A|The|It|He|She|We|They"
 STARTER = re.compile(rf"(?:{STARTERS})\b(?!\.)", re.IGNORECASE)
+CAPITAL_STARTER = re.compile(r"(?:The|It|He|She|We|They|But|Then)\b")
+ACRONYM = re.compile(r"(?!e\.g\.|i\.e\.|z\.B\.)(?:[A-Za-z]\.){2,}")
 NUMBER = re.compile(r"[#§$€£]?\d|[IVXLC]{2,}$")
 
 
@@ -62,14 +64,14 @@ def end_sentences(tokens: list[str], known: int, lowercase: bool) -> list[str]:
     ended: list[str] = []
     copied = start = 0
     end = max(_last_word(tokens[:known]), 0)  # the stops before this are settled
-    for at in [at for at, token in enumerate(tokens) if token in STOPS_AND_MARKERS]:
+    for at in [at for at, token in enumerate(tokens) if token in STOPS_AND_MARKERS or "." in token]:
         if at < end:
             continue  # "?!" is settled at its first stop
         end = at + 1
         if tokens[at] in (START, END):
             start = end
             continue
-        while end < len(tokens) and tokens[end] in TRAILING:
+        while end < len(tokens) and tokens[end] in TRAILING and tokens[at] in SENTENCE_ENDS:
             end += 1
         if end < len(tokens) and _is_break(tokens, start, at, end, lowercase):
             ended += tokens[copied:end]
@@ -110,6 +112,8 @@ def _is_break(tokens: list[str], start: int, stop: int, end: int, lowercase: boo
     following = tokens[end]
     if following in PAUSES or following in (START, END):
         return False
+    if tokens[stop] not in SENTENCE_ENDS:  # the stop is inside a word: "at 5 p.m. We left"
+        return bool(ACRONYM.fullmatch(tokens[stop]) and CAPITAL_STARTER.match(following))
     is_full_stop = tokens[stop] == "." and end == stop + 1 and stop > start
     if is_full_stop and _is_abbreviation(tokens[max(stop - 3, start) : stop], following, lowercase):
         return False
