@@ -11,12 +11,10 @@ from random import Random
 
 import pytest
 
-from nextword.engine.request import Message
 from nextword.errors import NextwordError
 from nextword.models.formats import load_model, save_model
 from nextword.models.ngram.training import train
-from nextword.simulation.rules import RuleInput
-from nextword.simulation.scenario_file import load_scenario
+from nextword.simulation.scenario_file import ScenarioFile
 from tests.corpora import SAM
 from tests.helpers import ROOT, logprobs_of, run_loop
 
@@ -67,14 +65,19 @@ def test_damaged_models(tmp_path, toy, ending):
                 assert logprobs_of(model, run.tokens) == pytest.approx(run.logprobs)
 
 
+def load_scenario(path):
+    used = []
+    ScenarioFile(path, lambda scenario, _: used.append(scenario))
+    return used[0]
+
+
 def test_damaged_scenarios(tmp_path):
     path = tmp_path / "scenario.yaml"
     text = (ROOT / "docs/scenarios/flaky.yaml").read_text()
     path.write_text(re.sub(r"#.*", "", text))
-    call = RuleInput("/generate", ("toy",), [Message("user", "what is the weather in Oslo?")])
     for scenario in survivors(path, load_scenario):
         assert scenario.latency.itl_ms >= 0
         for rule in scenario.rules:
-            script = rule.answer(0).script(rule.match.groups(call, call.last.text) or {})
+            script = rule.answer(0).script(rule.match.groups("what is the weather in Oslo?") or {})
             for part, text in script.parts:
                 assert part.kind == "text" or isinstance(json.loads(text), dict)
