@@ -46,7 +46,7 @@ def predict(context):
 # Resident memory also counts freed pages, and the shared stores as they are first touched. So a
 # model asks malloc, inside the worker, how much is in use. It writes the answer beside its file.
 METER = """
-import ctypes, gc, os, pathlib
+import ctypes, gc, os, pathlib, sys
 from nextword.loop.distribution import ReusedDistribution
 
 vocabulary = ["</s>"]
@@ -57,6 +57,7 @@ mallinfo2.restype = Info
 
 def predict(context):
     ReusedDistribution._results.clear()  # inline tables fill this cache slowly, up to its bound
+    sys._clear_type_cache()  # Python's own cache of attribute names also fills slowly
     gc.collect()
     sizes = mallinfo2().sizes
     in_use = sizes[4] + sizes[7]  # hblkhd and uordblks

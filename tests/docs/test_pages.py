@@ -49,7 +49,7 @@ def test_the_example_scenario(start_server, tmp_path):
 def test_shannons_commands_show_falling_bits(tmp_path):
     # Our own corpus, three times over, stands in for the book.
     (tmp_path / "book.txt").write_text((ROOT / "tables/assistant.corpus.txt").read_text() * 3)
-    script = written_in("sh", "docs/shannon.md")[0].replace(
+    script = written_in("sh", "docs/training.md")[0].replace(
         "nextword", f"'{sys.executable}' -m nextword"
     )
     printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)

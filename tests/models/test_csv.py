@@ -1,7 +1,5 @@
 """Tables in spreadsheets: reading them as they are really saved, and writing them back."""
 
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,8 +11,7 @@ from nextword.models.formats.csv_reader import read_csv
 from nextword.models.formats.csv_writer import format_csv
 from nextword.models.table.counts import normalized, table_from_sheet
 from nextword.models.table.model import Table
-from tests.docs.examples import run_page
-from tests.helpers import ROOT, SEED_0, TOY, nextword
+from tests.helpers import SEED_0, TOY, nextword
 
 TEA = {"<s>": {"tea": 1}, "tea": {"tea": 0.25, "</s>": 0.75}}
 ENTRIES = "from,to,probability\n<s>,tea,1\ntea,tea,0.25\ntea,</s>,0.75\n"
@@ -214,11 +211,6 @@ def test_train_writes_a_spreadsheet(tmp_path):
 def test_a_layout_is_only_for_a_spreadsheet(tmp_path):
     done = nextword("convert", "toy", tmp_path / "toy.json", "--matrix")
     assert (done.returncode, "are for writing .csv" in done.stderr) == (2, True)
-
-
-def test_the_page_prints_what_it_says(server, tmp_path):
-    assert run_page(ROOT / "docs/spreadsheets.md", server.url, tmp_path) > 4
-    assert json.loads((tmp_path / "tea.json").read_text())["tea"] == {"tea": 0.25, "</s>": 0.75}
 
 
 CELLS = ["", "", "<s>", "</s>", "<tokenizer>", "a", "Total", "from", "to", "p", "1", "0.5", "x y"]

@@ -1,4 +1,4 @@
-"""The verdict on a model, as `/validate` and `nextword validate` give it."""
+"""A model's errors and warnings, as `/validate` and `nextword validate` give it."""
 
 from typing import Annotated, TypedDict
 

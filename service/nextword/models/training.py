@@ -16,7 +16,7 @@ OWN_OPTIONS = {"ngram": ("smoothing", "k"), "neural": ("dim", "hidden", "epochs"
 
 
 def check_options(kind: str, given: Mapping[str, Any], spell: Callable[[str], str] = str) -> None:
-    """The rules between the options that were given. `spell` names one as its caller does."""
+    """Raise if the given options conflict. `spell` turns min_count into --min-count, say."""
     for other, names in OWN_OPTIONS.items():
         if other != kind and (name := next(filter(given.__contains__, names), None)):
             raise NextwordError(f"{spell(name)} goes with {spell('kind')} {other}.")

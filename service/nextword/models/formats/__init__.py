@@ -43,7 +43,7 @@ def load_model(path: Path, encoding: str = "utf-8") -> AnyModel:
 
 
 def read_table_file(path: Path, encoding: str = "utf-8") -> object:
-    """What a table's file says, before it is validated."""
+    """A table's file as parsed JSON, not yet validated."""
     read = read_json if format_of(path, TABLES) == "json" else read_csv
     with naming_file(path):
         return read(read_text(path, encoding))
@@ -72,11 +72,11 @@ def save_model(model: Model, path: Path, **layout: bool) -> None:
         case "safetensors":
             blocks = [format_safetensors(model)]
         case _:
-            blocks = format_arpa(_listed(model))
+            blocks = format_arpa(_not_neural(model))
     write_atomically(path, blocks)
 
 
-def _listed(model: AnyModel) -> Table | NgramModel:
+def _not_neural(model: AnyModel) -> Table | NgramModel:
     if isinstance(model, NeuralModel):
         message = "A neural model computes its rows and lists none, so it is saved as .safetensors."
         raise NextwordError(message, code="unknown_format")
@@ -84,8 +84,8 @@ def _listed(model: AnyModel) -> Table | NgramModel:
 
 
 def _table_of(model: AnyModel) -> Table:
-    listed = _listed(model)
-    return listed if isinstance(listed, Table) else as_table(listed)
+    counted = _not_neural(model)
+    return counted if isinstance(counted, Table) else as_table(counted)
 
 
 def format_of(path: Path, allowed: tuple[str, ...]) -> str:

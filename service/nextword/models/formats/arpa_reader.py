@@ -30,7 +30,7 @@ from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 
 WIDTH = 16  # bytes; a longer field is handled as a Python string
-# Row n keeps the first n bytes of a field, as two 64-bit halves.
+# MASKS[n] keeps the first n bytes of a field that is held as two 64-bit numbers.
 MASKS = (255 * np.tri(WIDTH + 1, WIDTH, -1, np.uint8)).view(np.uint64)
 MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)  # any large odd numbers
 HEADING = re.compile(r"^(\\.*\n)", re.MULTILINE)

@@ -20,7 +20,7 @@ CODE_POINT = re.compile(r"<U\+((?!D[89A-F])[0-9A-F]{4})>")
 MAX_NUMBER_LENGTH = 400
 NUMBER = re.compile(r"([-+]?[\d.,]+)(?:e([-+]?\d{1,3}))?(%?)", re.IGNORECASE | re.ASCII)
 FRACTION = re.compile(r"(\d{1,15})/([1-9]\d{0,14})")
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")  # 1,234 or 1.234.567
 THOUSANDS_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))|\s(?=%)")
 BLANKS = frozenset(["", "-", "–", "—"])  # the accounting format shows zero as a dash
 
@@ -90,7 +90,7 @@ class NumberReader:
 
 
 def _decimal_mark(number: re.Match[str]) -> str | None:
-    """The point or the comma; "" for a whole number; None where it could be either, as in 1,000."""
+    """Gives "." or ","; "" for a whole number; and None for 1,000, which may be 1 or 1000."""
     digits, exponent, _ = number.groups()
     marks = re.findall("[.,]", digits)
     if THOUSANDS.fullmatch(digits) and not exponent:

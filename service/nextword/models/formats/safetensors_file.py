@@ -114,7 +114,8 @@ def _ngram_tensors(model: NgramModel) -> Tensors:
         if order < model.order:
             tensors[f"{order}.backoffs"] = level.backoffs
         if order > 1:
-            # A word's slot in the shorter context's row takes half the bytes of its id.
+            # The last word of "a b c" is stored as its slot: its index among the words that follow
+            # "b". That is a smaller number than its id, and takes half the bytes.
             first, _ = _shorter_rows(model.levels[order - 2], order)
             counts = np.diff(level.starts)
             tensors[f"{order}.counts"] = _narrow(counts)
@@ -149,7 +150,7 @@ def _read_keys(tensors: Tensors, below: Level, order: int) -> tuple[Ints, Ints]:
     first, length = _shorter_rows(below, order)
     keys = pack(np.arange(len(counts)), first).repeat(counts)
     keys += slots
-    # Slots rise within a row, so a row fits inside the shorter one if its last slot does.
+    # A context's slots are sorted, so they are all in range if its last one is.
     filled = counts > 0
     fits = (slots[starts[1:][filled] - 1] < length[filled]).all()
     _require(bool(fits and (keys[1:] > keys[:-1]).all()), f"{order}.slots")
@@ -157,7 +158,7 @@ def _read_keys(tensors: Tensors, below: Level, order: int) -> tuple[Ints, Ints]:
 
 
 def _shorter_rows(below: Level, order: int) -> tuple[Ints, Ints]:
-    """For each context, where the row of that context less its first word starts, and its size."""
+    """For each context "a b": where the n-grams that follow "b" start, and how many there are."""
     shorter = shorter_contexts(below, order)
     return below.starts[shorter], np.diff(below.starts)[shorter]
 
@@ -170,6 +171,7 @@ def _read_logs(tensors: Tensors, name: str, size: int, largest: float) -> np.nda
 
 
 def _narrow(numbers: Ints) -> np.ndarray:
+    """In the smallest unsigned type that holds them."""
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 

@@ -39,7 +39,7 @@ def _total(row: object) -> float | None:
 
 
 def table_from_sheet(document: dict[str, Any]) -> Table:
-    """A table, or findings that point to --normalize where that is the cure."""
+    """A table, or findings that point to --normalize where that would mend it."""
     try:
         return Table(document)
     except InvalidModelError as error:
@@ -57,7 +57,7 @@ def table_from_sheet(document: dict[str, Any]) -> Table:
 
 
 def _are_counts(document: dict[str, Any], totals: dict[str, float]) -> bool:
-    """Percentages with no % sign count as counts. One misplaced decimal point does not."""
+    """True also for percentages without a % sign, but not for one misplaced decimal point."""
     over = sum(total > 1.5 for total in totals.values())
     numbers = (count for word in totals for _, count in pairs_of(document[word]) or ())
     return over > 0 and (2 * over > len(totals) or all(count % 1 == 0 for count in numbers))

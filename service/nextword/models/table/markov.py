@@ -12,7 +12,7 @@ from nextword.models.table.validation import Rows
 from nextword.models.table.walks import able_to_stop, as_drawn, reachable
 from nextword.models.vocabulary import END
 
-NOTHING_LEFT = 1e-300
+NEGLIGIBLE = 1e-300
 TILE = 256
 
 
@@ -29,9 +29,9 @@ class Moves(NamedTuple):
     def size(self) -> int:
         return len(self.exits)
 
-    def forward(self, whereabouts: Floats) -> Floats:
+    def forward(self, occupancy: Floats) -> Floats:
         """Given the chance of being at each state, the same a step later."""
-        return self.total_by(self.targets, self.chances * whereabouts[self.sources])
+        return self.total_by(self.targets, self.chances * occupancy[self.sources])
 
     def average_next(self, values: Floats) -> Floats:
         """For each state, the value to expect a step later. Leaving is worth 0."""
@@ -88,23 +88,23 @@ def exact_lengths(chain: Chain, longest: int) -> Lengths:
     if chain.moves.size == 0:
         return Lengths(exactly, at_least)
 
-    whereabouts = np.zeros(chain.moves.size)
-    whereabouts[0] = 1
+    occupancy = np.zeros(chain.moves.size)
+    occupancy[0] = 1
     trapped = 0.0
     for words in range(longest + 1):
-        exactly[words] = whereabouts @ chain.stops
-        trapped += float(whereabouts @ chain.traps)
-        whereabouts = chain.moves.forward(whereabouts)
-        going = whereabouts.sum()
+        exactly[words] = occupancy @ chain.stops
+        trapped += float(occupancy @ chain.traps)
+        occupancy = chain.moves.forward(occupancy)
+        going = occupancy.sum()
         at_least[words + 1] = trapped + going
-        if going < NOTHING_LEFT:
+        if going < NEGLIGIBLE:
             at_least[words + 2 :] = trapped
             break
     return Lengths(exactly.clip(max=1), at_least.clip(max=1))
 
 
 class Stopping(TypedDict):
-    stops: Literal["always", "sometimes", "never"]  # from the graph, so rounding cannot sway it
+    stops: Literal["always", "sometimes", "never"]  # from the graph, so rounding cannot change it
     stop_probability: Annotated[float, "The chance that a run without a cap ever stops."]
     expected_length: Annotated[float | None, "Null if infinite, or past a float."]
     expected_length_if_stops: Annotated[float | None, "Of the runs that do stop."]
@@ -121,13 +121,13 @@ def stopping(chain: Chain) -> Stopping:
     always = not chain.traps.any()
     # A table can expect 2**5000 words. What overflows is dealt with below.
     with np.errstate(all="ignore"):
-        collect = Elimination(chain.moves).solve
-        will_stop = np.ones(chain.moves.size) if always else collect(chain.stops)
+        solve = Elimination(chain.moves).solve
+        will_stop = np.ones(chain.moves.size) if always else solve(chain.stops)
         if not math.isfinite(will_stop[0]):
             message = "Runs of this table last too long to tell how they end: over 1e300 words."
             raise NextwordError(message, code="limit_exceeded", param="table")
-        # Each step counts as one word, times the chance that it writes one and the run then stops.
-        length = float(collect(chain.moves.average_next(will_stop))[0] / will_stop[0])
+        # The reward for a step is the chance that it writes a word in a run that will stop.
+        length = float(solve(chain.moves.average_next(will_stop))[0] / will_stop[0])
     if_stops = length if math.isfinite(length) else None
     return {
         "stops": "always" if always else "sometimes",
@@ -138,7 +138,7 @@ def stopping(chain: Chain) -> Stopping:
 
 
 class Elimination:
-    """Solves x = b + Qx: if a visit to state i pays b[i], a run from i expects x[i] in all.
+    """Solves x = b + Qx: with a reward b[i] at each visit to i, a run from i expects x[i].
 
     With b the chance of stopping at once, x is the chance of ever stopping. With b = 1, x is the
     number of steps. A general solver starts from I - Q, and 1 - 0.999999999 has lost half its
@@ -157,8 +157,8 @@ class Elimination:
             check_cancelled()
             self._remove(group)
 
-    def solve(self, pay: Floats) -> Floats:
-        totals = pay.copy()
+    def solve(self, rewards: Floats) -> Floats:
+        totals = rewards.copy()
         parts = np.split(totals, self._cuts)
         for group, visits in self._visits.items():
             parts[group][:] = visits @ parts[group]

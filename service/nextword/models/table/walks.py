@@ -38,7 +38,7 @@ def as_drawn(rows: Rows) -> Rows:
 
 def reachable(rows: Rows) -> KeysView[str]:
     """The words that some run can come to, from `<s>` itself to the farthest."""
-    found = _spread(START, {word: _successors(row) for word, row in rows.items()})
+    found = _breadth_first(START, {word: _successors(row) for word, row in rows.items()})
     found.pop(END, None)
     return found.keys()
 
@@ -49,7 +49,7 @@ def able_to_stop(rows: Rows) -> set[str]:
     for word, row in rows.items():
         for successor in _successors(row):
             predecessors[successor].append(word)
-    return _spread(END, predecessors).keys() - {END}
+    return _breadth_first(END, predecessors).keys() - {END}
 
 
 def table_warnings(rows: Rows) -> list[Finding]:
@@ -74,6 +74,7 @@ def table_warnings(rows: Rows) -> list[Finding]:
 
 
 def _shares(row: dict[str, float]) -> dict[str, float]:
+    """The last entry that a draw can reach takes whatever the others leave."""
     *others, last = _successors(row)
     shares, start = {}, 0.0
     for token in others:
@@ -82,7 +83,7 @@ def _shares(row: dict[str, float]) -> dict[str, float]:
             break
         shares[token] = row[token]
         start += row[token]
-    # 1 - 0.999999999 has only seven good digits; where the row agrees, its own number has more.
+    # Subtraction loses digits, so keep the written number if it differs only by rounding.
     shares[last] = row[last] if _only_rounding(1 - start, row[last]) else 1 - start
     return shares
 
@@ -95,8 +96,8 @@ def _successors(row: dict[str, float]) -> list[str]:
     return [token for token, probability in row.items() if probability > 0]
 
 
-def _spread(origin: str, neighbours: Mapping[str, Iterable[str]]) -> dict[str, None]:
-    """Breadth first. A dict serves as a set that remembers its order."""
+def _breadth_first(origin: str, neighbours: Mapping[str, Iterable[str]]) -> dict[str, None]:
+    """A dict serves as a set that remembers its order."""
     found, frontier = {origin: None}, deque([origin])
     while frontier:
         for word in neighbours.get(frontier.popleft(), ()):

@@ -1,4 +1,4 @@
-"""The four ways to cut text into tokens. A model records the one that cut its corpus."""
+"""The four tokenizers of the small models. A model records the one that it was trained with."""
 
 import re
 
@@ -10,7 +10,7 @@ WITH_OPTIONS = re.compile(r"([a-z]+)(\+lowercase)?(?:\+min_count=([1-9][0-9]{0,8
 
 
 class Tokenizers(dict[str, SentenceTokenizer]):
-    """Lists the plain tokenizers, and also finds a name such as "words+lowercase+min_count=2"."""
+    """The tokenizers by name. A name may also have options: "words+lowercase+min_count=2"."""
 
     def __missing__(self, name: str) -> SentenceTokenizer:
         match = WITH_OPTIONS.fullmatch(name)

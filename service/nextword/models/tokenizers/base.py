@@ -1,7 +1,7 @@
-"""What the tokenizers share: line endings, sentence breaks, and markers typed in the text.
+"""What the tokenizers share: line endings, sentence breaks, and `<s>` or `</s>` typed in the text.
 
-A text is read a block at a time, and a small `State` is carried from each block to the next. The
-state after a prompt serves in the same way for any number of texts that follow it.
+A subclass says where sentences break, how to split the text between breaks, and how to join tokens.
+A long text is read a block at a time, and a small `State` carries the context to the next block.
 """
 
 import re
@@ -17,10 +17,10 @@ TYPED_MARKER = re.compile(f" ?({START}|{END}) ?")
 
 
 class State(NamedTuple):
-    """The little that is needed of the text read so far, to split what comes after it."""
+    """The end of the text read so far: just enough to split what follows it."""
 
     tokens: Sequence[str] = ()
-    text: str = ""  # its last few characters
+    text: str = ""
 
 
 AT_START = State()
@@ -33,7 +33,7 @@ class SentenceTokenizer(ABC):
 
     def __init__(self, lowercase: bool = False, min_count: int = 1) -> None:
         self.lowercase = lowercase
-        self.min_count = min_count  # training left rarer words out of the vocabulary
+        self.min_count = min_count  # only recorded here: training drops the rarer words
         # Every model format records this name, and with it the options.
         self.name = f"{self.kind}+lowercase" if lowercase else self.kind
         if min_count > 1:
@@ -52,23 +52,22 @@ class SentenceTokenizer(ABC):
         """The text that each token adds, with any space that it needs after the one before."""
 
     def split(self, text: str, limit: int = sys.maxsize) -> list[str]:
-        """Text to tokens. The last sentence stays open unless a break follows it.
+        """Text to tokens. The last sentence gets no `</s>` unless a break follows it.
 
         Once there are more than `limit` tokens, the rest of the text may be left unread.
         """
         return self._split(text, limit, AT_START)
 
     def split_after(self, prompt: str) -> Callable[[str, int], list[str]]:
-        """A function like `split`, for texts that each come right after this prompt.
+        """A function like `split`, for texts that follow this prompt, which is read only once.
 
-        It gives the tokens that the text has when it is joined to the prompt, by `separator` if
-        neither has a space there. The first is `</s>` if the text starts a new sentence.
+        After "It is hot.", the text "Yes" gives `</s>` `Yes`, as it would in "It is hot. Yes".
         """
         *_, state = (after for _, after in self._read(prompt, AT_START))
         return lambda text, limit: self._split(text, limit, state)
 
     def split_document(self, text: str) -> Iterator[list[str]]:
-        """A whole text's tokens in blocks. Each sentence has words and `</s>`, and no `<s>`."""
+        """A whole text's tokens in blocks. Each sentence ends in `</s>`, and none has `<s>`."""
         last: list[str] = []
         for tokens, _ in self._read(text, AT_START, keep_markers=False):
             last = tokens[-1:] or last
@@ -93,8 +92,9 @@ class SentenceTokenizer(ABC):
         for block in blocks.blocks(text):
             block = self._resume(state.text, block)
             tokens = self._split_block(block, state.tokens, keep_markers)
-            solid = block.rstrip(" \t")
-            ending = solid[-len(END) :] + " " * (len(solid) < len(block))
+            # Enough to recognize a marker or a line end, with any spaces after it kept as one.
+            stripped = block.rstrip(" \t")
+            ending = stripped[-len(END) :] + " " * (len(stripped) < len(block))
             state = State(self._context([*state.tokens, *tokens]), ending)
             yield tokens, state
 
@@ -124,20 +124,21 @@ class SentenceTokenizer(ABC):
         del tokens[: len(context)]
         return tokens
 
-    # A tokenizer whose sentences simply end with their lines needs none of these three.
+    # Hooks for a tokenizer that needs more context than the last token.
 
     def _end_sentences(self, tokens: list[str], known: int) -> list[str]:
         """Add `</s>` where punctuation ends a sentence, after the first `known` tokens."""
         return tokens
 
     def _context(self, tokens: list[str]) -> list[str]:
-        """A few tokens that have the same effect on what follows as all of these have."""
+        """The few of these tokens that the next block's sentence ends depend on."""
         return tokens[-1:]
 
     def _resume(self, ending: str, block: str) -> str:
-        """The block as it reads after a text with this ending."""
+        """The block, adjusted for the last characters of the text before it."""
         return block
 
 
 def _is_open(tokens: Sequence[str]) -> bool:
+    """Whether the last sentence has words but no `</s>` yet."""
     return bool(tokens) and tokens[-1] not in (START, END)

@@ -1,7 +1,7 @@
-"""Taking a text of any size and content a little at a time.
+"""Cutting a long text into blocks, so that tokenizing it never stalls the server.
 
-Python runs no other thread during one call to a regular expression or to `unicodedata`, so no
-such call may be given a whole text. Reading in blocks also lets a reader stop early.
+Python runs no other thread during a call to a regular expression or to `unicodedata`, so each call
+gets only a block. That also lets a reader stop once it has too many tokens.
 """
 
 import re
@@ -10,19 +10,21 @@ from collections.abc import Iterator
 
 BLOCK = 2**14  # characters
 
-SPACE, SOLID = r"[ \t\r\n]", r"[^ \t\r\n]"
+SPACE, NON_SPACE = r"[ \t\r\n]", r"[^ \t\r\n]"
 IDEOGRAPH = "[、。ぁ-ゖァ-\u9fff]"  # with kana, but without the marks that combine with them
 SPACES = re.compile(f"{SPACE}*+")
-# If it can be helped, no block ends with a mark whose meaning depends on the text after it.
-UNSETTLED = """[."'“‘«‹_]"""
-LAST_WORD_END = re.compile(rf".*{SOLID}(?={SPACE})(?<!{UNSETTLED})|.*{SOLID}(?={SPACE})", re.DOTALL)
-# Failing that: at the end of one long word, in front of a typed marker, or between ideographs.
-OTHER_CUT = re.compile(f"{SOLID}*+(?={SPACE})|.+(?=<)|.*{IDEOGRAPH}(?={IDEOGRAPH})")
+# A block ends after its last whole word, if possible not at a mark that depends on what follows.
+AMBIGUOUS = """[."'“‘«‹_]"""
+LAST_WORD_END = re.compile(
+    rf".*{NON_SPACE}(?={SPACE})(?<!{AMBIGUOUS})|.*{NON_SPACE}(?={SPACE})", re.DOTALL
+)
+# Otherwise: at the end of one long word, in front of a typed marker, or between ideographs.
+OTHER_CUT = re.compile(f"{NON_SPACE}*+(?={SPACE})|.+(?=<)|.*{IDEOGRAPH}(?={IDEOGRAPH})")
 MANY_MARKS = re.compile(r"([^\x00-\xff\w]{30})")
 
 
 def blocks(text: str) -> Iterator[str]:
-    """Parts that join to the text. Only a stretch of over BLOCK without a space is cut inside."""
+    """The text in parts of about BLOCK characters, cut between words wherever it has spaces."""
     start = 0
     while len(text) - start > BLOCK:
         end = _block_end(text, start)
@@ -34,7 +36,7 @@ def blocks(text: str) -> Iterator[str]:
 def _block_end(text: str, start: int) -> int:
     if found := LAST_WORD_END.match(text, start, start + BLOCK + 1):
         return found.end()
-    # Measured from its own start, a long stretch is cut alike wherever in a text it stands.
+    # Count from the start of the long word, so that it is cut alike wherever it stands.
     spaces = SPACES.match(text, start, start + BLOCK)
     word = spaces.end() if spaces else start
     if len(text) - word > BLOCK and (found := OTHER_CUT.match(text, word, word + BLOCK + 1)):
@@ -45,8 +47,8 @@ def _block_end(text: str, start: int) -> int:
 def normalize(text: str) -> str:
     """Unicode's form NFC, in which "e" and a combining accent are the one character "é".
 
-    That sorts each letter's marks, in quadratic time. No language has more than a few, so a longer
-    run is sorted thirty at a time, which is the bound of Unicode's stream-safe text format.
+    Normalizing sorts a letter's accents in quadratic time. No language has more than a few, so a
+    long run of them is taken thirty at a time, as in Unicode's stream-safe text format.
     """
     if unicodedata.is_normalized("NFC", text):
         return text

@@ -17,7 +17,7 @@ def split_at_spaces(line: str) -> list[str]:
 
 
 class Lines(Words):
-    """For lists: the tokens of `words`, with a sentence on each line whatever its punctuation."""
+    """For lists and chats: the tokens of `words`, with one sentence on each line."""
 
     kind = "lines"
     sentence_break = re.compile(r"\n\s*+")

@@ -1,4 +1,4 @@
-"""The kinds of punctuation, and settling what a quote or an underscore means where it stands.
+"""The kinds of punctuation, and telling opening quotes from closing ones and apostrophes.
 
 Each quote becomes a token that says which side of it takes the space, so that tokens can be
 written back one at a time. A straight quote is curled. Any other quote that is not used in the
@@ -27,7 +27,7 @@ PUNCTUATION = OPENING + CLOSING + STOPS + PAUSES + DASHES + "'\"-„‚‹›" +
 BEFORE_WORD = re.escape(OPENING + DASHES + "'\"-„‚‹»›:")
 AFTER_WORD = re.escape(CLOSING + STOPS + PAUSES + DASHES + "'\"-“‘«‹›")
 
-# Plain text marks _italics_ so. The underscores of snake_case and __init__ are not at such edges.
+# An underscore at the edge of a word, as in _italics_, but not in snake_case or __init__.
 ITALICS = re.compile(
     rf"""
     _ (?: (?<![^\s{BEFORE_WORD}]_) (?=[^\W_]|[{BEFORE_WORD}])
@@ -35,13 +35,14 @@ ITALICS = re.compile(
     """,
     re.VERBOSE,
 )
+# Words that begin with an apostrophe, such as 'tis and '90s.
 ELISION = re.compile(
     r"(?:tis|twas|twere|twill|twould|twixt|tween|(?:tisn|twasn|twon|tain)['’]t"
     r"|em|til|cause|bout|neath|[st]|nen?|\d0s)\b(?![-'’])|n\b",
     re.IGNORECASE,
 )
 QUOTE = re.compile("""["'’„‚“‘«‹»›”]""")
-# Asked of a quote: does it open a word, or close one? Each looks past a nested quote or two.
+# These match at a quote that opens a word, or closes one, even with nested quotes in between.
 OPENS = re.compile(rf"(?<![^\s{BEFORE_WORD}])[»›”]{{1,3}}[\w¿¡„‚]")
 CLOSES = re.compile(
     rf"""
@@ -53,14 +54,14 @@ CLOSES = re.compile(
 )
 
 
-def settle_marks(passage: str) -> str:
+def normalize_marks(passage: str) -> str:
     """Drop the marks of italics, and write each quote as its token."""
     if "_" in passage:
         passage = ITALICS.sub("", passage)
-    return QUOTE.sub(_settle_quote, passage)
+    return QUOTE.sub(_quote_token, passage)
 
 
-def _settle_quote(quote: re.Match[str]) -> str:
+def _quote_token(quote: re.Match[str]) -> str:
     text, at, mark = quote.string, quote.start(), quote[0]
     if mark in "\"'’":
         return _curl(text, at, mark)
@@ -72,7 +73,7 @@ def _settle_quote(quote: re.Match[str]) -> str:
 
 
 def _curl(text: str, at: int, mark: str) -> str:
-    """An apostrophe is always the straight one, and belongs to its word."""
+    """A straight quote as an opening or a closing one. An apostrophe becomes straight."""
     before, after = text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
     if mark != '"' and after.isalnum():
         if before.isalnum():

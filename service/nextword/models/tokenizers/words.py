@@ -18,21 +18,22 @@ from nextword.models.tokenizers.punctuation import (
     PAUSES,
     PUNCTUATION,
     STOPS,
-    settle_marks,
+    normalize_marks,
 )
 from nextword.models.tokenizers.sentence_ends import STARTERS, end_sentences, open_sentence
 from nextword.models.vocabulary import END, START
 
-# These keep their full stop in their token. Models have them so, and so the list cannot change.
+# These keep their full stop, as one token. Saved models depend on that, so do not change the list.
 TITLES = "Mrs|Mr|Ms|Messrs|Mme|Mlle|Dr|Prof|Rev|Capt|Col|Gen|St|Mt|Jr|Sr|vs|cf"
+# Anything that can be part of a word, digits and symbols included.
 LETTER = rf"[^\s{re.escape(PUNCTUATION)}{IDEOGRAPHS}]"
 INSIDE = r"(?:['-]|\.(?![A-Z][a-z]|_)|[,:](?=[\d/]))"  # inside a word, unlike in "sat.The"
 SIGN = rf"(?=[-–.])(?<![^\s{re.escape(OPENING)}])[-–]?[$€£.]?(?=\d)"  # of -5, -$5 and .5
 
-SPACE_BEFORE_NONE = frozenset(
+NO_SPACE_BEFORE = frozenset(
     [*CLOSING, *JOINED_CLOSING, *STOPS, *PAUSES, *DASHES, "_", "--", "..", "...", "...."]
 )
-SPACE_AFTER_NONE = frozenset(
+NO_SPACE_AFTER = frozenset(
     [*OPENING, *JOINED_OPENING, *DASHES, *"。！？、，；：」』）》】", "--", START]
 )
 DIALOGUE_DASHES = frozenset([*DASHES, "--"])
@@ -64,7 +65,7 @@ class Words(SentenceTokenizer):
     sentence_break = re.compile(r"\n[ \t]*+\n\s*+")  # a blank line; a wrapped line is no break
 
     def split_passage(self, passage: str) -> list[str]:
-        return token_pattern(self.lowercase).findall(settle_marks(normalize(passage)))
+        return token_pattern(self.lowercase).findall(normalize_marks(normalize(passage)))
 
     def detokenize(self, tokens: Sequence[str], previous: str) -> list[str]:
         pieces = []
@@ -74,7 +75,7 @@ class Words(SentenceTokenizer):
                 pieces.append("")
             elif previous == END and token in DIALOGUE_DASHES:
                 pieces.append(" " + text)
-            elif token in SPACE_BEFORE_NONE or previous in SPACE_AFTER_NONE:
+            elif token in NO_SPACE_BEFORE or previous in NO_SPACE_AFTER:
                 pieces.append(text)
             else:
                 is_unspaced = not text.isascii() and _is_unspaced(previous, text)
@@ -89,11 +90,12 @@ class Words(SentenceTokenizer):
         return open_sentence(tokens)
 
     def _resume(self, ending: str, block: str) -> str:
-        """A line that has ended may be the first half of a blank line, or of a CRLF."""
+        """Repeat the last line end, since it may be the first half of a blank line or a CRLF."""
         if ending.endswith("\r"):
             return "\r" + block
         return "\n" + block if ending.endswith(("\n", "\n ", "\r ")) else block
 
 
 def _is_unspaced(previous: str, token: str) -> bool:
+    """Whether both tokens are Chinese or Japanese, which have no space between them."""
     return bool(UNSPACED.match(token) and (previous == END or UNSPACED.match(previous[-1])))
