@@ -75,6 +75,13 @@ def test_only_twenty_blocks_are_looked_at(usage, between, read):
     assert usage(messages=[user(words(1100, None), *[text("a")] * between, words(1))])[0] == read
 
 
+def test_a_breakpoint_may_be_inside_a_result(usage):
+    begun = [user(text("Hi")), assistant(call("a"))]
+    _, written, _ = usage(messages=[*begun, user(result("a", [words(1100)]))])
+    later = [*begun, user(result("a", [words(1100, None)])), assistant(text("So")), user(words(1))]
+    assert written > 1100 and usage(messages=later) == [written, 2, 0]
+
+
 def test_writes_are_split_by_their_time_to_live(scripted):
     asked = ASK | {"system": [words(1100, HOUR), words(30)]}
     written = scripted.ok(PATH, **asked)["usage"]["cache_creation"]

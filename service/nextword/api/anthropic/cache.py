@@ -138,4 +138,13 @@ def _blocks(sent: Json) -> Iterator[tuple[Json, str]]:
     for path, content in places.items():
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content or ()
         for at, block in enumerate(blocks):
-            yield block, f"{path}.{at}"
+            is_result = path != "tools" and block["type"] == "tool_result"
+            is_nested = is_result and isinstance(block.get("content"), list)
+            yield _lift_mark(block) if is_nested else block, f"{path}.{at}"
+
+
+def _lift_mark(result: Json) -> Json:
+    """A breakpoint inside a tool's result counts as one on the whole result."""
+    marks = [each.get("cache_control") for each in (result, *result["content"])]
+    inner = [each | {"cache_control": None} for each in result["content"]]
+    return result | {"content": inner, "cache_control": next(filter(None, marks), None)}

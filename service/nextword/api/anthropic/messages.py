@@ -68,4 +68,5 @@ def create_message(context: RequestContext) -> Response:
 def count_message_tokens(context: RequestContext) -> dict[str, object]:
     """Count a conversation's tokens as /v1/messages does, even if it is too long for the model."""
     request, limits = engine_request(context), context.service.limits
+    context.compute(partial(Prompt, context.as_sent))  # to check its breakpoints
     return {"input_tokens": context.compute(lambda: count_tokens(request, limits))}
