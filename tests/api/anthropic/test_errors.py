@@ -70,7 +70,7 @@ REFUSED = [
         after_hello(assistant(call("a") | {"input": "{}"})),
         "messages.1.content.0.tool_use.input: Input should be a valid dictionary",
     ),
-    (after_hello(user(call("a"))), "messages.1.content.0: `tool_use` blocks can only be in"),
+    (after_hello(user(call("a"))), "messages.1: `tool_use` blocks can only be in"),
     (
         after_hello(assistant(call("a")), user(result("a", "", is_error=True))),
         "messages.2.content.0.tool_result: content cannot be empty if `is_error`",

@@ -113,7 +113,8 @@ class Conversation:
 
     def _read_call(self, role: str, block: Json, path: str) -> Message:
         if role != "assistant":
-            raise invalid(path, "`tool_use` blocks can only be in `assistant` messages")
+            problem = "`tool_use` blocks can only be in `assistant` messages"
+            raise invalid(path.partition(".content")[0], problem)
         call_id = field(block, "id", str, f"{path}.tool_use")
         if not NAME.fullmatch(call_id):
             raise invalid(f"{path}.tool_use.id", f"String should match pattern '^{NAME.pattern}$'")

@@ -61,8 +61,8 @@ def invalid(path: str, problem: str) -> NextwordError:
 
 def unknown_tag(tag: str, expected: str) -> str:
     return (
-        f"Input tag {quote(tag)} found using 'type' does not match any of the expected tags, "
-        f"such as {expected}"
+        f"Input tag {quote(tag)} found using 'type' does not match any of the expected tags: "
+        f"{expected}"
     )
 
 
