@@ -17,6 +17,14 @@ from tests.benchmarks.tools import NEXTWORD, heading, pinned_server, row, second
 from tests.corpora import made_up_text
 from tests.helpers import HELLO, ROOT
 
+WORDS = {"words": True}
+# It does no work of its own, so its time is all ours.
+OWN_FUNCTION = """
+vocabulary = [*"abcdefghi", "</s>"]
+row = dict.fromkeys(vocabulary, 0.1)
+predict = lambda context: row
+"""
+
 
 def corpus_text(options):
     return read_text(options.corpus) if options.corpus else made_up_text(3_000_000, 60_000)
@@ -60,6 +68,7 @@ def _native(prose):
         "Tokens, filtered": ("generate", 3000, run(temperature=0.7, top_p=0.9)),
         "Tokens, min-p": ("generate", 3000, run(min_p=0.05)),
         "Tokens, neural model": ("generate", 3000, run(model="animals")),
+        "Tokens, own function": ("generate", 1000, run(model="mine")),
         "Tokens, stop strings": ("generate", 3000, run(stop=[" and zebra", "the end!", "a b c"])),
         "Tokens, traced": ("generate", 1000, run(trace=True)),
         "Words of prompt": ("generate", 8000, lambda n: {"model": "assistant", "prompt": prose(n)}),
@@ -70,6 +79,12 @@ def _native(prose):
             "score_many",
             800,
             lambda n: {"model": "large", "texts": [prose(9)] * n, "words": True},
+        ),
+        "Scored by word": ("score", 8000, lambda n: {"model": "large", "text": prose(n), **WORDS}),
+        "Words scored, own function": (
+            "score",
+            1000,
+            lambda n: {"model": "mine", "text": "a " * n},
         ),
         "Words scored, neural model": (
             "score",
@@ -139,7 +154,9 @@ def at_ten_times_the_size(options, folder):
         return " ".join(islice(cycle(words), count))
 
     large_model(options, folder)
-    with pinned_server("--tables", folder) as server, Client(server.url) as client:
+    (folder / "mine.py").write_text(OWN_FUNCTION)
+    models = ["--tables", folder, "--model", folder / "mine.py"]
+    with pinned_server(*models) as server, Client(server.url) as client:
         connection = HTTPConnection(urlsplit(server.url).netloc)
 
         def http(path, body, **more):
@@ -207,7 +224,9 @@ def _command_line(prose, folder):
     for arguments, size in (
         ("generate --ignore-eos --max-tokens N", 100_000),
         ("generate --ignore-eos --trace --max-tokens N", 3000),
+        ("generate --model mine.py --ignore-eos --max-tokens N", 10_000),
         ("score --model large.safetensors --file N.txt", 100_000),
+        ("score --model large.safetensors --lines made-up-N.txt", 100_000),
         ("score --model large.safetensors --file N.txt --words", 100_000),
         ("score --model large.safetensors --lines lines-N.txt", 1000),
         ("score --model large.safetensors --lines lines-N.txt --words", 1000),
