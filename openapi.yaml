@@ -405,7 +405,11 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/InspectRequest'
-            examples: {}
+            examples:
+              with GPT-2 served:
+                value:
+                  model: gpt2
+                  prompt: The keys to the cabinet
   /convert:
     post:
       tags:
@@ -447,6 +451,17 @@ paths:
       - OpenAI
       operationId: list_openai_models
       summary: List the names that can be asked for. The default is first, as load testers take that one.
+      parameters:
+      - name: anthropic-version
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Anthropic's form.
+      - name: x-goog-api-key
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Gemini's form.
       responses:
         '200':
           description: Success.
@@ -456,6 +471,7 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ModelListReply'
                 - $ref: '#/components/schemas/ModelPageReply'
+                - $ref: '#/components/schemas/GeminiModelsReply'
         default:
           description: An error.
           content:
@@ -464,16 +480,12 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ErrorReply'
                 - $ref: '#/components/schemas/AnthropicErrorReply'
-      parameters:
-      - name: anthropic-version
-        in: header
-        schema:
-          type: string
-        description: With this header, the reply is in Anthropic's form.
+                - $ref: '#/components/schemas/GeminiErrorReply'
       security:
       - {}
       - apiKey: []
       - x-api-key: []
+      - x-goog-api-key: []
   /models/{name}/v1/models:
     get:
       tags:
@@ -492,6 +504,11 @@ paths:
         schema:
           type: string
         description: With this header, the reply is in Anthropic's form.
+      - name: x-goog-api-key
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Gemini's form.
       responses:
         '200':
           description: Success.
@@ -501,6 +518,7 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ModelListReply'
                 - $ref: '#/components/schemas/ModelPageReply'
+                - $ref: '#/components/schemas/GeminiModelsReply'
         default:
           description: An error.
           content:
@@ -509,10 +527,12 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ErrorReply'
                 - $ref: '#/components/schemas/AnthropicErrorReply'
+                - $ref: '#/components/schemas/GeminiErrorReply'
       security:
       - {}
       - apiKey: []
       - x-api-key: []
+      - x-goog-api-key: []
   /v1/models/{id}:
     get:
       tags:
@@ -531,6 +551,11 @@ paths:
         schema:
           type: string
         description: With this header, the reply is in Anthropic's form.
+      - name: x-goog-api-key
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Gemini's form.
       responses:
         '200':
           description: Success.
@@ -540,6 +565,7 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ModelCard'
                 - $ref: '#/components/schemas/ModelInfo'
+                - $ref: '#/components/schemas/GeminiModel'
         default:
           description: An error.
           content:
@@ -548,10 +574,12 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ErrorReply'
                 - $ref: '#/components/schemas/AnthropicErrorReply'
+                - $ref: '#/components/schemas/GeminiErrorReply'
       security:
       - {}
       - apiKey: []
       - x-api-key: []
+      - x-goog-api-key: []
   /models/{name}/v1/models/{id}:
     get:
       tags:
@@ -576,6 +604,11 @@ paths:
         schema:
           type: string
         description: With this header, the reply is in Anthropic's form.
+      - name: x-goog-api-key
+        in: header
+        schema:
+          type: string
+        description: With this header, the reply is in Gemini's form.
       responses:
         '200':
           description: Success.
@@ -585,6 +618,7 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ModelCard'
                 - $ref: '#/components/schemas/ModelInfo'
+                - $ref: '#/components/schemas/GeminiModel'
         default:
           description: An error.
           content:
@@ -593,10 +627,12 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/ErrorReply'
                 - $ref: '#/components/schemas/AnthropicErrorReply'
+                - $ref: '#/components/schemas/GeminiErrorReply'
       security:
       - {}
       - apiKey: []
       - x-api-key: []
+      - x-goog-api-key: []
   /v1/completions:
     post:
       tags:
@@ -2845,637 +2881,6 @@ paths:
                   - the cat sat
                   - a cat ran
                   dimensions: 8
-  /v1beta/models/{id}:generateContent:
-    post:
-      tags:
-      - Gemini
-      operationId: generate_content
-      summary: Answer a conversation with a sentence, with JSON, or with a function call.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GenerateContentReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/GenerateContentRequest'
-            examples:
-              hello:
-                value:
-                  contents:
-                  - role: user
-                    parts:
-                    - text: Hello!
-  /models/{name}/v1beta/models/{id}:generateContent:
-    post:
-      tags:
-      - Under a model's URL
-      operationId: generate_content_for_model
-      summary: Answer a conversation with a sentence, with JSON, or with a function call.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: name
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GenerateContentReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/GenerateContentRequest'
-            examples:
-              hello:
-                value:
-                  contents:
-                  - role: user
-                    parts:
-                    - text: Hello!
-  /v1beta/models/{id}:streamGenerateContent:
-    post:
-      tags:
-      - Gemini
-      operationId: stream_generate_content
-      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            text/event-stream: {}
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/GenerateContentRequest'
-            examples:
-              hello:
-                value:
-                  contents:
-                  - role: user
-                    parts:
-                    - text: Hello!
-  /models/{name}/v1beta/models/{id}:streamGenerateContent:
-    post:
-      tags:
-      - Under a model's URL
-      operationId: stream_generate_content_for_model
-      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: name
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            text/event-stream: {}
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/GenerateContentRequest'
-            examples:
-              hello:
-                value:
-                  contents:
-                  - role: user
-                    parts:
-                    - text: Hello!
-  /v1beta/models/{id}:countTokens:
-    post:
-      tags:
-      - Gemini
-      operationId: count_content_tokens
-      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/TotalTokensReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/GenerateContentRequest'
-            examples:
-              hello:
-                value:
-                  contents:
-                  - role: user
-                    parts:
-                    - text: Hello!
-  /models/{name}/v1beta/models/{id}:countTokens:
-    post:
-      tags:
-      - Under a model's URL
-      operationId: count_content_tokens_for_model
-      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: name
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/TotalTokensReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/GenerateContentRequest'
-            examples:
-              hello:
-                value:
-                  contents:
-                  - role: user
-                    parts:
-                    - text: Hello!
-  /v1beta/models/{id}:embedContent:
-    post:
-      tags:
-      - Gemini
-      operationId: embed_content
-      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/EmbedContentReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/EmbedContentRequest'
-            examples:
-              tea:
-                value:
-                  content:
-                    parts:
-                    - text: Tea is hot.
-                  outputDimensionality: 8
-  /models/{name}/v1beta/models/{id}:embedContent:
-    post:
-      tags:
-      - Under a model's URL
-      operationId: embed_content_for_model
-      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: name
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/EmbedContentReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/EmbedContentRequest'
-            examples:
-              tea:
-                value:
-                  content:
-                    parts:
-                    - text: Tea is hot.
-                  outputDimensionality: 8
-  /v1beta/models/{id}:batchEmbedContents:
-    post:
-      tags:
-      - Gemini
-      operationId: batch_embed_contents
-      summary: Give each text a vector. Texts that share words come out near each other.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/BatchEmbedReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/BatchEmbedRequest'
-            examples:
-              tea:
-                value:
-                  requests:
-                  - content:
-                      parts:
-                      - text: Tea is hot.
-                    outputDimensionality: 8
-  /models/{name}/v1beta/models/{id}:batchEmbedContents:
-    post:
-      tags:
-      - Under a model's URL
-      operationId: batch_embed_contents_for_model
-      summary: Give each text a vector. Texts that share words come out near each other.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: name
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      - name: X-Nextword-Fault
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Ttft-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      - name: X-Nextword-Itl-Ms
-        in: header
-        schema:
-          type: string
-        description: For this request alone. Only with --testing or a scenario.
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/BatchEmbedReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/BatchEmbedRequest'
-            examples:
-              tea:
-                value:
-                  requests:
-                  - content:
-                      parts:
-                      - text: Tea is hot.
-                    outputDimensionality: 8
-  /v1beta/models:
-    get:
-      tags:
-      - Gemini
-      operationId: list_gemini_models
-      summary: List the names that can be asked for, all on one page.
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GeminiModelsReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-  /models/{name}/v1beta/models:
-    get:
-      tags:
-      - Under a model's URL
-      operationId: list_gemini_models_for_model
-      summary: List the names that can be asked for, all on one page.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: name
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GeminiModelsReply'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-  /v1beta/models/{id}:
-    get:
-      tags:
-      - Gemini
-      operationId: show_gemini_model
-      summary: Describe one name.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GeminiModel'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
-  /models/{name}/v1beta/models/{id}:
-    get:
-      tags:
-      - Under a model's URL
-      operationId: show_gemini_model_for_model
-      summary: Describe one name.
-      parameters:
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: name
-      - in: path
-        required: true
-        schema:
-          type: string
-        example: assistant
-        name: id
-      responses:
-        '200':
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GeminiModel'
-        default:
-          $ref: '#/components/responses/GeminiError'
-      security:
-      - {}
-      - apiKey: []
-      - x-goog-api-key: []
   /api/chat:
     post:
       tags:
@@ -4435,6 +3840,1165 @@ paths:
                   messages:
                   - role: user
                     content: Hello!
+  /v1beta/models/{id}:generateContent:
+    post:
+      tags:
+      - Gemini
+      operationId: generate_content
+      summary: Answer a conversation with a sentence, with JSON, or with a function call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GenerateContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1beta/models/{id}:generateContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: generate_content_for_model
+      summary: Answer a conversation with a sentence, with JSON, or with a function call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GenerateContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1beta/models/{id}:streamGenerateContent:
+    post:
+      tags:
+      - Gemini
+      operationId: stream_generate_content
+      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1beta/models/{id}:streamGenerateContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: stream_generate_content_for_model
+      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1beta/models/{id}:countTokens:
+    post:
+      tags:
+      - Gemini
+      operationId: count_content_tokens
+      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TotalTokensReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1beta/models/{id}:countTokens:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: count_content_tokens_for_model
+      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TotalTokensReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1beta/models/{id}:embedContent:
+    post:
+      tags:
+      - Gemini
+      operationId: embed_content
+      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedContentRequest'
+            examples:
+              tea:
+                value:
+                  content:
+                    parts:
+                    - text: Tea is hot.
+                  outputDimensionality: 8
+  /models/{name}/v1beta/models/{id}:embedContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: embed_content_for_model
+      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedContentRequest'
+            examples:
+              tea:
+                value:
+                  content:
+                    parts:
+                    - text: Tea is hot.
+                  outputDimensionality: 8
+  /v1beta/models/{id}:batchEmbedContents:
+    post:
+      tags:
+      - Gemini
+      operationId: batch_embed_contents
+      summary: Give each text a vector. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchEmbedReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchEmbedRequest'
+            examples:
+              tea:
+                value:
+                  requests:
+                  - content:
+                      parts:
+                      - text: Tea is hot.
+                    outputDimensionality: 8
+  /models/{name}/v1beta/models/{id}:batchEmbedContents:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: batch_embed_contents_for_model
+      summary: Give each text a vector. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchEmbedReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchEmbedRequest'
+            examples:
+              tea:
+                value:
+                  requests:
+                  - content:
+                      parts:
+                      - text: Tea is hot.
+                    outputDimensionality: 8
+  /v1beta/models:
+    get:
+      tags:
+      - Gemini
+      operationId: list_gemini_models
+      summary: List the names that can be asked for, all on one page.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModelsReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+  /models/{name}/v1beta/models:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: list_gemini_models_for_model
+      summary: List the names that can be asked for, all on one page.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModelsReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+  /v1beta/models/{id}:
+    get:
+      tags:
+      - Gemini
+      operationId: show_gemini_model
+      summary: Describe one name.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModel'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+  /models/{name}/v1beta/models/{id}:
+    get:
+      tags:
+      - Under a model's URL
+      operationId: show_gemini_model_for_model
+      summary: Describe one name.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GeminiModel'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+  /v1/models/{id}:generateContent:
+    post:
+      tags:
+      - Gemini
+      operationId: generate_content_v1
+      summary: Answer a conversation with a sentence, with JSON, or with a function call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GenerateContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1/models/{id}:generateContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: generate_content_v1_for_model
+      summary: Answer a conversation with a sentence, with JSON, or with a function call.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GenerateContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1/models/{id}:streamGenerateContent:
+    post:
+      tags:
+      - Gemini
+      operationId: stream_generate_content_v1
+      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1/models/{id}:streamGenerateContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: stream_generate_content_v1_for_model
+      summary: 'Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array.'
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            text/event-stream: {}
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1/models/{id}:countTokens:
+    post:
+      tags:
+      - Gemini
+      operationId: count_content_tokens_v1
+      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TotalTokensReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /models/{name}/v1/models/{id}:countTokens:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: count_content_tokens_v1_for_model
+      summary: Count the tokens of `contents`, or of a whole `generateContentRequest`.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TotalTokensReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GenerateContentRequest'
+            examples:
+              hello:
+                value:
+                  contents:
+                  - role: user
+                    parts:
+                    - text: Hello!
+  /v1/models/{id}:embedContent:
+    post:
+      tags:
+      - Gemini
+      operationId: embed_content_v1
+      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedContentRequest'
+            examples:
+              tea:
+                value:
+                  content:
+                    parts:
+                    - text: Tea is hot.
+                  outputDimensionality: 8
+  /models/{name}/v1/models/{id}:embedContent:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: embed_content_v1_for_model
+      summary: Give a text a vector of length 1, with `outputDimensionality` numbers.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmbedContentReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmbedContentRequest'
+            examples:
+              tea:
+                value:
+                  content:
+                    parts:
+                    - text: Tea is hot.
+                  outputDimensionality: 8
+  /v1/models/{id}:batchEmbedContents:
+    post:
+      tags:
+      - Gemini
+      operationId: batch_embed_contents_v1
+      summary: Give each text a vector. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchEmbedReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchEmbedRequest'
+            examples:
+              tea:
+                value:
+                  requests:
+                  - content:
+                      parts:
+                      - text: Tea is hot.
+                    outputDimensionality: 8
+  /models/{name}/v1/models/{id}:batchEmbedContents:
+    post:
+      tags:
+      - Under a model's URL
+      operationId: batch_embed_contents_v1_for_model
+      summary: Give each text a vector. Texts that share words come out near each other.
+      parameters:
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: name
+      - in: path
+        required: true
+        schema:
+          type: string
+        example: assistant
+        name: id
+      - name: X-Nextword-Fault
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Ttft-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      - name: X-Nextword-Itl-Ms
+        in: header
+        schema:
+          type: string
+        description: For this request alone. Only with --testing or a scenario.
+      responses:
+        '200':
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchEmbedReply'
+        default:
+          $ref: '#/components/responses/GeminiError'
+      security:
+      - {}
+      - apiKey: []
+      - x-goog-api-key: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchEmbedRequest'
+            examples:
+              tea:
+                value:
+                  requests:
+                  - content:
+                      parts:
+                      - text: Tea is hot.
+                    outputDimensionality: 8
 openapi: 3.1.0
 components:
   schemas:
@@ -4481,7 +5045,7 @@ components:
           description: What to change.
         details:
           type: object
-          description: With an `error_code`.
+          description: With an `error_code`, or our `advice`.
       required:
       - type
       - message
@@ -4663,6 +5227,181 @@ components:
       - seed
       - usage
       additionalProperties: true
+    GenerateRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        prompt:
+          type:
+          - string
+          - 'null'
+          default: ''
+          description: The text to continue.
+        messages:
+          description: A conversation to answer, in place of `prompt`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - system
+                  - user
+                  - assistant
+                content:
+                  type: string
+              required:
+              - role
+              - content
+            minItems: 1
+          - type: 'null'
+        temperature:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.0
+          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
+        top_k:
+          type:
+          - integer
+          - 'null'
+          default: 0
+          minimum: -1
+          description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        min_p:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the tokens with this share of the likeliest's chance.
+        top_p:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the fewest tokens that add up to this share.
+        seed:
+          type:
+          - integer
+          - 'null'
+          minimum: -9223372036854775808
+          maximum: 18446744073709551615
+          description: Fixes the draws. A negative one is taken modulo 2**64.
+        stop:
+          description: Cut the text before any of these.
+          anyOf:
+          - type: string
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        min_tokens:
+          type:
+          - integer
+          - 'null'
+          default: 0
+          minimum: 0
+          description: The reply cannot end until this many are out.
+        ignore_eos:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Go on after a stop token, to the token limit.
+        frequency_penalty:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: -2.0
+          maximum: 2.0
+          description: Off a token's logit, for each use.
+        presence_penalty:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: -2.0
+          maximum: 2.0
+          description: Off a token's logit, once it is used.
+        repetition_penalty:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.01
+          maximum: 100.0
+          description: Scales a used token's logit.
+        cache_salt:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: Only requests with the same salt share a prefix cache.
+        stream:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Send server-sent events as the tokens are made.
+        max_tokens:
+          type:
+          - integer
+          - 'null'
+          default: 20
+          minimum: 0
+          description: The most steps to take. A transformer that answers `messages` takes up to 512.
+        decoding:
+          type:
+          - string
+          - 'null'
+          default: sample
+          enum:
+          - sample
+          - greedy
+          - 
+          description: Draw a token, or take the likeliest.
+        trace:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Show each step's distribution and draw.
+      additionalProperties: false
     Impossible:
       type: object
       properties:
@@ -4722,7 +5461,7 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          description: Over all tokens, `</s>` included.
+          description: Over all tokens but the start token.
         perplexity_without_unknown:
           anyOf:
           - type: number
@@ -4795,7 +5534,7 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          description: Over all tokens, `</s>` included.
+          description: Over all tokens but the start token.
         perplexity_without_unknown:
           anyOf:
           - type: number
@@ -4865,7 +5604,7 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          description: Over all tokens, `</s>` included.
+          description: Over all tokens but the start token.
         perplexity_without_unknown:
           anyOf:
           - type: number
@@ -4901,6 +5640,87 @@ components:
       - model
       - results
       additionalProperties: true
+    ScoreRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        tokens:
+          description: Tokens to score exactly as given, in place of `text`.
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        texts:
+          description: Several texts, in place of `text`.
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        prompt:
+          type:
+          - string
+          - 'null'
+          default: ''
+          description: Context, which is not scored.
+        bos:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Keep a transformer's start token in front of the prompt.
+        eos:
+          type:
+          - boolean
+          - 'null'
+          description: Score the stop token after the text. The default is true, but not on subword models.
+        words:
+          type:
+          - boolean
+          - 'null'
+          default: false
+          description: Also score each stretch between white space.
+        cache_salt:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: Only requests with the same salt share a prefix cache.
+        text:
+          type:
+          - string
+          - 'null'
+          description: The text to score.
+      additionalProperties: false
     ContextReply:
       type: object
       properties:
@@ -4912,6 +5732,64 @@ components:
       required:
       - context
       additionalProperties: true
+    TokenizeStageRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        prompt:
+          type:
+          - string
+          - 'null'
+          default: ''
+          description: The text to continue.
+        messages:
+          description: A conversation to answer, in place of `prompt`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                role:
+                  enum:
+                  - system
+                  - user
+                  - assistant
+                content:
+                  type: string
+              required:
+              - role
+              - content
+            minItems: 1
+          - type: 'null'
+      additionalProperties: false
     DistributionReply:
       type: object
       properties:
@@ -4946,6 +5824,53 @@ components:
       - context
       - withheld
       additionalProperties: true
+    DistributionRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        context:
+          description: The tokens so far, as stage 1 gives them.
+          anyOf:
+          - type: array
+            items:
+              type: string
+        top:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: Give only this many, the likeliest first.
+      required:
+      - context
+      additionalProperties: false
     DecodeReply:
       type: object
       properties:
@@ -4968,6 +5893,91 @@ components:
       - logprob
       - ruler
       additionalProperties: true
+    DecodeRequest:
+      type: object
+      properties:
+        temperature:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.0
+          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
+        top_k:
+          type:
+          - integer
+          - 'null'
+          default: 0
+          minimum: -1
+          description: Keep the k likeliest tokens; 0 or -1 keeps all.
+        min_p:
+          type:
+          - number
+          - 'null'
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the tokens with this share of the likeliest's chance.
+        top_p:
+          type:
+          - number
+          - 'null'
+          default: 1.0
+          minimum: 0.0
+          maximum: 1.0
+          description: Keep the fewest tokens that add up to this share.
+        distribution:
+          description: A row, as pairs or as an object.
+          anyOf:
+          - anyOf:
+            - type: object
+              additionalProperties:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type:
+                  - string
+                  - number
+                minItems: 2
+                maxItems: 2
+          - type: 'null'
+        logits:
+          description: '[token, logit] pairs, in place of `distribution`.'
+          anyOf:
+          - anyOf:
+            - type: object
+              additionalProperties:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type:
+                  - string
+                  - number
+                minItems: 2
+                maxItems: 2
+          - type: 'null'
+        u:
+          description: The draw. Greedy decoding needs none.
+          anyOf:
+          - type: number
+            minimum: 0
+            exclusiveMaximum: 1
+          - type: 'null'
+        decoding:
+          type:
+          - string
+          - 'null'
+          default: sample
+          enum:
+          - sample
+          - greedy
+          - 
+          description: Draw a token, or take the likeliest.
+      additionalProperties: false
     AppendReply:
       type: object
       properties:
@@ -4983,6 +5993,50 @@ components:
       - context
       - done
       additionalProperties: true
+    AppendRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        context:
+          description: The tokens so far.
+          anyOf:
+          - type: array
+            items:
+              type: string
+        token:
+          type: string
+      required:
+      - context
+      - token
+      additionalProperties: false
     Finding:
       type: object
       properties:
@@ -5164,6 +6218,39 @@ components:
       - errors
       - warnings
       additionalProperties: true
+    ModelFields:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+      additionalProperties: false
     TrainReply:
       type: object
       properties:
@@ -5192,6 +6279,52 @@ components:
           description: Any other model. It is sent as `table` too.
       required: []
       additionalProperties: true
+    TrainRequest:
+      type: object
+      properties:
+        tokenizer:
+          type:
+          - string
+          - 'null'
+          enum:
+          - words
+          - lines
+          - whitespace
+          - characters
+          - 
+          description: How to cut the text. By default, the text decides.
+        order:
+          type:
+          - integer
+          - 'null'
+          default: 2
+          minimum: 1
+          maximum: 5
+          description: The model looks back one token fewer than this.
+        smoothing:
+          type:
+          - string
+          - 'null'
+          default: none
+          enum:
+          - kneser-ney
+          - add-k
+          - none
+          - 
+          description: How to give unseen n-grams a chance.
+        k:
+          type:
+          - number
+          - 'null'
+          minimum: 1e-09
+          maximum: 1000000000.0
+          description: What `add-k` adds to each count. The default is 1.
+        text:
+          type: string
+          description: A paragraph or more.
+      required:
+      - text
+      additionalProperties: false
     Greedy:
       type: object
       properties:
@@ -5300,6 +6433,54 @@ components:
       - sampled
       - model
       additionalProperties: true
+    AnalyzeRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: A name from /models. The default is `toy`.
+        table:
+          description: A bigram table or ARPA text, in place of `model`. It is validated first.
+          anyOf:
+          - type: object
+            properties:
+              <tokenizer>:
+                type: string
+            additionalProperties:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                  minItems: 2
+                  maxItems: 2
+          - type: string
+          - type: 'null'
+        max_tokens:
+          type:
+          - integer
+          - 'null'
+          default: 20
+          minimum: 0
+          description: The cap to ask about.
+        runs:
+          type:
+          - integer
+          - 'null'
+          default: 1000
+          minimum: 0
+          maximum: 10000
+          description: How many seeds to run, from 0.
+      additionalProperties: false
     SimilarReply:
       type: object
       properties:
@@ -5318,6 +6499,30 @@ components:
       - model
       - similar
       additionalProperties: true
+    SimilarRequest:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          maxLength: 256
+          description: One with vectors. The default is `animals`.
+        word:
+          type: string
+          maxLength: 200
+          description: One of the model's words.
+        top:
+          type:
+          - integer
+          - 'null'
+          default: 10
+          minimum: 1
+          maximum: 1000
+          description: How many words to give.
+      required:
+      - word
+      additionalProperties: false
     VectorsReply:
       type: object
       properties:
@@ -5373,1494 +6578,6 @@ components:
       - attention
       - layers
       additionalProperties: true
-    ConvertReply:
-      type: object
-      properties:
-        valid:
-          type: boolean
-        errors:
-          type: array
-          items:
-            $ref: '#/components/schemas/Finding'
-          description: Any of these stops the model from being sampled.
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/Finding'
-          description: Looked for once there are no errors.
-        table:
-          anyOf:
-          - type: object
-          - type: 'null'
-          description: Rows as [token, probability] pairs, even if it is not valid.
-        csv:
-          anyOf:
-          - type: string
-          - type: 'null'
-          description: With a byte-order mark. Save it as UTF-8.
-      required:
-      - valid
-      - errors
-      - warnings
-      - table
-      - csv
-      additionalProperties: true
-    ModelCard:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created:
-          type: integer
-          description: When its file was last changed.
-        owned_by:
-          type: string
-        root:
-          type: string
-          description: The model behind this name.
-        max_model_len:
-          type: integer
-          description: The most tokens in a prompt.
-      required:
-      - id
-      - object
-      - created
-      - owned_by
-      - root
-      - max_model_len
-      additionalProperties: true
-    ModelListReply:
-      type: object
-      properties:
-        object:
-          type: string
-        data:
-          type: array
-          items:
-            $ref: '#/components/schemas/ModelCard'
-      required:
-      - object
-      - data
-      additionalProperties: true
-    TextChoice:
-      type: object
-      properties:
-        index:
-          type: integer
-        text:
-          type: string
-        logprobs:
-          anyOf:
-          - type: object
-          - type: 'null'
-          description: '`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`.'
-        finish_reason:
-          enum:
-          - stop
-          - length
-          - content_filter
-      required:
-      - index
-      - text
-      - logprobs
-      - finish_reason
-      additionalProperties: true
-    CompletionReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created:
-          type: integer
-        model:
-          type: string
-        seed:
-          type: integer
-          description: Send it again to get the same choices.
-        usage:
-          $ref: '#/components/schemas/UsageReply'
-        choices:
-          type: array
-          items:
-            $ref: '#/components/schemas/TextChoice'
-      required:
-      - id
-      - object
-      - created
-      - model
-      - seed
-      - usage
-      - choices
-      additionalProperties: true
-    ChatMessage:
-      type: object
-      properties:
-        role:
-          type: string
-        content:
-          anyOf:
-          - type: string
-          - type: 'null'
-        refusal:
-          anyOf:
-          - type: string
-          - type: 'null'
-        tool_calls:
-          type: array
-          items:
-            type: object
-        reasoning_content:
-          type: string
-          description: Only from a scenario.
-      required:
-      - role
-      - content
-      - refusal
-      additionalProperties: true
-    ChatChoice:
-      type: object
-      properties:
-        index:
-          type: integer
-        message:
-          $ref: '#/components/schemas/ChatMessage'
-        logprobs:
-          anyOf:
-          - type: object
-          - type: 'null'
-          description: '`content` has an entry for each token.'
-        finish_reason:
-          enum:
-          - stop
-          - length
-          - tool_calls
-          - content_filter
-      required:
-      - index
-      - message
-      - logprobs
-      - finish_reason
-      additionalProperties: true
-    ChatReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created:
-          type: integer
-        model:
-          type: string
-        seed:
-          type: integer
-          description: Send it again to get the same choices.
-        usage:
-          $ref: '#/components/schemas/UsageReply'
-        choices:
-          type: array
-          items:
-            $ref: '#/components/schemas/ChatChoice'
-      required:
-      - id
-      - object
-      - created
-      - model
-      - seed
-      - usage
-      - choices
-      additionalProperties: true
-    ResponseReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        created_at:
-          type: integer
-        model:
-          type: string
-        status:
-          enum:
-          - completed
-          - incomplete
-        output:
-          type: array
-          items:
-            type: object
-          description: Messages, tool calls and reasoning, in order.
-        usage:
-          type: object
-          description: '`input_tokens`, `output_tokens` and `total_tokens`.'
-        seed:
-          type: integer
-          description: Send it again to get the same output.
-      required:
-      - id
-      - object
-      - created_at
-      - model
-      - status
-      - output
-      - usage
-      - seed
-      additionalProperties: true
-    InputTokensReply:
-      type: object
-      properties:
-        object:
-          type: string
-        input_tokens:
-          type: integer
-      required:
-      - object
-      - input_tokens
-      additionalProperties: true
-    DeletedReply:
-      type: object
-      properties:
-        id:
-          type: string
-        object:
-          type: string
-        deleted:
-          type: boolean
-      required:
-      - id
-      - object
-      - deleted
-      additionalProperties: true
-    ItemListReply:
-      type: object
-      properties:
-        object:
-          type: string
-        data:
-          type: array
-          items:
-            type: object
-        first_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-        last_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-        has_more:
-          type: boolean
-      required:
-      - object
-      - data
-      - first_id
-      - last_id
-      - has_more
-      additionalProperties: true
-    Embedding:
-      type: object
-      properties:
-        object:
-          type: string
-        index:
-          type: integer
-        embedding:
-          type:
-          - array
-          - string
-          items:
-            type: number
-      required:
-      - object
-      - index
-      - embedding
-      additionalProperties: true
-    EmbeddingsReply:
-      type: object
-      properties:
-        object:
-          type: string
-        model:
-          type: string
-        data:
-          type: array
-          items:
-            $ref: '#/components/schemas/Embedding'
-        usage:
-          type: object
-          description: '`prompt_tokens` and `total_tokens`.'
-      required:
-      - object
-      - model
-      - data
-      - usage
-      additionalProperties: true
-    TokenizeReply:
-      type: object
-      properties:
-        tokens:
-          type: array
-          items:
-            type: integer
-          description: A sentence model gives 0, `<unk>`, for an unknown word.
-        count:
-          type: integer
-        max_model_len:
-          type: integer
-        token_strs:
-          anyOf:
-          - type: array
-            items:
-              type: string
-          - type: 'null'
-      required:
-      - tokens
-      - count
-      - max_model_len
-      - token_strs
-      additionalProperties: true
-    DetokenizeReply:
-      type: object
-      properties:
-        prompt:
-          type: string
-      required:
-      - prompt
-      additionalProperties: true
-    TokenizerInfoReply:
-      type: object
-      properties:
-        tokenizer_class:
-          type: string
-        bos_token:
-          anyOf:
-          - type: string
-          - type: 'null'
-        eos_token:
-          type: string
-        unk_token:
-          anyOf:
-          - type: string
-          - type: 'null'
-        vocab_size:
-          type: integer
-      required:
-      - tokenizer_class
-      - bos_token
-      - eos_token
-      - unk_token
-      - vocab_size
-      additionalProperties: true
-    GenerateContentReply:
-      type: object
-      properties:
-        candidates:
-          type: array
-          items:
-            type: object
-          description: Each has `content` and a `finishReason`.
-        usageMetadata:
-          type: object
-        modelVersion:
-          type: string
-        responseId:
-          type: string
-      required:
-      - candidates
-      - usageMetadata
-      - modelVersion
-      - responseId
-      additionalProperties: true
-    TotalTokensReply:
-      type: object
-      properties:
-        totalTokens:
-          type: integer
-        promptTokensDetails:
-          type: array
-          items:
-            type: object
-      required:
-      - totalTokens
-      - promptTokensDetails
-      additionalProperties: true
-    EmbedContentReply:
-      type: object
-      properties:
-        embedding:
-          type: object
-          description: With `values`.
-      required:
-      - embedding
-      additionalProperties: true
-    BatchEmbedReply:
-      type: object
-      properties:
-        embeddings:
-          type: array
-          items:
-            type: object
-      required:
-      - embeddings
-      additionalProperties: true
-    GeminiModel:
-      type: object
-      properties:
-        name:
-          type: string
-        displayName:
-          type: string
-          description: The model behind this name.
-        inputTokenLimit:
-          type: integer
-        outputTokenLimit:
-          type: integer
-        supportedGenerationMethods:
-          type: array
-          items:
-            type: string
-      required:
-      - name
-      - displayName
-      - inputTokenLimit
-      - outputTokenLimit
-      - supportedGenerationMethods
-      additionalProperties: true
-    GeminiModelsReply:
-      type: object
-      properties:
-        models:
-          type: array
-          items:
-            $ref: '#/components/schemas/GeminiModel'
-      required:
-      - models
-      additionalProperties: true
-    OllamaChatReply:
-      type: object
-      properties:
-        model:
-          type: string
-        total_duration:
-          type: integer
-          description: In nanoseconds, like each duration.
-        load_duration:
-          type: integer
-        prompt_eval_count:
-          type: integer
-        created_at:
-          type: string
-        done:
-          type: boolean
-        done_reason:
-          type: string
-        logprobs:
-          type: array
-          items:
-            type: object
-          description: An entry for each token.
-        prompt_eval_duration:
-          type: integer
-        eval_count:
-          type: integer
-        eval_duration:
-          type: integer
-        message:
-          type: object
-          description: '`role` and `content`, and any `thinking` and `tool_calls`.'
-      required:
-      - model
-      - created_at
-      - done
-      - done_reason
-      - message
-      additionalProperties: true
-    OllamaGenerateReply:
-      type: object
-      properties:
-        model:
-          type: string
-        total_duration:
-          type: integer
-          description: In nanoseconds, like each duration.
-        load_duration:
-          type: integer
-        prompt_eval_count:
-          type: integer
-        created_at:
-          type: string
-        done:
-          type: boolean
-        done_reason:
-          type: string
-        logprobs:
-          type: array
-          items:
-            type: object
-          description: An entry for each token.
-        prompt_eval_duration:
-          type: integer
-        eval_count:
-          type: integer
-        eval_duration:
-          type: integer
-        response:
-          type: string
-        thinking:
-          type: string
-        context:
-          type: array
-          items:
-            type: integer
-          description: The conversation so far, unless `raw`.
-      required:
-      - model
-      - created_at
-      - done
-      - done_reason
-      - response
-      additionalProperties: true
-    EmbedReply:
-      type: object
-      properties:
-        model:
-          type: string
-        total_duration:
-          type: integer
-          description: In nanoseconds, like each duration.
-        load_duration:
-          type: integer
-        prompt_eval_count:
-          type: integer
-        embeddings:
-          type: array
-          items:
-            type: array
-            items:
-              type: number
-      required:
-      - model
-      - embeddings
-      additionalProperties: true
-    OneEmbeddingReply:
-      type: object
-      properties:
-        embedding:
-          type: array
-          items:
-            type: number
-      required:
-      - embedding
-      additionalProperties: true
-    VersionReply:
-      type: object
-      properties:
-        version:
-          type: string
-          description: Of the Ollama whose API this follows.
-      required:
-      - version
-      additionalProperties: true
-    Tag:
-      type: object
-      properties:
-        name:
-          type: string
-        model:
-          type: string
-        modified_at:
-          type: string
-        size:
-          type: integer
-          description: Of its files, in bytes.
-        digest:
-          type: string
-          description: It changes when the model's file does.
-        details:
-          type: object
-        capabilities:
-          type: array
-          items:
-            type: string
-      required:
-      - name
-      - model
-      - modified_at
-      - size
-      - digest
-      - details
-      - capabilities
-      additionalProperties: true
-    TagsReply:
-      type: object
-      properties:
-        models:
-          type: array
-          items:
-            $ref: '#/components/schemas/Tag'
-      required:
-      - models
-      additionalProperties: true
-    ShowReply:
-      type: object
-      properties:
-        modified_at:
-          type: string
-        details:
-          type: object
-        model_info:
-          type: object
-          description: Under GGUF's keys, such as `KIND.context_length`.
-        capabilities:
-          type: array
-          items:
-            type: string
-        template:
-          type: string
-      required:
-      - modified_at
-      - details
-      - model_info
-      - capabilities
-      - template
-      additionalProperties: true
-    PullReply:
-      type: object
-      properties:
-        status:
-          type: string
-      required:
-      - status
-      additionalProperties: true
-    HealthReply:
-      type: object
-      properties:
-        status:
-          enum:
-          - ok
-        version:
-          type: string
-      required:
-      - status
-      - version
-      additionalProperties: true
-    ScenarioReply:
-      type: object
-      properties:
-        id:
-          type: string
-          description: Needed only if an answer is a `function`.
-      required:
-      - id
-      additionalProperties: true
-    RequestsReply:
-      type: object
-      properties:
-        requests:
-          type: array
-          items:
-            type: object
-          description: 'Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, `rule`, `body_truncated`, `reply_truncated` and `disconnected`.'
-        dropped:
-          type: integer
-          description: Older ones not kept.
-      required:
-      - requests
-      - dropped
-      additionalProperties: true
-    ProblemsReply:
-      type: object
-      properties:
-        problems:
-          type: array
-          items:
-            type: string
-          description: Empty if the test may pass.
-      required:
-      - problems
-      additionalProperties: true
-    DoneReply:
-      type: object
-      properties: {}
-      required: []
-      additionalProperties: true
-    CallsReply:
-      type: object
-      properties:
-        calls:
-          type: array
-          items:
-            type: object
-          description: None or one, with `call`, `function` and `request`.
-      required:
-      - calls
-      additionalProperties: true
-    MessageUsage:
-      type: object
-      properties:
-        input_tokens:
-          type: integer
-          description: Those that were not read from a cache.
-        cache_creation_input_tokens:
-          type: integer
-        cache_read_input_tokens:
-          type: integer
-        output_tokens:
-          type: integer
-        output_tokens_details:
-          type: object
-      required:
-      - input_tokens
-      - cache_creation_input_tokens
-      - cache_read_input_tokens
-      - output_tokens
-      - output_tokens_details
-      additionalProperties: true
-    MessageReply:
-      type: object
-      properties:
-        id:
-          type: string
-        type:
-          type: string
-        role:
-          type: string
-        model:
-          type: string
-        content:
-          type: array
-          items:
-            type: object
-          description: Blocks of `text`, `tool_use` and `thinking`.
-        stop_reason:
-          type: string
-        stop_sequence:
-          anyOf:
-          - type: string
-          - type: 'null'
-          description: The one that ended the reply.
-        stop_details:
-          anyOf:
-          - type: object
-          - type: 'null'
-          description: Of a refusal.
-        usage:
-          $ref: '#/components/schemas/MessageUsage'
-      required:
-      - id
-      - type
-      - role
-      - model
-      - content
-      - stop_reason
-      - stop_sequence
-      - stop_details
-      - usage
-      additionalProperties: true
-    CountTokensReply:
-      type: object
-      properties:
-        input_tokens:
-          type: integer
-      required:
-      - input_tokens
-      additionalProperties: true
-    ModelInfo:
-      type: object
-      properties:
-        id:
-          type: string
-        type:
-          type: string
-        display_name:
-          type: string
-          description: The model behind this name.
-        created_at:
-          type: string
-          description: When its file was last changed.
-        lifecycle:
-          type: string
-        max_input_tokens:
-          type: integer
-        max_tokens:
-          type: integer
-      required:
-      - id
-      - type
-      - display_name
-      - created_at
-      - lifecycle
-      - max_input_tokens
-      - max_tokens
-      additionalProperties: true
-    ModelPageReply:
-      type: object
-      properties:
-        data:
-          type: array
-          items:
-            $ref: '#/components/schemas/ModelInfo'
-        has_more:
-          type: boolean
-        first_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-        last_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - data
-      - has_more
-      - first_id
-      - last_id
-      additionalProperties: true
-    GenerateRequest:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: A name from /models. The default is `toy`.
-        table:
-          description: A bigram table or ARPA text, in place of `model`. It is validated first.
-          anyOf:
-          - type: object
-            properties:
-              <tokenizer>:
-                type: string
-            additionalProperties:
-              anyOf:
-              - type: object
-                additionalProperties:
-                  type: number
-              - type: array
-                items:
-                  type: array
-                  items:
-                    type:
-                    - string
-                    - number
-                  minItems: 2
-                  maxItems: 2
-          - type: string
-          - type: 'null'
-        prompt:
-          type:
-          - string
-          - 'null'
-          default: ''
-          description: The text to continue.
-        messages:
-          description: A conversation to answer, in place of `prompt`.
-          anyOf:
-          - type: array
-            items:
-              type: object
-              properties:
-                role:
-                  enum:
-                  - system
-                  - user
-                  - assistant
-                content:
-                  type: string
-              required:
-              - role
-              - content
-            minItems: 1
-          - type: 'null'
-        temperature:
-          type:
-          - number
-          - 'null'
-          default: 1.0
-          minimum: 0.0
-          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
-        top_k:
-          type:
-          - integer
-          - 'null'
-          default: 0
-          minimum: -1
-          description: Keep the k likeliest tokens; 0 or -1 keeps all.
-        min_p:
-          type:
-          - number
-          - 'null'
-          default: 0.0
-          minimum: 0.0
-          maximum: 1.0
-          description: Keep the tokens with this share of the likeliest's chance.
-        top_p:
-          type:
-          - number
-          - 'null'
-          default: 1.0
-          minimum: 0.0
-          maximum: 1.0
-          description: Keep the fewest tokens that add up to this share.
-        seed:
-          type:
-          - integer
-          - 'null'
-          minimum: -9223372036854775808
-          maximum: 18446744073709551615
-          description: Fixes the draws. A negative one is taken modulo 2**64.
-        stop:
-          description: Cut the text before any of these.
-          anyOf:
-          - type: string
-          - type: array
-            items:
-              type: string
-          - type: 'null'
-        min_tokens:
-          type:
-          - integer
-          - 'null'
-          default: 0
-          minimum: 0
-          description: The reply cannot end until this many are out.
-        ignore_eos:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Go on after a stop token, to the token limit.
-        frequency_penalty:
-          type:
-          - number
-          - 'null'
-          default: 0.0
-          minimum: -2.0
-          maximum: 2.0
-          description: Off a token's logit, for each use.
-        presence_penalty:
-          type:
-          - number
-          - 'null'
-          default: 0.0
-          minimum: -2.0
-          maximum: 2.0
-          description: Off a token's logit, once it is used.
-        repetition_penalty:
-          type:
-          - number
-          - 'null'
-          default: 1.0
-          minimum: 0.01
-          maximum: 100.0
-          description: Scales a used token's logit.
-        cache_salt:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: Only requests with the same salt share a prefix cache.
-        stream:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Send server-sent events as the tokens are made.
-        max_tokens:
-          type:
-          - integer
-          - 'null'
-          default: 20
-          minimum: 0
-          description: The most steps to take. A transformer that answers `messages` takes up to 512.
-        decoding:
-          type:
-          - string
-          - 'null'
-          default: sample
-          enum:
-          - sample
-          - greedy
-          - 
-          description: Draw a token, or take the likeliest.
-        trace:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Show each step's distribution and draw.
-      additionalProperties: false
-    ScoreRequest:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: A name from /models. The default is `toy`.
-        table:
-          description: A bigram table or ARPA text, in place of `model`. It is validated first.
-          anyOf:
-          - type: object
-            properties:
-              <tokenizer>:
-                type: string
-            additionalProperties:
-              anyOf:
-              - type: object
-                additionalProperties:
-                  type: number
-              - type: array
-                items:
-                  type: array
-                  items:
-                    type:
-                    - string
-                    - number
-                  minItems: 2
-                  maxItems: 2
-          - type: string
-          - type: 'null'
-        tokens:
-          description: Tokens to score exactly as given, in place of `text`.
-          anyOf:
-          - type: array
-            items:
-              type: string
-          - type: 'null'
-        texts:
-          description: Several texts, in place of `text`.
-          anyOf:
-          - type: array
-            items:
-              type: string
-          - type: 'null'
-        prompt:
-          type:
-          - string
-          - 'null'
-          default: ''
-          description: Context, which is not scored.
-        bos:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Keep a transformer's start token in front of the prompt.
-        eos:
-          type:
-          - boolean
-          - 'null'
-          description: Score the stop token after the text. The default is true, but not on subword models.
-        words:
-          type:
-          - boolean
-          - 'null'
-          default: false
-          description: Also score each stretch between white space.
-        cache_salt:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: Only requests with the same salt share a prefix cache.
-        text:
-          type:
-          - string
-          - 'null'
-          description: The text to score.
-      additionalProperties: false
-    TokenizeStageRequest:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: A name from /models. The default is `toy`.
-        table:
-          description: A bigram table or ARPA text, in place of `model`. It is validated first.
-          anyOf:
-          - type: object
-            properties:
-              <tokenizer>:
-                type: string
-            additionalProperties:
-              anyOf:
-              - type: object
-                additionalProperties:
-                  type: number
-              - type: array
-                items:
-                  type: array
-                  items:
-                    type:
-                    - string
-                    - number
-                  minItems: 2
-                  maxItems: 2
-          - type: string
-          - type: 'null'
-        prompt:
-          type:
-          - string
-          - 'null'
-          default: ''
-          description: The text to continue.
-        messages:
-          description: A conversation to answer, in place of `prompt`.
-          anyOf:
-          - type: array
-            items:
-              type: object
-              properties:
-                role:
-                  enum:
-                  - system
-                  - user
-                  - assistant
-                content:
-                  type: string
-              required:
-              - role
-              - content
-            minItems: 1
-          - type: 'null'
-      additionalProperties: false
-    DistributionRequest:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: A name from /models. The default is `toy`.
-        table:
-          description: A bigram table or ARPA text, in place of `model`. It is validated first.
-          anyOf:
-          - type: object
-            properties:
-              <tokenizer>:
-                type: string
-            additionalProperties:
-              anyOf:
-              - type: object
-                additionalProperties:
-                  type: number
-              - type: array
-                items:
-                  type: array
-                  items:
-                    type:
-                    - string
-                    - number
-                  minItems: 2
-                  maxItems: 2
-          - type: string
-          - type: 'null'
-        context:
-          description: The tokens so far, as stage 1 gives them.
-          anyOf:
-          - type: array
-            items:
-              type: string
-        top:
-          type:
-          - integer
-          - 'null'
-          minimum: 1
-          description: Give only this many, the likeliest first.
-      required:
-      - context
-      additionalProperties: false
-    DecodeRequest:
-      type: object
-      properties:
-        temperature:
-          type:
-          - number
-          - 'null'
-          default: 1.0
-          minimum: 0.0
-          description: Below 1 sharpens the distribution, above flattens it; 0 is greedy.
-        top_k:
-          type:
-          - integer
-          - 'null'
-          default: 0
-          minimum: -1
-          description: Keep the k likeliest tokens; 0 or -1 keeps all.
-        min_p:
-          type:
-          - number
-          - 'null'
-          default: 0.0
-          minimum: 0.0
-          maximum: 1.0
-          description: Keep the tokens with this share of the likeliest's chance.
-        top_p:
-          type:
-          - number
-          - 'null'
-          default: 1.0
-          minimum: 0.0
-          maximum: 1.0
-          description: Keep the fewest tokens that add up to this share.
-        distribution:
-          description: A row, as pairs or as an object.
-          anyOf:
-          - anyOf:
-            - type: object
-              additionalProperties:
-                type: number
-            - type: array
-              items:
-                type: array
-                items:
-                  type:
-                  - string
-                  - number
-                minItems: 2
-                maxItems: 2
-          - type: 'null'
-        logits:
-          description: '[token, logit] pairs, in place of `distribution`.'
-          anyOf:
-          - anyOf:
-            - type: object
-              additionalProperties:
-                type: number
-            - type: array
-              items:
-                type: array
-                items:
-                  type:
-                  - string
-                  - number
-                minItems: 2
-                maxItems: 2
-          - type: 'null'
-        u:
-          description: The draw. Greedy decoding needs none.
-          anyOf:
-          - type: number
-            minimum: 0
-            exclusiveMaximum: 1
-          - type: 'null'
-        decoding:
-          type:
-          - string
-          - 'null'
-          default: sample
-          enum:
-          - sample
-          - greedy
-          - 
-          description: Draw a token, or take the likeliest.
-      additionalProperties: false
-    AppendRequest:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: A name from /models. The default is `toy`.
-        table:
-          description: A bigram table or ARPA text, in place of `model`. It is validated first.
-          anyOf:
-          - type: object
-            properties:
-              <tokenizer>:
-                type: string
-            additionalProperties:
-              anyOf:
-              - type: object
-                additionalProperties:
-                  type: number
-              - type: array
-                items:
-                  type: array
-                  items:
-                    type:
-                    - string
-                    - number
-                  minItems: 2
-                  maxItems: 2
-          - type: string
-          - type: 'null'
-        context:
-          description: The tokens so far.
-          anyOf:
-          - type: array
-            items:
-              type: string
-        token:
-          type: string
-      required:
-      - context
-      - token
-      additionalProperties: false
-    ModelFields:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: A name from /models. The default is `toy`.
-        table:
-          description: A bigram table or ARPA text, in place of `model`. It is validated first.
-          anyOf:
-          - type: object
-            properties:
-              <tokenizer>:
-                type: string
-            additionalProperties:
-              anyOf:
-              - type: object
-                additionalProperties:
-                  type: number
-              - type: array
-                items:
-                  type: array
-                  items:
-                    type:
-                    - string
-                    - number
-                  minItems: 2
-                  maxItems: 2
-          - type: string
-          - type: 'null'
-      additionalProperties: false
-    TrainRequest:
-      type: object
-      properties:
-        tokenizer:
-          type:
-          - string
-          - 'null'
-          enum:
-          - words
-          - lines
-          - whitespace
-          - characters
-          - 
-          description: How to cut the text. By default, the text decides.
-        order:
-          type:
-          - integer
-          - 'null'
-          default: 2
-          minimum: 1
-          maximum: 5
-          description: The model looks back one token fewer than this.
-        smoothing:
-          type:
-          - string
-          - 'null'
-          default: none
-          enum:
-          - kneser-ney
-          - add-k
-          - none
-          - 
-          description: How to give unseen n-grams a chance.
-        k:
-          type:
-          - number
-          - 'null'
-          minimum: 1e-09
-          maximum: 1000000000.0
-          description: What `add-k` adds to each count. The default is 1.
-        text:
-          type: string
-          description: A paragraph or more.
-      required:
-      - text
-      additionalProperties: false
-    AnalyzeRequest:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: A name from /models. The default is `toy`.
-        table:
-          description: A bigram table or ARPA text, in place of `model`. It is validated first.
-          anyOf:
-          - type: object
-            properties:
-              <tokenizer>:
-                type: string
-            additionalProperties:
-              anyOf:
-              - type: object
-                additionalProperties:
-                  type: number
-              - type: array
-                items:
-                  type: array
-                  items:
-                    type:
-                    - string
-                    - number
-                  minItems: 2
-                  maxItems: 2
-          - type: string
-          - type: 'null'
-        max_tokens:
-          type:
-          - integer
-          - 'null'
-          default: 20
-          minimum: 0
-          description: The cap to ask about.
-        runs:
-          type:
-          - integer
-          - 'null'
-          default: 1000
-          minimum: 0
-          maximum: 10000
-          description: How many seeds to run, from 0.
-      additionalProperties: false
-    SimilarRequest:
-      type: object
-      properties:
-        model:
-          type:
-          - string
-          - 'null'
-          maxLength: 256
-          description: One with vectors. The default is `animals`.
-        word:
-          type: string
-          maxLength: 200
-          description: One of the model's words.
-        top:
-          type:
-          - integer
-          - 'null'
-          default: 10
-          minimum: 1
-          maximum: 1000
-          description: How many words to give.
-      required:
-      - word
-      additionalProperties: false
     InspectRequest:
       type: object
       properties:
@@ -6934,6 +6651,38 @@ components:
           maximum: 20
           description: How many tokens to give for each layer.
       additionalProperties: false
+    ConvertReply:
+      type: object
+      properties:
+        valid:
+          type: boolean
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Any of these stops the model from being sampled.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Looked for once there are no errors.
+        table:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: Rows as [token, probability] pairs, even if it is not valid.
+        csv:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: With a byte-order mark. Save it as UTF-8.
+      required:
+      - valid
+      - errors
+      - warnings
+      - table
+      - csv
+      additionalProperties: true
     ConvertRequest:
       type: object
       properties:
@@ -6990,6 +6739,181 @@ components:
           default: false
           description: Write 0,5 for 0.5, with semicolons between.
       additionalProperties: false
+    ModelCard:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created:
+          type: integer
+          description: When its file was last changed.
+        owned_by:
+          type: string
+        root:
+          type: string
+          description: The model behind this name.
+        max_model_len:
+          type: integer
+          description: The most tokens in a prompt.
+      required:
+      - id
+      - object
+      - created
+      - owned_by
+      - root
+      - max_model_len
+      additionalProperties: true
+    ModelListReply:
+      type: object
+      properties:
+        object:
+          type: string
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelCard'
+      required:
+      - object
+      - data
+      additionalProperties: true
+    ModelInfo:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        display_name:
+          type: string
+          description: The model behind this name.
+        created_at:
+          type: string
+          description: When its file was last changed.
+        lifecycle:
+          type: string
+        max_input_tokens:
+          type: integer
+        max_tokens:
+          type: integer
+      required:
+      - id
+      - type
+      - display_name
+      - created_at
+      - lifecycle
+      - max_input_tokens
+      - max_tokens
+      additionalProperties: true
+    ModelPageReply:
+      type: object
+      properties:
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelInfo'
+        has_more:
+          type: boolean
+        first_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        last_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - data
+      - has_more
+      - first_id
+      - last_id
+      additionalProperties: true
+    GeminiModel:
+      type: object
+      properties:
+        name:
+          type: string
+        displayName:
+          type: string
+          description: The model behind this name.
+        inputTokenLimit:
+          type: integer
+        outputTokenLimit:
+          type: integer
+        supportedGenerationMethods:
+          type: array
+          items:
+            type: string
+      required:
+      - name
+      - displayName
+      - inputTokenLimit
+      - outputTokenLimit
+      - supportedGenerationMethods
+      additionalProperties: true
+    GeminiModelsReply:
+      type: object
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/GeminiModel'
+      required:
+      - models
+      additionalProperties: true
+    TextChoice:
+      type: object
+      properties:
+        index:
+          type: integer
+        text:
+          type: string
+        logprobs:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: '`tokens`, `token_logprobs`, `top_logprobs`, `text_offset`.'
+        finish_reason:
+          enum:
+          - stop
+          - length
+          - content_filter
+      required:
+      - index
+      - text
+      - logprobs
+      - finish_reason
+      additionalProperties: true
+    CompletionReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created:
+          type: integer
+        model:
+          type: string
+        seed:
+          type: integer
+          description: Send it again to get the same choices.
+        usage:
+          $ref: '#/components/schemas/UsageReply'
+        choices:
+          type: array
+          items:
+            $ref: '#/components/schemas/TextChoice'
+      required:
+      - id
+      - object
+      - created
+      - model
+      - seed
+      - usage
+      - choices
+      additionalProperties: true
     CompletionRequest:
       type: object
       properties:
@@ -7185,6 +7109,84 @@ components:
           minimum: 0
           maximum: 20
           description: Give log-probabilities, with this many alternatives.
+      additionalProperties: true
+    ChatMessage:
+      type: object
+      properties:
+        role:
+          type: string
+        content:
+          anyOf:
+          - type: string
+          - type: 'null'
+        refusal:
+          anyOf:
+          - type: string
+          - type: 'null'
+        tool_calls:
+          type: array
+          items:
+            type: object
+        reasoning_content:
+          type: string
+          description: Only from a scenario.
+      required:
+      - role
+      - content
+      - refusal
+      additionalProperties: true
+    ChatChoice:
+      type: object
+      properties:
+        index:
+          type: integer
+        message:
+          $ref: '#/components/schemas/ChatMessage'
+        logprobs:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: '`content` has an entry for each token.'
+        finish_reason:
+          enum:
+          - stop
+          - length
+          - tool_calls
+          - content_filter
+      required:
+      - index
+      - message
+      - logprobs
+      - finish_reason
+      additionalProperties: true
+    ChatReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created:
+          type: integer
+        model:
+          type: string
+        seed:
+          type: integer
+          description: Send it again to get the same choices.
+        usage:
+          $ref: '#/components/schemas/UsageReply'
+        choices:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChatChoice'
+      required:
+      - id
+      - object
+      - created
+      - model
+      - seed
+      - usage
+      - choices
       additionalProperties: true
     ChatRequest:
       type: object
@@ -7425,6 +7427,42 @@ components:
       required:
       - messages
       additionalProperties: true
+    ResponseReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        created_at:
+          type: integer
+        model:
+          type: string
+        status:
+          enum:
+          - completed
+          - incomplete
+        output:
+          type: array
+          items:
+            type: object
+          description: Messages, tool calls and reasoning, in order.
+        usage:
+          type: object
+          description: '`input_tokens`, `output_tokens` and `total_tokens`.'
+        seed:
+          type: integer
+          description: Send it again to get the same output.
+      required:
+      - id
+      - object
+      - created_at
+      - model
+      - status
+      - output
+      - usage
+      - seed
+      additionalProperties: true
     ResponseRequest:
       type: object
       properties:
@@ -7631,6 +7669,95 @@ components:
           - type: object
           - type: 'null'
       additionalProperties: true
+    InputTokensReply:
+      type: object
+      properties:
+        object:
+          type: string
+        input_tokens:
+          type: integer
+      required:
+      - object
+      - input_tokens
+      additionalProperties: true
+    DeletedReply:
+      type: object
+      properties:
+        id:
+          type: string
+        object:
+          type: string
+        deleted:
+          type: boolean
+      required:
+      - id
+      - object
+      - deleted
+      additionalProperties: true
+    ItemListReply:
+      type: object
+      properties:
+        object:
+          type: string
+        data:
+          type: array
+          items:
+            type: object
+        first_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        last_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        has_more:
+          type: boolean
+      required:
+      - object
+      - data
+      - first_id
+      - last_id
+      - has_more
+      additionalProperties: true
+    Embedding:
+      type: object
+      properties:
+        object:
+          type: string
+        index:
+          type: integer
+        embedding:
+          type:
+          - array
+          - string
+          items:
+            type: number
+      required:
+      - object
+      - index
+      - embedding
+      additionalProperties: true
+    EmbeddingsReply:
+      type: object
+      properties:
+        object:
+          type: string
+        model:
+          type: string
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/Embedding'
+        usage:
+          type: object
+          description: '`prompt_tokens` and `total_tokens`.'
+      required:
+      - object
+      - model
+      - data
+      - usage
+      additionalProperties: true
     EmbeddingsRequest:
       type: object
       properties:
@@ -7676,6 +7803,30 @@ components:
           description: '`base64` packs little-endian 32-bit floats.'
       required:
       - input
+      additionalProperties: true
+    TokenizeReply:
+      type: object
+      properties:
+        tokens:
+          type: array
+          items:
+            type: integer
+          description: A sentence model gives 0, `<unk>`, for an unknown word.
+        count:
+          type: integer
+        max_model_len:
+          type: integer
+        token_strs:
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+      required:
+      - tokens
+      - count
+      - max_model_len
+      - token_strs
       additionalProperties: true
     TokenizeRequest:
       type: object
@@ -7730,6 +7881,14 @@ components:
           default: false
           description: Also give the tokens as strings.
       additionalProperties: true
+    DetokenizeReply:
+      type: object
+      properties:
+        prompt:
+          type: string
+      required:
+      - prompt
+      additionalProperties: true
     DetokenizeRequest:
       type: object
       properties:
@@ -7748,62 +7907,68 @@ components:
       required:
       - tokens
       additionalProperties: true
-    GenerateContentRequest:
+    TokenizerInfoReply:
       type: object
       properties:
-        contents:
-          description: A last turn from the model is continued.
+        tokenizer_class:
+          type: string
+        bos_token:
           anyOf:
-          - type: array
-            items:
-              type: object
-          - type: object
+          - type: string
           - type: 'null'
-        systemInstruction:
-          description: The system prompt.
+        eos_token:
+          type: string
+        unk_token:
           anyOf:
-          - type: object
+          - type: string
           - type: 'null'
-        tools:
-          description: With `functionDeclarations` to call.
-          anyOf:
-          - type: array
-            items:
-              type: object
-          - type: object
-          - type: 'null'
-        toolConfig:
-          description: Whether to call one.
-          anyOf:
-          - type: object
-          - type: 'null'
-        generationConfig:
-          description: Sampling, schemas and thinking.
-          anyOf:
-          - type: object
-          - type: 'null'
-      additionalProperties: true
-    EmbedContentRequest:
-      type: object
-      properties:
-        content:
-          description: Its `parts` make one text.
-          anyOf:
-          - type: object
+        vocab_size:
+          type: integer
       required:
-      - content
+      - tokenizer_class
+      - bos_token
+      - eos_token
+      - unk_token
+      - vocab_size
       additionalProperties: true
-    BatchEmbedRequest:
+    OllamaChatReply:
       type: object
       properties:
-        requests:
-          description: Each is a body for `embedContent`.
-          anyOf:
-          - type: array
-            items:
-              type: object
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        created_at:
+          type: string
+        done:
+          type: boolean
+        done_reason:
+          type: string
+        logprobs:
+          type: array
+          items:
+            type: object
+          description: An entry for each token.
+        prompt_eval_duration:
+          type: integer
+        eval_count:
+          type: integer
+        eval_duration:
+          type: integer
+        message:
+          type: object
+          description: '`role` and `content`, and any `thinking` and `tool_calls`.'
       required:
-      - requests
+      - model
+      - created_at
+      - done
+      - done_reason
+      - message
       additionalProperties: true
     OllamaChatRequest:
       type: object
@@ -7888,6 +8053,51 @@ components:
           - type: 'null'
       required:
       - model
+      additionalProperties: true
+    OllamaGenerateReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        created_at:
+          type: string
+        done:
+          type: boolean
+        done_reason:
+          type: string
+        logprobs:
+          type: array
+          items:
+            type: object
+          description: An entry for each token.
+        prompt_eval_duration:
+          type: integer
+        eval_count:
+          type: integer
+        eval_duration:
+          type: integer
+        response:
+          type: string
+        thinking:
+          type: string
+        context:
+          type: array
+          items:
+            type: integer
+          description: The conversation so far, unless `raw`.
+      required:
+      - model
+      - created_at
+      - done
+      - done_reason
+      - response
       additionalProperties: true
     OllamaGenerateRequest:
       type: object
@@ -7975,6 +8185,28 @@ components:
       required:
       - model
       additionalProperties: true
+    EmbedReply:
+      type: object
+      properties:
+        model:
+          type: string
+        total_duration:
+          type: integer
+          description: In nanoseconds, like each duration.
+        load_duration:
+          type: integer
+        prompt_eval_count:
+          type: integer
+        embeddings:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+      required:
+      - model
+      - embeddings
+      additionalProperties: true
     EmbedRequest:
       type: object
       properties:
@@ -8013,6 +8245,16 @@ components:
       required:
       - model
       additionalProperties: true
+    OneEmbeddingReply:
+      type: object
+      properties:
+        embedding:
+          type: array
+          items:
+            type: number
+      required:
+      - embedding
+      additionalProperties: true
     OneEmbeddingRequest:
       type: object
       properties:
@@ -8035,6 +8277,78 @@ components:
       required:
       - model
       additionalProperties: true
+    VersionReply:
+      type: object
+      properties:
+        version:
+          type: string
+          description: Of the Ollama whose API this follows.
+      required:
+      - version
+      additionalProperties: true
+    Tag:
+      type: object
+      properties:
+        name:
+          type: string
+        model:
+          type: string
+        modified_at:
+          type: string
+        size:
+          type: integer
+          description: Of its files, in bytes.
+        digest:
+          type: string
+          description: It changes when the model's file does.
+        details:
+          type: object
+        capabilities:
+          type: array
+          items:
+            type: string
+      required:
+      - name
+      - model
+      - modified_at
+      - size
+      - digest
+      - details
+      - capabilities
+      additionalProperties: true
+    TagsReply:
+      type: object
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+      required:
+      - models
+      additionalProperties: true
+    ShowReply:
+      type: object
+      properties:
+        modified_at:
+          type: string
+        details:
+          type: object
+        model_info:
+          type: object
+          description: Under GGUF's keys, such as `KIND.context_length`.
+        capabilities:
+          type: array
+          items:
+            type: string
+        template:
+          type: string
+      required:
+      - modified_at
+      - details
+      - model_info
+      - capabilities
+      - template
+      additionalProperties: true
     ShowRequest:
       type: object
       properties:
@@ -8051,6 +8365,35 @@ components:
           maxLength: 256
           description: The older word for `model`.
       additionalProperties: true
+    PullReply:
+      type: object
+      properties:
+        status:
+          type: string
+      required:
+      - status
+      additionalProperties: true
+    HealthReply:
+      type: object
+      properties:
+        status:
+          enum:
+          - ok
+        version:
+          type: string
+      required:
+      - status
+      - version
+      additionalProperties: true
+    ScenarioReply:
+      type: object
+      properties:
+        id:
+          type: string
+          description: Needed only if an answer is a `function`.
+      required:
+      - id
+      additionalProperties: true
     ScenarioRequest:
       type: object
       properties:
@@ -8061,6 +8404,48 @@ components:
       required:
       - scenario
       additionalProperties: false
+    RequestsReply:
+      type: object
+      properties:
+        requests:
+          type: array
+          items:
+            type: object
+          description: 'Oldest first: `method`, `path`, `query`, `headers`, `body`, `status`, `reply`, `rule`, `body_truncated`, `reply_truncated` and `disconnected`.'
+        dropped:
+          type: integer
+          description: Older ones not kept.
+      required:
+      - requests
+      - dropped
+      additionalProperties: true
+    ProblemsReply:
+      type: object
+      properties:
+        problems:
+          type: array
+          items:
+            type: string
+          description: Empty if the test may pass.
+      required:
+      - problems
+      additionalProperties: true
+    DoneReply:
+      type: object
+      properties: {}
+      required: []
+      additionalProperties: true
+    CallsReply:
+      type: object
+      properties:
+        calls:
+          type: array
+          items:
+            type: object
+          description: None or one, with `call`, `function` and `request`.
+      required:
+      - calls
+      additionalProperties: true
     AnswerRequest:
       type: object
       properties:
@@ -8077,6 +8462,75 @@ components:
       - answer
       - call
       additionalProperties: false
+    MessageUsage:
+      type: object
+      properties:
+        input_tokens:
+          type: integer
+          description: Those that were neither written to the cache nor read.
+        cache_creation:
+          type: object
+          description: The tokens that were written, by their time to live.
+        cache_creation_input_tokens:
+          type: integer
+        cache_read_input_tokens:
+          type: integer
+        output_tokens:
+          type: integer
+        output_tokens_details:
+          type: object
+        service_tier:
+          type: string
+      required:
+      - input_tokens
+      - cache_creation
+      - cache_creation_input_tokens
+      - cache_read_input_tokens
+      - output_tokens
+      - output_tokens_details
+      - service_tier
+      additionalProperties: true
+    MessageReply:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        role:
+          type: string
+        model:
+          type: string
+        content:
+          type: array
+          items:
+            type: object
+          description: Blocks of `text`, `tool_use` and `thinking`.
+        stop_reason:
+          type: string
+        stop_sequence:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The one that ended the reply.
+        stop_details:
+          anyOf:
+          - type: object
+          - type: 'null'
+          description: Of a refusal.
+        usage:
+          $ref: '#/components/schemas/MessageUsage'
+      required:
+      - id
+      - type
+      - role
+      - model
+      - content
+      - stop_reason
+      - stop_sequence
+      - stop_details
+      - usage
+      additionalProperties: true
     MessagesRequest:
       type: object
       properties:
@@ -8206,6 +8660,14 @@ components:
       - messages
       - model
       additionalProperties: true
+    CountTokensReply:
+      type: object
+      properties:
+        input_tokens:
+          type: integer
+      required:
+      - input_tokens
+      additionalProperties: true
     CountTokensRequest:
       type: object
       properties:
@@ -8273,6 +8735,115 @@ components:
       required:
       - messages
       - model
+      additionalProperties: true
+    GenerateContentReply:
+      type: object
+      properties:
+        candidates:
+          type: array
+          items:
+            type: object
+          description: Each has `content` and a `finishReason`.
+        usageMetadata:
+          type: object
+        modelVersion:
+          type: string
+        responseId:
+          type: string
+      required:
+      - candidates
+      - usageMetadata
+      - modelVersion
+      - responseId
+      additionalProperties: true
+    GenerateContentRequest:
+      type: object
+      properties:
+        contents:
+          description: A last turn from the model is continued.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: object
+          - type: 'null'
+        systemInstruction:
+          description: The system prompt.
+          anyOf:
+          - type: object
+          - type: 'null'
+        tools:
+          description: With `functionDeclarations` to call.
+          anyOf:
+          - type: array
+            items:
+              type: object
+          - type: object
+          - type: 'null'
+        toolConfig:
+          description: Whether to call one.
+          anyOf:
+          - type: object
+          - type: 'null'
+        generationConfig:
+          description: Sampling, schemas and thinking.
+          anyOf:
+          - type: object
+          - type: 'null'
+      additionalProperties: true
+    TotalTokensReply:
+      type: object
+      properties:
+        totalTokens:
+          type: integer
+        promptTokensDetails:
+          type: array
+          items:
+            type: object
+      required:
+      - totalTokens
+      - promptTokensDetails
+      additionalProperties: true
+    EmbedContentReply:
+      type: object
+      properties:
+        embedding:
+          type: object
+          description: With `values`.
+      required:
+      - embedding
+      additionalProperties: true
+    EmbedContentRequest:
+      type: object
+      properties:
+        content:
+          description: Its `parts` make one text.
+          anyOf:
+          - type: object
+      required:
+      - content
+      additionalProperties: true
+    BatchEmbedReply:
+      type: object
+      properties:
+        embeddings:
+          type: array
+          items:
+            type: object
+      required:
+      - embeddings
+      additionalProperties: true
+    BatchEmbedRequest:
+      type: object
+      properties:
+        requests:
+          description: Each is a body for `embedContent`.
+          anyOf:
+          - type: array
+            items:
+              type: object
+      required:
+      - requests
       additionalProperties: true
   responses:
     Error:

@@ -17,7 +17,6 @@ from tests.benchmarks.tools import NEXTWORD, heading, pinned_server, row, second
 from tests.corpora import made_up_text
 from tests.helpers import HELLO, ROOT
 
-WORDS = {"words": True}
 # It does no work of its own, so its time is all ours.
 OWN_FUNCTION = """
 vocabulary = [*"abcdefghi", "</s>"]
@@ -80,7 +79,6 @@ def _native(prose):
             800,
             lambda n: {"model": "large", "texts": [prose(9)] * n, "words": True},
         ),
-        "Scored by word": ("score", 8000, lambda n: {"model": "large", "text": prose(n), **WORDS}),
         "Words scored, own function": (
             "score",
             1000,
@@ -226,7 +224,6 @@ def _command_line(prose, folder):
         ("generate --ignore-eos --trace --max-tokens N", 3000),
         ("generate --model mine.py --ignore-eos --max-tokens N", 10_000),
         ("score --model large.safetensors --file N.txt", 100_000),
-        ("score --model large.safetensors --lines made-up-N.txt", 100_000),
         ("score --model large.safetensors --file N.txt --words", 100_000),
         ("score --model large.safetensors --lines lines-N.txt", 1000),
         ("score --model large.safetensors --lines lines-N.txt --words", 1000),

@@ -4,6 +4,8 @@ import inspect
 import io
 import re
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -83,17 +85,14 @@ def openapi_yaml(routes: Sequence[Route]) -> str:
         spec.components.response(_response_name(errors), _error_response(spec, errors))
 
     strict = set()
-    operations: dict[str, dict[str, Any]] = {}
+    operations: dict[str, dict[str, list[Route]]] = {}
     for route in sorted(routes, key=lambda route: route.provider.marker_header is not None):
         if route.request and not issubclass(route.request, LenientSchema):
             strict.add(route.request.__name__)
         methods = operations.setdefault(PLACEHOLDER.sub(r"{\1}", route.path), {})
-        if shared := methods.get(route.method.lower()):
-            _add_variant(spec, shared, route)
-        else:
-            methods[route.method.lower()] = _operation(spec, route)
+        methods.setdefault(route.method.lower(), []).append(route)
     for path, methods in operations.items():
-        spec.path(path, operations=methods)
+        spec.path(path, operations={at: _operation(spec, *each) for at, each in methods.items()})
 
     # Through JSON, so that no two parts are one object, which YAML would write as an anchor.
     document = orjson.loads(orjson.dumps(spec.to_dict()))
@@ -107,29 +106,33 @@ def openapi_yaml(routes: Sequence[Route]) -> str:
     return written.getvalue()
 
 
-def _operation(spec: APISpec, route: Route) -> dict[str, Any]:
+def _operation(spec: APISpec, route: Route, *variants: Route) -> dict[str, Any]:
+    """OpenAPI allows one operation for a method and a path, so providers may have to share it."""
+    routes = [route, *variants]
     summary, _, description = (inspect.getdoc(route.handler) or "").partition("\n\n")
     in_path = [PATH_PARAMETER | {"name": name} for name in PLACEHOLDER.findall(route.path)]
     content: dict[str, Any] = {}
     if isinstance(route.reply, str):
         content[route.reply] = {}
     else:
-        content[JSON] = {"schema": _json_schema(spec, route.reply)}
+        content[JSON] = {"schema": _json_schema(spec, reduce(or_, (r.reply for r in routes)))}
     if route.streams and route.request and "stream" in declared_fields(route.request):
         content[route.provider.stream_type] = {}
 
+    errors = reduce(or_, (_errors(each.provider) for each in routes))
+    keys: list[Json] = [{header: []} for each in routes if (header := each.provider.key_header)]
     is_copy = route.path.startswith(MODEL_PREFIX + "/")
     operation: dict[str, Any] = {
         "tags": ["Under a model's URL" if is_copy else route.tag],
         "operationId": route.handler.__name__ + ("_for_model" if is_copy else ""),
         "summary": summary,
         "description": " ".join(description.split()),
-        "parameters": in_path + SIMULATION_PARAMETERS * route.streams,
+        "parameters": [*in_path, *SIMULATION_PARAMETERS * route.streams, *map(_marker, variants)],
         "responses": {
             "200": {"description": "Success.", "content": content},
-            "default": _response_name(_errors(route.provider)),
+            "default": _error_response(spec, errors) if variants else _response_name(errors),
         },
-        "security": _security(route.provider),
+        "security": keys and [{}, {"apiKey": []}, *keys],
     }
     if route.request:
         examples = {name: {"value": value} for name, value in route.examples.items()}
@@ -138,17 +141,9 @@ def _operation(spec: APISpec, route: Route) -> dict[str, Any]:
     return {key: value for key, value in operation.items() if value}
 
 
-def _add_variant(spec: APISpec, operation: dict[str, Any], route: Route) -> None:
-    """OpenAPI allows one operation for a method and a path, so two providers share it."""
-    provider, responses = route.provider, operation["responses"]
-    marker = {"name": provider.marker_header, "in": "header", "schema": {"type": "string"}}
-    marker["description"] = f"With this header, the reply is in {route.tag}'s form."
-    operation.setdefault("parameters", []).append(marker)
-    success = responses["200"]["content"][JSON]
-    success["schema"] = {"anyOf": [success["schema"], _json_schema(spec, route.reply)]}
-    responses["default"] = _error_response(spec, ErrorReply | _errors(provider))
-    if security := _security(provider):
-        operation["security"] = security
+def _marker(route: Route) -> Json:
+    marker = {"name": route.provider.marker_header, "in": "header", "schema": {"type": "string"}}
+    return marker | {"description": f"With this header, the reply is in {route.tag}'s form."}
 
 
 def _errors(provider: Provider) -> type:
@@ -188,8 +183,3 @@ def _json_schema(spec: APISpec, hint: Any) -> Json:
     if origin is tuple:
         return {"type": "array", "prefixItems": inner, "minItems": len(inner)}
     return {} if hint is Any else {"type": "object" if origin is dict else TYPES[hint]}
-
-
-def _security(provider: Provider) -> list[dict[str, list[str]]]:
-    """Nothing, unless it takes the key in a header of its own too."""
-    return [{}, {"apiKey": []}, {provider.key_header: []}] if provider.key_header else []

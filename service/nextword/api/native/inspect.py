@@ -24,6 +24,7 @@ routes = Routes("Models")
 
 MAX_WEIGHTS = 500_000  # of attention, in one reply: about 6 MB of JSON
 MAX_TOP = 20
+EXAMPLES = {"with GPT-2 served": {"model": "gpt2", "prompt": "The keys to the cabinet"}}
 
 
 @runtime_checkable
@@ -51,7 +52,7 @@ class InspectReply(TypedDict):
     ]
 
 
-@routes.add("POST", "/inspect", InspectRequest, InspectReply)
+@routes.add("POST", "/inspect", InspectRequest, InspectReply, EXAMPLES)
 def inspect_layers(context: RequestContext) -> dict[str, object]:
     """Show what each layer of a transformer does at a prompt's last token."""
     model, body = context.model(), context.body
