@@ -112,8 +112,8 @@ def test_a_saved_file_is_reloaded_and_the_last_good_one_stays(start_server, tmp_
     assert replies() == ["new"] * 8 + ["second"]
     assert server.log.count("s.yaml: rules[0].repyl is not a key here") == 1
 
-    for text in ("aliases: {a: nobody}", None):
-        path.write_text(text) if text else path.unlink()
+    for text in ("aliases: {a: nobody}", "", None):
+        path.unlink() if text is None else path.write_text(text)
         assert replies() == ["new"] * 9
     path.write_text("rules: [{reply: mended}]")
     assert replies() == ["mended"] * 9

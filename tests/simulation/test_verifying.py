@@ -8,6 +8,7 @@ import anthropic
 import ollama
 import openai
 import pytest
+from google import genai
 
 from nextword.testing.server import ScriptNotFollowedError
 from tests.helpers import HELLO, eventually, raw_request
@@ -231,6 +232,7 @@ def test_only_the_scenarios_models_exist(scripted, prefix):
     gpt = openai.OpenAI(base_url=url + "/v1", api_key="x")
     azure = openai.AzureOpenAI(azure_endpoint=url, api_key="x", api_version="1")
     claude = anthropic.Anthropic(base_url=url, api_key="x")
+    gemini = genai.Client(api_key="x", vertexai=False, http_options={"base_url": url})
     assert [each.id for each in gpt.models.list()] == ["gpt-4o", "claude-sonnet-4-6"]
     for call in (
         lambda name: gpt.chat.completions.create(model=name, messages=HELLO),
@@ -239,12 +241,13 @@ def test_only_the_scenarios_models_exist(scripted, prefix):
         lambda name: azure.chat.completions.create(model=name, messages=HELLO),
         lambda name: claude.messages.create(model=name, messages=HELLO, max_tokens=9),
         lambda name: ollama.Client(url).chat(name, HELLO),
+        lambda name: gemini.models.generate_content(model=name, contents="Hello"),
     ):
         assert call("gpt-4o")
         for name in ("gpt-4p", "toy"):
             with pytest.raises(Exception) as raised:
                 call(name)
-            assert raised.value.status_code == 404
+            assert (getattr(raised.value, "status_code", None) or raised.value.code) == 404
     assert scripted.ok("/generate", model="toy")["text"]
 
 

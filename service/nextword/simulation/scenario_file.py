@@ -51,6 +51,8 @@ class ScenarioFile:
     def _load(self, version: str) -> str:
         with naming_file(self._path):
             text = decode_text(read_bytes(self._path))
+            if not text and version != self._in_use:  # an editor may empty it before it writes
+                raise NextwordError("It is empty. For a scenario with no keys, write {}.")
             self._use(parse_scenario(text), version)
         self._in_use = version
         return text

@@ -48,7 +48,6 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     """Fail a test for what went wrong at the server, even if the program caught the error."""
-    __tracebackhide__ = True
     try:
         yield
     except (Exception, pytest.fail.Exception) as failure:

@@ -103,6 +103,8 @@ class Script(Simulator):
         elif entries:
             last = entries[-1]
             advice = f"The last request was to {quote(last.path)}, with status {last.status}."
+            if (last.status or 0) >= 400:
+                advice += f" Its reply: {last.reply[:300].decode(errors='replace')}"
         else:
             advice = "No request came after it was set."
         return f"No request used {describe_rule(number, rule)}. {advice}"
