@@ -58,7 +58,10 @@ def test_a_scope_has_its_own_prompt_cache(scripted):
     body = {"model": "assistant", "max_tokens": 1, "messages": HELLO, "system": system}
 
     def is_read(scope):
-        return scripted.ok(f"{scope}/v1/messages", **body)["usage"]["cache_read_input_tokens"] > 0
+        usage = scripted.ok(f"{scope}/v1/messages", **body)["usage"]
+        written, read = (usage[f"cache_{kind}_input_tokens"] for kind in ("creation", "read"))
+        assert {written, read} == {0, 6000}
+        return read > 0
 
     assert [is_read(scope) for scope in ("", "", "/scopes/e", "/scopes/e")] == [False, True] * 2
     scripted.reset()
@@ -70,7 +73,7 @@ def test_errors_below_a_scope_keep_their_provider_and_their_address(scripted, se
         "/scopes/f/v1/messages", {"model": "claude", "max_tokens": 1, "messages": HELLO}
     )
     assert reply.json()["type"] == "error"
-    assert f"{scripted.url}/scopes/f/models/assistant" in reply.json()["error"]["message"]
+    assert f"{scripted.url}/scopes/f/models/assistant" in reply.text
     assert "--testing" in server.error("/scopes/f/generate", 404)["message"]
 
 

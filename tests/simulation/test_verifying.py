@@ -101,6 +101,9 @@ def test_a_result_with_text_after_it_is_a_result(scripted):
     result = {"type": "tool_result", "tool_use_id": "a", "content": "42"}
     turns = [("assistant", [call]), ("user", [result, {"type": "text", "text": "Be brief."}])]
     messages = [*HELLO, *({"role": role, "content": content} for role, content in turns)]
+    tools = [{"name": "f", "input_schema": {"type": "object"}}]
+    unscripted = scripted.ok("/v1/messages", **CLAUDE, messages=messages, tools=tools)
+    assert unscripted["stop_reason"] == "end_turn"
     scripted.set_rules([{"match": {"tool": "f", "regex": r"\d+"}, "reply": "It is {0}."}])
     reply = scripted.ok("/v1/messages", **CLAUDE, messages=messages)
     assert reply["content"][0]["text"] == "It is 42."

@@ -38,7 +38,7 @@ class Pacer:
         self._put_off(latency.ttft_ms + latency.prompt_token_ms * prompt_tokens)
 
     def take_due(self, limit: int) -> int:
-        """Call once the deadline has come: how many tokens are due by now, from 1 to `most`."""
+        """Call once the deadline has come: how many tokens are due by now, up to `limit`."""
         now = time.monotonic()
         due = 0
         while due == 0 or (due < limit and self.deadline <= now):
