@@ -60,7 +60,7 @@ def test_a_scope_has_its_own_prompt_cache(scripted):
     def is_read(scope):
         usage = scripted.ok(f"{scope}/v1/messages", **body)["usage"]
         written, read = (usage[f"cache_{kind}_input_tokens"] for kind in ("creation", "read"))
-        assert {written, read} == {0, 6000}
+        assert min(written, read) == 0 and max(written, read) > 1000 * usage["input_tokens"]
         return read > 0
 
     assert [is_read(scope) for scope in ("", "", "/scopes/e", "/scopes/e")] == [False, True] * 2

@@ -82,11 +82,6 @@ def parse_scenario(text: str) -> Scenario:
     return scenario
 
 
-def load_scenario(path: Path) -> Scenario:
-    with naming_file(path):
-        return parse_scenario(decode_text(read_bytes(path)))
-
-
 def _check_size(document: object) -> None:
     """Anchors can repeat a value, or hold themselves, so a short file can mean any amount."""
     values = [document]
