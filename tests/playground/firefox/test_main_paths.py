@@ -5,6 +5,7 @@ import json
 from selenium.webdriver import Keys
 
 from tests.helpers import SEED_0, eventually
+from tests.tiny_llama import make_tiny_llama
 
 STAGE = ".stages [aria-current=step] h2"
 
@@ -18,6 +19,15 @@ def test_every_view_gives_the_lesson_s_figures(tab):
     assert tab.texts(".figures dd:not(.note)")[1] == "−10.812"
     tab.click("[data-view=lengths]")
     assert tab.texts("#length-figures td")[:2] == ["6.80", "6.74"]
+
+
+def test_a_transformer_s_picture_follows_a_click_on_a_layer(tab, start_server, tmp_path):
+    server = start_server("--model", make_tiny_llama(tmp_path / "llama"))
+    tab.follow(f"{server.url}/#model=llama&prompt=the+cat&max_tokens=1")
+    tab.click("#lens button")
+    assert tab.texts("#layer-number") == ["1 of 2"]
+    tokens = server.ok("/inspect", model="llama", prompt="the cat")["tokens"]
+    assert tab.texts("#arcs .name") == [token.replace(" ", "␣") for token in tokens]
 
 
 def test_the_keys_step_after_a_click_on_a_menu_or_a_button(tab):

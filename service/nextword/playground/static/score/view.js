@@ -15,7 +15,7 @@ import { compare, figures } from "./figures.js";
 const MAX_SHOWN = 2000;
 const SAMPLE_TOKENS = 60;
 const SAMPLE_OPENING = "Once upon a time"; // with no prompt, a transformer may start inside a word
-const BITS_AT_LEVEL = [1, 2, 4, 8]; // a token is one shade darker for each of these that it passes
+const BITS_AT_LEVEL = [1, 2, 4, 8, 16]; // a token is one shade darker for each that it passes
 
 let samplesTaken = 0n; // each has a seed of its own
 
@@ -124,7 +124,7 @@ byId("sample").onclick = () => change({ text: null, eos: null });
 fill(
   byId("surprise-key"),
   BITS_AT_LEVEL.map((bits, level) =>
-    html("span", { class: `key surprise-${level}` }, `1 in ${2 ** bits} or likelier`),
+    html("span", { class: `key surprise-${level}` }, `1 in ${decimal(2 ** bits, 0)} or likelier`),
   ),
   html("span", { class: `key surprise-${BITS_AT_LEVEL.length}` }, "Rarer"),
   html("span", { class: "key impossible" }, "Impossible"),

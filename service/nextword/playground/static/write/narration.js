@@ -18,6 +18,7 @@ export function narrate(run, moment) {
 function looking(run, { step }) {
   const [sentence, seen] = [sentenceAt(run, step), seenAt(run, step)];
   const length = counted(seen.length, "token");
+  if (isSubword(run.model) && !seen.length) return "With no prompt, it reads only a start token.";
   if (isSubword(run.model)) return `The model reads all of it: ${length}.`;
   if (run.model.kind === "function") return `Your function gets the sentence so far: ${length}.`;
   const window = sentence.slice(Math.max(0, sentence.length - (run.model.order - 1)));
