@@ -24,13 +24,11 @@ export function showPlayer(moment) {
 export function playOn() {
   clearTimeout(timer);
   if (!isPlaying) return;
-  const own = setTimeout(
-    async () => {
-      await afterClick();
-      if (isPlaying && timer === own) advance();
-    },
-    STAGE_MILLISECONDS / byId("speed").value,
-  );
+  const pace = STAGE_MILLISECONDS / byId("speed").value;
+  const own = setTimeout(async () => {
+    await afterClick();
+    if (isPlaying && timer === own) advance();
+  }, pace);
   timer = own;
 }
 
@@ -67,7 +65,8 @@ byId("finish").onclick = finish;
 byId("play").onclick = togglePlaying;
 
 onChange((changes) => {
-  timer = clearTimeout(timer);
+  clearTimeout(timer);
+  timer = null;
   // The buttons go on from the new place, even before it has been drawn.
   if (Object.keys(changes).length) showPlayer({ at: changes.at ?? shown.at, isLast: false });
   if ("view" in changes) pause();
