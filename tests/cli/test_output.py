@@ -28,9 +28,9 @@ def test_a_full_disk(arguments, tmp_path):
 
 
 @pytest.mark.parametrize("arguments", ["generate", "train sam.txt -o sam.json"])
-def test_a_closed_pipe(arguments, tmp_path):
+def test_a_closed_pipe_ends_it_quietly(arguments, tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as pipe:
         errors = errors_of(arguments, pipe, tmp_path)
-    assert errors == "Error: Cannot write the output: Broken pipe.\n"
+    assert errors == ""

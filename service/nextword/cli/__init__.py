@@ -71,8 +71,8 @@ def _errors_as_messages() -> Iterator[None]:
     except MemoryError:
         raise click.ClickException("Out of memory. Use less text or a lower order.") from None
     except OSError as error:
-        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise  # click ends quietly if a pipe was closed, as by `| head`
         # Python flushes standard output as it exits, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         raise click.ClickException(f"Cannot write the output: {error.strerror}.") from None
