@@ -42,7 +42,11 @@ TOOLS_PROMPT = (
     "If none of them fits, answer in plain text."
 )
 RESULT_PROMPT = "The result is: {}\nTell me what that means, in a sentence."
-TEXT_EXAMPLE = ("What is the largest ocean?", "The Pacific is the largest ocean.")
+TEXT_EXAMPLES = [
+    ("What is the largest ocean?", "The Pacific is the largest ocean."),
+    ("Hi there.", "Hello! How can I help?"),
+    ("Write a line about rain.", "Soft rain taps on the window."),
+]
 MAX_EXAMPLES = 4  # of calls
 MAX_DEPTH = 100  # of the JSON in tools and calls, which a template may indent
 
@@ -212,12 +216,16 @@ def _tools_as_text(messages: list[Json], tools: list[Json]) -> list[Json]:
 
 
 def _examples(tools: list[Json]) -> Iterator[Json]:
-    """Few-shot turns: an answer, then calls. Without them, a small model never calls a tool."""
-    pairs = [TEXT_EXAMPLE]
-    for tool in (each["function"] for each in tools[:MAX_EXAMPLES]):
-        call = _to_json({"name": tool["name"], "arguments": {}})  # it would copy any arguments
-        pairs.append((tool.get("description") or tool["name"], call))
-    for question, answer in pairs:
+    """Few-shot turns, without which a small model never calls a tool.
+
+    It leans towards whatever came last, so the order matters. The calls have no arguments, as it
+    would copy them.
+    """
+    calls = [
+        (tool.get("description") or tool["name"], _to_json({"name": tool["name"], "arguments": {}}))
+        for tool in (each["function"] for each in tools[:MAX_EXAMPLES])
+    ]
+    for question, answer in [*calls, *TEXT_EXAMPLES, calls[-1]]:
         yield {"role": "user", "content": question}
         yield {"role": "assistant", "content": answer}
 
