@@ -9,102 +9,81 @@ import datetime
 import ipaddress
 import uuid
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from random import Random
 
 import regex
 
 from nextword.structured.prose import Prose
 
-Format = Callable[[Random, Prose], str]
-
-DOMAINS = ("example.com", "example.org", "example.net")
-IPV4_NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
-TIME_ZONES = ("UTC", "Europe/Paris", "America/Chicago", "Asia/Tokyo")
-
-
-def _date(rng: Random, prose: Prose) -> str:
-    return str(datetime.date(2015, 1, 1) + datetime.timedelta(days=rng.randrange(3650)))
-
-
-def _time(rng: Random, prose: Prose) -> str:
-    return f"{rng.randrange(24):02}:{rng.randrange(60):02}:{rng.randrange(60):02}Z"
-
-
-def _email(rng: Random, prose: Prose) -> str:
-    return f"{prose.word()}{rng.randrange(100)}@{rng.choice(DOMAINS)}"
-
-
-def _hostname(rng: Random, prose: Prose) -> str:
-    return f"{prose.word()}{rng.randrange(100)}.{rng.choice(DOMAINS)}"
-
-
-def _uri(rng: Random, prose: Prose) -> str:
-    return f"https://{rng.choice(DOMAINS)}{_path(rng, prose)}"
-
-
-def _path(rng: Random, prose: Prose) -> str:
-    return f"/{prose.word()}/{rng.randrange(1000)}"
-
-
-def _relative_path(rng: Random, prose: Prose) -> str:
-    return _path(rng, prose)[1:]
-
-
-def _uuid(version: int, rng: Random, prose: Prose) -> str:
-    # Python's own `version=` stops at 5, so the version digit is written in afterwards.
-    text = str(uuid.UUID(int=rng.getrandbits(128), version=4))
-    return f"{text[:14]}{version}{text[15:]}"
-
-
-def _ipv4(rng: Random, prose: Prose) -> str:
-    return f"{rng.choice(IPV4_NETWORKS)}.{rng.randint(1, 254)}"
-
-
-def _ipv6(rng: Random, prose: Prose) -> str:
-    return f"2001:db8::{rng.randint(1, 0xFFFF):x}"
-
-
-def _ipv4_network(rng: Random, prose: Prose) -> str:
-    return f"{rng.choice(IPV4_NETWORKS)}.{16 * rng.randrange(16)}/28"
-
-
-def _ipv4_interface(rng: Random, prose: Prose) -> str:
-    return f"{_ipv4(rng, prose)}/24"
-
-
-def _base64(encode: Callable[[bytes], bytes], rng: Random, prose: Prose) -> str:
-    return encode(prose.word().encode()).decode()
-
-
-FORMATS: dict[str, Format] = {
-    "date": _date,
-    "time": _time,
-    "date-time": lambda rng, prose: f"{_date(rng, prose)}T{_time(rng, prose)}",
-    "duration": lambda rng, prose: f"PT{rng.randint(1, 23)}H{rng.randint(1, 59)}M",
-    "zoneinfo": lambda rng, prose: rng.choice(TIME_ZONES),
-    **dict.fromkeys(("email", "idn-email"), _email),
-    "name-email": lambda rng, prose: f"{prose.word().title()} <{_email(rng, prose)}>",
-    **dict.fromkeys(("hostname", "idn-hostname"), _hostname),
-    **dict.fromkeys(("uri", "url", "uri-reference", "uri-template", "iri", "iri-reference"), _uri),
-    "multi-host-uri": lambda rng, prose: f"postgresql://{_hostname(rng, prose)}/{prose.word()}",
-    "uuid": partial(_uuid, 4),
-    **{f"uuid{version}": partial(_uuid, version) for version in range(1, 9)},
-    **dict.fromkeys(("ipv4", "ipvanyaddress"), _ipv4),
-    **dict.fromkeys(("ipv4network", "ipvanynetwork"), _ipv4_network),
-    **dict.fromkeys(("ipv4interface", "ipvanyinterface"), _ipv4_interface),
-    "ipv6": _ipv6,
-    "ipv6network": lambda rng, prose: f"2001:db8:{rng.randint(1, 0xFFFF):x}::/48",
-    "ipv6interface": lambda rng, prose: f"{_ipv6(rng, prose)}/64",
-    **dict.fromkeys(("path", "file-path", "directory-path"), _relative_path),
-    "json-pointer": _path,
-    "relative-json-pointer": lambda rng, prose: f"0{_path(rng, prose)}",
-    **dict.fromkeys(("base64", "byte"), partial(_base64, base64.b64encode)),
-    "base64url": partial(_base64, base64.urlsafe_b64encode),
-    "fraction": lambda rng, prose: f"{rng.randint(1, 9)}/{rng.randint(2, 12)}",
-    "color": lambda rng, prose: f"#{rng.getrandbits(24):06x}",
-    "regex": lambda rng, prose: f"^{prose.word()}$",
+# In a template, {1-9} is a number in that range. See `_Fields` for the other fields.
+FORMATS = {
+    "date": "{day}",
+    "time": "{0-23:02}:{0-59:02}:{0-59:02}Z",
+    "date-time": "{date}T{time}",
+    "duration": "PT{1-23}H{1-59}M",
+    "zoneinfo": "{zone}",
+    **dict.fromkeys(("email", "idn-email"), "{word}{0-99}@{domain}"),
+    "name-email": "{Word} <{email}>",
+    **dict.fromkeys(("hostname", "idn-hostname"), "{word}{0-99}.{domain}"),
+    **dict.fromkeys(("uri", "url", "iri", "uri-template"), "https://{domain}/{path}"),
+    **dict.fromkeys(("uri-reference", "iri-reference"), "{uri}"),
+    "multi-host-uri": "postgresql://{hostname}/{word}",
+    "uuid": "{uuid4}",
+    **{f"uuid{version}": f"{{uuid {version}}}" for version in range(1, 9)},
+    **dict.fromkeys(("ipv4", "ipvanyaddress"), "{network}.{1-254}"),
+    **dict.fromkeys(("ipv4network", "ipvanynetwork"), "{network}.{subnet}/28"),
+    **dict.fromkeys(("ipv4interface", "ipvanyinterface"), "{ipv4}/24"),
+    "ipv6": "2001:db8::{1-65535:x}",
+    "ipv6network": "2001:db8:{1-65535:x}::/48",
+    "ipv6interface": "{ipv6}/64",
+    **dict.fromkeys(("path", "file-path", "directory-path"), "{word}/{0-999}"),
+    "json-pointer": "/{path}",
+    "relative-json-pointer": "0/{path}",
+    # Lower-case letters encode alike in both alphabets.
+    **dict.fromkeys(("base64", "byte", "base64url"), "{encoded}"),
+    "fraction": "{1-9}/{2-12}",
+    "color": "#{rgb:06x}",
+    "regex": "^{word}$",
 }
+LISTS = {
+    "domain": ("example.com", "example.org", "example.net"),
+    "network": ("192.0.2", "198.51.100", "203.0.113"),
+    "subnet": tuple(map(str, range(0, 256, 16))),
+    "zone": ("UTC", "Europe/Paris", "America/Chicago", "Asia/Tokyo"),
+}
+
+
+def write_format(name: str, rng: Random, prose: Prose) -> str:
+    return FORMATS[name].format_map(_Fields(rng, prose))
+
+
+@dataclass
+class _Fields:
+    rng: Random
+    prose: Prose
+
+    def __getitem__(self, field: str) -> object:
+        rng, prose = self.rng, self.prose
+        if field in FORMATS:
+            return write_format(field, rng, prose)
+        if field in LISTS:
+            return rng.choice(LISTS[field])
+        match field.split():
+            case ["word"]:
+                return prose.word()
+            case ["Word"]:
+                return prose.word().title()
+            case ["encoded"]:
+                return base64.b64encode(prose.word().encode()).decode()
+            case ["day"]:
+                return datetime.date(2015, 1, 1) + datetime.timedelta(days=rng.randrange(3650))
+            case ["rgb"]:
+                return rng.getrandbits(24)
+            case ["uuid", version]:  # Python's own `version=` stops at 5
+                text = str(uuid.UUID(int=rng.getrandbits(128), version=4))
+                return f"{text[:14]}{version}{text[15:]}"
+        return rng.randint(*map(int, field.split("-")))
 
 
 # The rest of this file checks a string, for when a pattern must be met along with a format.

@@ -12,7 +12,7 @@ import orjson
 
 from nextword.structured.budget import MAX_VALUE_CHARACTERS
 from nextword.structured.constraints import Constraints, Place
-from nextword.structured.formats import FORMATS, is_in_format
+from nextword.structured.formats import FORMATS, is_in_format, write_format
 from nextword.structured.pattern_writer import write_match
 from nextword.structured.patterns import matches, read_pattern
 from nextword.structured.prose import without_surrogates
@@ -67,9 +67,9 @@ def _candidates(
     rng, prose = builder.rng, builder.prose
     if "contentSchema" in constraints:
         yield orjson.dumps(builder.build(constraints.each("contentSchema"), place)).decode()
-    formats = [FORMATS[name] for name in names if name in FORMATS]
+    formats = [name for name in names if name in FORMATS]
     if formats:
-        yield from (formats[0](rng, prose) for _ in range(FORMAT_ATTEMPTS))
+        yield from (write_format(formats[0], rng, prose) for _ in range(FORMAT_ATTEMPTS))
     if "pattern" in constraints:
         yield from map(
             without_surrogates, _matching(builder, constraints, place.attempt, least, most)
@@ -92,7 +92,7 @@ def _also_in_format(
     for match in islice(found, SPLICE_ATTEMPTS):
         if is_in_format(match, formats):
             return match
-        sample = FORMATS[formats[0]](builder.rng, builder.prose)
+        sample = write_format(formats[0], builder.rng, builder.prose)
         cuts = [0, *(part.end() for part in re.finditer(r"\d+|[a-zA-Z]+|.", sample))]
         for i, j in sorted(combinations_with_replacement(cuts, 2), key=lambda cut: cut[1] - cut[0]):
             builder.budget.check_time("format", location)
