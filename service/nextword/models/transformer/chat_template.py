@@ -45,7 +45,8 @@ RESULT_PROMPT = "The result is: {}\nTell me what that means, in a sentence."
 TEXT_EXAMPLES = [
     ("What is the largest ocean?", "The Pacific is the largest ocean."),
     ("Hi there.", "Hello! How can I help?"),
-    ("Write a line about rain.", "Soft rain taps on the window."),
+    ("Write a line about a horse.", "The horse runs over the hill."),
+    ("Why do leaves fall?", "Trees drop them to save water in winter."),
 ]
 MAX_EXAMPLES = 4  # of calls
 MAX_DEPTH = 100  # of the JSON in tools and calls, which a template may indent
@@ -218,14 +219,14 @@ def _tools_as_text(messages: list[Json], tools: list[Json]) -> list[Json]:
 def _examples(tools: list[Json]) -> Iterator[Json]:
     """Few-shot turns, without which a small model never calls a tool.
 
-    It leans towards whatever came last, so the order matters. The calls have no arguments, as it
-    would copy them.
+    It leans towards whatever came last, so several answers balance the calls. The calls have no
+    arguments, as it would copy them.
     """
     calls = [
         (tool.get("description") or tool["name"], _to_json({"name": tool["name"], "arguments": {}}))
         for tool in (each["function"] for each in tools[:MAX_EXAMPLES])
     ]
-    for question, answer in [*calls, *TEXT_EXAMPLES, calls[-1]]:
+    for question, answer in TEXT_EXAMPLES + calls:
         yield {"role": "user", "content": question}
         yield {"role": "assistant", "content": answer}
 
