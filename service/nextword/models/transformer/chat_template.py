@@ -34,7 +34,7 @@ TEMPLATE_FILES = {
     "tool_use": "additional_chat_templates/tool_use.jinja",
 }
 # For a template that has no place for tools. A call's format is the text before the tool's name,
-# between that and the arguments, and after them.
+# the text between that and the arguments, and the text after them.
 CALL_FORMAT = ('{"name": "', '", "arguments": ', "}")
 TOOLS_PROMPT = (
     "You can call these functions:\n{}\n"
