@@ -59,12 +59,11 @@ $(VENV)/has-test $(VENV)/has-firefox $(VENV)/has-lint $(VENV)/has-lab $(VENV)/ha
 	$(BIN)/python -m pip install --quiet -e ".[$*]"
 	@touch $@
 
-$(FRAMEWORKS_VENV)/has-frameworks: pyproject.toml $(wildcard tests/frameworks/*.txt)
+$(FRAMEWORKS_VENV)/has-frameworks: pyproject.toml tests/frameworks/requirements.txt
 	$(PYTHON) -m venv $(FRAMEWORKS_VENV)
 	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet uv
 	$(FRAMEWORKS_VENV)/bin/uv pip install --quiet --python $(FRAMEWORKS_VENV) \
-		-e ".[transformer]" -e ./client -r tests/frameworks/requirements.txt \
-		--override tests/frameworks/overrides.txt
+		-e ".[transformer]" -e ./client -r tests/frameworks/requirements.txt
 	@touch $@
 
 $(AI_SDK)/node_modules: $(AI_SDK)/package.json

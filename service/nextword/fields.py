@@ -92,7 +92,7 @@ def parsed(
     return field
 
 
-def declared_fields(schema: type[Schema]) -> Mapping[str, fields.Field[Any]]:
+def declared_fields(schema: type[Schema]) -> Mapping[str, Any]:
     """A schema's fields by name. marshmallow's public way makes an instance and copies them all."""
     return schema._declared_fields
 

@@ -76,7 +76,7 @@ OUR_WORDING = Wording(
 )
 
 
-def check_declared(declared: fields.Field[Any], value: Any, path: str) -> None:
+def check_declared(declared: "fields.Field[Any]", value: Any, path: str) -> None:
     """Find the problem with a value that marshmallow refused, as its errors have only words."""
     kind = next((kind for base, kind in KINDS.items() if isinstance(declared, base)), None)
     if kind is None:
