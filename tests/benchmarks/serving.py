@@ -9,7 +9,15 @@ from statistics import median
 
 import requests
 
-from tests.benchmarks.tools import heading, other_server, pinned_server, request_rate, row
+from tests.benchmarks.tools import (
+    NEXTWORD,
+    heading,
+    other_server,
+    pinned_server,
+    request_rate,
+    row,
+    source_of,
+)
 from tests.helpers import HELLO, parse_events
 
 ROUNDS = 5
@@ -41,13 +49,18 @@ def against_the_floor(options, folder):
     began = time.perf_counter()
     with pinned_server() as server:
         ready = time.perf_counter() - began
-        with other_server(floor_command) as floor:
+        with other_server(floor_command) as floor, ExitStack() as stack:
             entrants = {
                 "A Flask route that does nothing": (floor + "/", {}),
                 "`/generate`, toy, a new seed each time": (server.url + "/generate", {}),
                 "`/score`, toy": (server.url + "/score", {"text": "the cat sat on a mat"}),
                 "Chat, 32 tokens": (server.url + CHAT, chat(32)),
             }
+            if options.earlier:
+                command = [*NEXTWORD, "serve", "--port=PORT"]
+                url = stack.enter_context(other_server(command, **source_of(options.earlier)))
+                for name, (ours, body) in list(entrants.items())[1:]:
+                    entrants[f"Earlier: {name}"] = (ours.replace(server.url, url), body)
             rates = race(entrants, options, folder)
         memory = server.workers[0].memory_info().rss / 1e6
     heading("Work", "Requests/s", "Of the floor")

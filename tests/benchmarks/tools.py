@@ -52,6 +52,11 @@ def other_server(command, cores=(SERVER_CORE,), patience=20, **env):
         process.wait()
 
 
+def source_of(checkout):
+    """The variable that makes a command run the nextword in another checkout."""
+    return {"PYTHONPATH": os.pathsep.join(str(checkout / each) for each in ("service", "client"))}
+
+
 def _is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

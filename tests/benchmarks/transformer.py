@@ -1,6 +1,5 @@
 """SmolLM2 and GPT-2 over HTTP, beside their peers. Each has every core, one after another."""
 
-import os
 import random
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from tests.benchmarks.tools import (
     other_server,
     row,
     seconds_for,
+    source_of,
 )
 from tests.helpers import Server, eventually
 
@@ -115,8 +115,7 @@ def _peers(options, model, folder):
     weights = transformer.download(model)
     if options.earlier and model == SMOLLM2:
         command = [*NEXTWORD, "serve", "--model", f"hf:{model}", "--port", "PORT"]
-        path = os.pathsep.join(str(options.earlier / each) for each in ("service", "client"))
-        yield "An earlier nextword", command, COLUMNS.values(), {"PYTHONPATH": path}
+        yield "An earlier nextword", command, COLUMNS.values(), source_of(options.earlier)
     if not options.transformers:
         return
     for dtype, measures in OF_TRANSFORMERS.items():
