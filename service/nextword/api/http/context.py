@@ -146,8 +146,7 @@ class RequestContext:
             sent = self.body["table"]
             is_arpa = isinstance(sent, str) and "\\data\\" in sent
             return self.compute(lambda: parse_inline_arpa(sent) if is_arpa else Table(sent))
-        name = self.url_model or self.body.get("model", default)
-        entry = self.find_model(name) or self.entry(name)  # the second raises the 404
+        entry = self.entry(self.url_model or self.body.get("model", default))
         self.model_name = entry.name
         return entry.get()
 

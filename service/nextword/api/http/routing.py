@@ -159,7 +159,7 @@ def _view(service: Service, route: Route) -> View:
         current.environ[ID_HEADER] = route.provider.id_header
         content = read_body(current.environ, max_bytes) if schema else b""
         current_task.set(Task(partial(caller_has_left, current.environ)))
-        own = current.environ[SCOPE_SERVICE] if SCOPE_SERVICE in current.environ else service  # noqa: SIM401
+        own = current.environ.get(SCOPE_SERVICE, service)
         context = RequestContext(own, current, route.name, len(content), name)
         if schema:
             compute(partial(_read_fields, context, schema, content), context.size)
