@@ -14,6 +14,7 @@ from nextword.loop.output import Completion
 from nextword.loop.sampling import Penalties, Sampler, SamplingParams, draws
 from nextword.loop.tokenizer import NO_PROMPT
 from nextword.models.ngram.training import train
+from nextword.models.table.model import Table
 from tests.helpers import distribution_after, draw, run_loop
 
 ALMOST_ONE = math.nextafter(1, 0)
@@ -171,3 +172,10 @@ def test_a_draw_by_blocks_is_the_plain_one(seed, size, share_above_zero):
     for u in [0.0, *draws(seed, 30)]:
         assert by_blocks.position(u) == plain.position(u)
     assert weights[by_blocks.position(ALMOST_ONE)] > 0
+
+
+def test_a_large_tables_rows_are_built_once():
+    words = [f"w{n}" for n in range(500)]
+    table = Table({word: dict.fromkeys(words, 1 / 500) for word in ["<s>", *words]})
+    first, again = ([table.distribution([n]) for n in range(3, 503)] for _ in range(2))
+    assert all(a is b for a, b in zip(first, again, strict=True))

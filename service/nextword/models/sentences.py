@@ -91,11 +91,13 @@ def check_context(tokens: list[str]) -> None:
 class WindowModel(SentenceModel):
     """Looks at only the last few tokens, so its distributions can be cached by those."""
 
+    cache_megabytes = 32
+
     def __init__(self, vocab: Vocabulary, splitter: SentenceTokenizer, order: int) -> None:
         super().__init__(vocab, splitter)
         self.order = order
         self._window = slice(1 - order, None) if order > 1 else slice(0)
-        self._cache: Cache[Window, Distribution] = Cache(megabytes=32)
+        self._cache: Cache[Window, Distribution] = Cache(self.cache_megabytes)
 
     @abstractmethod
     def predict(self, window: Window) -> Distribution | None:

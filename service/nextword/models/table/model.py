@@ -5,6 +5,7 @@ The whole model is one look-up, P(next | word) = table[word][next]:
     {"<s>": {"the": 0.6, "a": 0.4}, "the": {"cat": 0.5, "dog": 0.3, ...}, ...}
 """
 
+import sys
 from collections.abc import Iterable
 from itertools import chain
 
@@ -29,6 +30,8 @@ class Row(ListedDistribution, ReusedDistribution):
 
 class Table(WindowModel):
     """The only way to make one is through the validator, so a Table is always safe to sample."""
+
+    cache_megabytes = sys.maxsize  # a large row is slow to build, and there are only so many
 
     def __init__(self, document: object) -> None:
         rows, tokenizer, findings = check_table(document)
