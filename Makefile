@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 FRAMEWORKS_VENV ?= .venv-frameworks
 AI_SDK = tests/frameworks/ai_sdk
 
-.PHONY: run chat test lint openapi notebook test-firefox test-lab test-peers test-frameworks test-shipping bench soak
+.PHONY: run chat test lint openapi notebook test-browsers test-lab test-peers test-frameworks test-shipping bench soak
 
 run: $(VENV)/has-server ## Start the server; ARGS="--port 8001" passes options
 	$(BIN)/nextword serve $(ARGS)
@@ -28,8 +28,8 @@ openapi: $(VENV)/has-server ## Write openapi.yaml again
 notebook: $(VENV)/has-server ## Write the lab's notebook again, from docs/lab.md
 	$(BIN)/python -m tests.docs.lab_notebook
 
-test-firefox: $(VENV)/has-test $(VENV)/has-firefox ## The playground; needs Firefox and geckodriver
-	$(BIN)/pytest tests/playground/firefox $(ARGS)
+test-browsers: $(VENV)/has-test $(VENV)/has-firefox ## The playground; needs Chromium, Firefox and geckodriver
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/playground tests/playground/firefox $(ARGS)
 
 test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab's page and notebook, with GPT-2
 	$(BIN)/pytest tests/lab $(ARGS)

@@ -25,6 +25,7 @@ from tests.helpers import Server, eventually
 SMOLLM2, GPT2 = "HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2"
 PEER = Path(__file__).with_name("transformers_peer.py")
 CORPUS = Path(__file__).parents[2] / "tables/assistant.corpus.txt"
+SHORT_LINES = sorted({x for x in CORPUS.read_text().splitlines() if 6 <= len(x.split()) <= 12})
 WRITTEN, READ, LONG = 64, 512, 3000  # tokens
 CALLERS, CLASS, SENTENCES = 16, 30, 200
 
@@ -50,7 +51,7 @@ class Caller:
         assert reply["usage"]["completion_tokens"] == max_tokens, reply
 
     def writes(self, repeats=3, **settings):
-        return WRITTEN / seconds_for(lambda: self.write(_random_ids(4), **settings), repeats)
+        return WRITTEN / seconds_for(lambda: self.write(_random_opening(), **settings), repeats)
 
     def writes_beside_a_busy_core(self):
         busy = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
@@ -61,7 +62,7 @@ class Caller:
                 process.kill()
 
     def writes_for_many(self):
-        prompts = [_random_ids(4) for _ in range(CALLERS)]
+        prompts = [_random_opening() for _ in range(CALLERS)]
         with ThreadPoolExecutor(CALLERS) as pool:
             return CALLERS * WRITTEN / seconds_for(lambda: list(pool.map(self.write, prompts)), 1)
 
@@ -69,8 +70,7 @@ class Caller:
         return READ / seconds_for(lambda: self.write(_random_ids(READ), 1), 2)
 
     def scores(self, repeats=1, **options):
-        lines = [each for each in CORPUS.read_text().splitlines() if 6 <= len(each.split()) <= 12]
-        texts = random.Random(0).sample(sorted(set(lines)), SENTENCES)
+        texts = random.Random(0).sample(SHORT_LINES, SENTENCES)
         return SENTENCES / self.seconds("/score", repeats, texts=texts, eos=False, **options)
 
 
@@ -148,7 +148,9 @@ def _peer(command, model, env):
 def _other_work(caller):
     sampled = caller.writes(2, temperature=0.8, top_p=0.95)
     yield "Writing with temperature 0.8 and top-p 0.95", f"{sampled:.1f} tokens/s"
-    choices = seconds_for(lambda: caller.complete(_random_ids(4), WRITTEN, n=8, temperature=1), 1)
+    choices = seconds_for(
+        lambda: caller.complete(_random_opening(), WRITTEN, n=8, temperature=1), 1
+    )
     yield "Writing 8 choices", f"{8 * WRITTEN / choices:.1f} tokens/s"
     with ThreadPoolExecutor(CLASS) as pool:
         replies = pool.map(lambda _: caller.complete(_random_ids(20), 8), range(CLASS))
@@ -174,6 +176,11 @@ def _other_work(caller):
         )
         seconds = seconds_for(lambda: caller.write(long, WRITTEN + 1), 1) - warm
         yield "Writing after them", f"{WRITTEN / seconds:.1f} tokens/s"
+
+
+def _random_opening():
+    """In English, since llama.cpp gives an error if a reply to random ids is not valid UTF-8."""
+    return " ".join(random.choice(SHORT_LINES).split()[:4])
 
 
 def _random_ids(count):
