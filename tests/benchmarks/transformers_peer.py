@@ -23,7 +23,8 @@ def serve(folder, dtype, port):
         return [scorer.sequence_score(texts[at : at + 32]) for at in range(0, len(texts), 32)]
 
     def complete(body):
-        prompt, count = torch.tensor([body["prompt"]]), body["max_tokens"]
+        sent, count = body["prompt"], body["max_tokens"]
+        prompt = torch.tensor([scorer.tokenizer.encode(sent) if isinstance(sent, str) else sent])
         ids = scorer.model.generate(
             prompt, min_new_tokens=count, max_new_tokens=count, do_sample=False
         )
