@@ -29,9 +29,9 @@ notebook: $(VENV)/has-server ## Write the lab's notebook again, from docs/lab.md
 	$(BIN)/python -m tests.docs.lab_notebook
 
 test-browsers: $(VENV)/has-test $(VENV)/has-firefox ## The playground; needs Chromium, Firefox and geckodriver
-	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/playground tests/playground/firefox $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/playground $(ARGS)
 
-test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab's page and notebook, with GPT-2
+test-lab: $(VENV)/has-test $(VENV)/has-lab ## The lab: its page, checker and notebook, with GPT-2
 	$(BIN)/pytest tests/lab $(ARGS)
 
 test-peers: $(VENV)/has-test $(VENV)/has-peers ## Against KenLM, NLTK, transformers and schemathesis
