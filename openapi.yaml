@@ -3985,6 +3985,7 @@ paths:
           description: Success.
           content:
             text/event-stream: {}
+            application/json: {}
         default:
           $ref: '#/components/responses/GeminiError'
       security:
@@ -4042,6 +4043,7 @@ paths:
           description: Success.
           content:
             text/event-stream: {}
+            application/json: {}
         default:
           $ref: '#/components/responses/GeminiError'
       security:
@@ -4616,6 +4618,7 @@ paths:
           description: Success.
           content:
             text/event-stream: {}
+            application/json: {}
         default:
           $ref: '#/components/responses/GeminiError'
       security:
@@ -4673,6 +4676,7 @@ paths:
           description: Success.
           content:
             text/event-stream: {}
+            application/json: {}
         default:
           $ref: '#/components/responses/GeminiError'
       security:

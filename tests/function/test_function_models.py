@@ -240,3 +240,12 @@ def test_a_file_may_import_its_neighbour_and_come_from_windows(tmp_path):
     assert (
         nextword("generate", "--model", tmp_path / "mine.py", "--seed", 0).stdout == f"{SEED_0}\n"
     )
+
+
+def test_a_file_may_look_up_a_host_as_it_loads(tmp_path, start_server):
+    (tmp_path / "mine.py").write_text(
+        "import socket\nsocket.getaddrinfo('localhost', 80)\n"
+        "vocabulary = ['</s>']\npredict = lambda context: {'</s>': 1}\n"
+    )
+    server = start_server("--model", tmp_path / "mine.py")
+    assert server.ok("/generate", model="mine")["tokens"] == ["</s>"]

@@ -131,6 +131,9 @@ def serve(
     forget_worker: Callable[[int], None],
 ) -> None:
     _allow_many_connections()
+    # End the threads that loaded the models. If one has looked up a host, gevent gave it threads
+    # of its own, and a forked worker would wait for those for ever.
+    gevent.get_hub().threadpool.kill()
     settings = {
         "bind": f"fd://{listener.detach()}",
         "workers": options["workers"],

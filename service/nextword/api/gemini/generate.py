@@ -9,7 +9,7 @@ from nextword.api.gemini.provider import GEMINI, MODEL_PATH, message
 from nextword.api.gemini.request import GenerateContentRequest, read_request
 from nextword.api.http.context import RequestContext
 from nextword.api.http.model_rules import check_model_rules
-from nextword.api.http.replies import EVENT_STREAM
+from nextword.api.http.replies import EVENT_STREAM, JSON
 from nextword.api.http.routing import Routes
 from nextword.api.http.serving import respond
 from nextword.engine.prompts import count_tokens
@@ -30,6 +30,7 @@ class TotalTokensReply(TypedDict):
     promptTokensDetails: list[Json]
 
 
+ANY_STREAM = f"{EVENT_STREAM}, {JSON}"
 BODY = GenerateContentRequest
 EXAMPLES = {"hello": {"contents": [{"role": "user", "parts": [{"text": "Hello!"}]}]}}
 
@@ -42,9 +43,7 @@ def generate_content(context: RequestContext) -> Response:
     return _generate(context, ContentFormatter, stream=False)
 
 
-@routes.add(
-    "POST", f"{MODEL_PATH}:streamGenerateContent", BODY, EVENT_STREAM, EXAMPLES, streams=True
-)
+@routes.add("POST", f"{MODEL_PATH}:streamGenerateContent", BODY, ANY_STREAM, EXAMPLES, streams=True)
 def stream_generate_content(context: RequestContext) -> Response:
     """Send that answer in chunks: as server-sent events with `?alt=sse`, or else as an array."""
     is_sse = context.request.args.get("alt") == "sse"

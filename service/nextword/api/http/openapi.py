@@ -113,7 +113,7 @@ def _operation(spec: APISpec, route: Route, *variants: Route) -> dict[str, Any]:
     in_path = [PATH_PARAMETER | {"name": name} for name in PLACEHOLDER.findall(route.path)]
     content: dict[str, Any] = {}
     if isinstance(route.reply, str):
-        content[route.reply] = {}
+        content |= {media_type: {} for media_type in route.reply.split(", ")}
     else:
         content[JSON] = {"schema": _json_schema(spec, reduce(or_, (r.reply for r in routes)))}
     if route.streams and route.request and "stream" in declared_fields(route.request):

@@ -72,7 +72,7 @@ class Route(NamedTuple):
     path: str
     handler: Handler  # its docstring is the route's description
     request: type[RequestSchema] | None
-    reply: object  # a TypedDict that describes it, or a media type
+    reply: object  # a TypedDict that describes it, or its media types with commas between
     examples: Mapping[str, object]
     streams: bool  # it generates or embeds, so a scenario's rules and faults apply to it
     tag: str
