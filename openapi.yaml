@@ -5117,29 +5117,35 @@ components:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: number
+            items:
+              anyOf:
+              - type: string
+              - type: number
             minItems: 2
+            maxItems: 2
           description: The likeliest 20 and the chosen, in order.
         logits:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: number
+            items:
+              anyOf:
+              - type: string
+              - type: number
             minItems: 2
+            maxItems: 2
           description: Of the same tokens, from a network.
         slices:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: number
-            - type: number
+            items:
+              anyOf:
+              - type: string
+              - type: number
+              - type: number
             minItems: 3
+            maxItems: 3
           description: '[token, start, end] after every filter. `u` lies in one.'
         candidates:
           type: integer
@@ -5801,10 +5807,12 @@ components:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: number
+            items:
+              anyOf:
+              - type: string
+              - type: number
             minItems: 2
+            maxItems: 2
           description: '[token, probability] pairs, in ruler order.'
         context:
           type: array
@@ -5815,10 +5823,12 @@ components:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: number
+            items:
+              anyOf:
+              - type: string
+              - type: number
             minItems: 2
+            maxItems: 2
           description: '[token, logit] pairs, from a network.'
         withheld:
           type: number
@@ -5887,10 +5897,12 @@ components:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: number
+            items:
+              anyOf:
+              - type: string
+              - type: number
             minItems: 2
+            maxItems: 2
           description: The tokens that the filters kept, and their shares.
       required:
       - token
@@ -6494,10 +6506,12 @@ components:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: number
+            items:
+              anyOf:
+              - type: string
+              - type: number
             minItems: 2
+            maxItems: 2
           description: '[word, cosine] pairs, the nearest first.'
       required:
       - model
@@ -6536,12 +6550,14 @@ components:
           type: array
           items:
             type: array
-            prefixItems:
-            - type: string
-            - type: array
-              items:
-                type: number
+            items:
+              anyOf:
+              - type: string
+              - type: array
+                items:
+                  type: number
             minItems: 2
+            maxItems: 2
           description: Up to 200 [word, vector] pairs, as asked for, or the commonest first.
       required:
       - model
@@ -6571,10 +6587,12 @@ components:
             type: array
             items:
               type: array
-              prefixItems:
-              - type: string
-              - type: number
+              items:
+                anyOf:
+                - type: string
+                - type: number
               minItems: 2
+              maxItems: 2
           description: "The logit lens: each layer's likeliest [token, probability] pairs, if it were the last."
       required:
       - model

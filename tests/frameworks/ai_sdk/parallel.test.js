@@ -20,15 +20,16 @@ async function scope(rules) {
 }
 
 // No test asks anything until all have set their rules, so they are sure to overlap.
-const everyone = Promise.withResolvers();
+let allHaveArrived;
+const everyone = new Promise((resolve) => (allHaveArrived = resolve));
 let ready = 0;
 
 describe("scopes", { concurrency: true }, () => {
   for (let n = 0; n < TESTS; n++) {
     test(`test ${n} has its own rules, counts and requests`, async () => {
       const { call, ask } = await scope([{ reply: [{ fault: "429:0" }, `Reply ${n}.`] }]);
-      if (++ready === TESTS) everyone.resolve();
-      await everyone.promise;
+      if (++ready === TESTS) allHaveArrived();
+      await everyone;
 
       assert.equal(await ask("The same question"), `Reply ${n}.`);
       const { requests } = await call("GET", "/testing/requests");

@@ -181,5 +181,6 @@ def _json_schema(spec: APISpec, hint: Any) -> Json:
     if origin is list:
         return {"type": "array", "items": inner[0]}
     if origin is tuple:
-        return {"type": "array", "prefixItems": inner, "minItems": len(inner)}
+        size = len(inner)  # `prefixItems` would be exact, but not every tool reads it
+        return {"type": "array", "items": {"anyOf": inner}, "minItems": size, "maxItems": size}
     return {} if hint is Any else {"type": "object" if origin is dict else TYPES[hint]}
