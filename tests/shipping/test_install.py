@@ -54,7 +54,7 @@ def wheels(build):
 
 @pytest.fixture(scope="module", params=["wheel", "git"])
 def requirements(request, repository, wheels):
-    url = f"git+{repository.as_uri()}"
+    url = f"git+file://localhost{repository}"  # with no host, an older pip refuses an extra
     from_git = {"server": url, "client": f"{url}#subdirectory=client"}
     return wheels if request.param == "wheel" else from_git
 
