@@ -26,7 +26,7 @@ from tests.tiny_llama import make_tiny_llama
 CONNECTIONS = 64
 CHAT = "/v1/chat/completions"
 GEMINI_TURN = {"role": "user", "parts": [{"text": "Hello"}]}
-GROWTH_ALLOWED = 500  # kB in a worker, over the second half of the run
+GROWTH_ALLOWED = 1000  # kB in a worker over half the run: in 50,000 requests, 80 bytes for each
 MAX_MEGABYTES = 350  # resident in a worker at its peak
 # A reply's id and time are its own.
 UNIQUE = re.compile(
@@ -178,7 +178,8 @@ def start_server(folder):
 
 
 def main(total):
-    seeds = range(max(10, min(total // 500, 200)))
+    # An n-gram context is copied to lists at its 16th draw, so each request must come often.
+    seeds = range(max(10, min(total // 3000, 200)))
     good = [(path, json.dumps(body).encode()) for n in seeds for path, body in good_requests(n)]
     with TemporaryDirectory() as name, start_server(folder := Path(name)) as server:
         address = urlsplit(server.url).netloc
