@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from io import StringIO
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from nextword.errors import NextwordError, quote
 from nextword.loop.distribution import Floats, Ints
@@ -29,13 +28,14 @@ from nextword.models.table.validation import (
 from nextword.models.tokenizers import TOKENIZERS
 from nextword.models.vocabulary import UNKNOWN_ID, Vocabulary, growing_ids
 
-WIDTH = 16  # bytes; a longer field is handled as a Python string
-# MASKS[n] keeps the first n bytes of a field that is held as two 64-bit numbers.
-MASKS = (255 * np.tri(WIDTH + 1, WIDTH, -1, np.uint8)).view(np.uint64)
+WIDTH = 16  # bytes; a field that does not fit is handled as a Python string
+# PADDING[n] fills a field up after its first n bytes. The byte 255 never occurs in UTF-8.
+PADDING = ~(255 * np.tri(WIDTH + 1, WIDTH, -1, np.uint8)).view(np.uint64)
+SLOTS_PER_WORD = 32  # so that few words share one
 MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)  # any large odd numbers
 HEADING = re.compile(r"^(\\.*\n)", re.MULTILINE)
 # Nearly every number is like -2.7416411. For each of its bytes: the least, the range and a value.
-USUAL_LEAST = np.frombuffer(b"-0.0000000000000", np.uint64) & MASKS
+USUAL_LEAST = np.frombuffer(b"-0.0000000000000", np.uint64) | PADDING
 USUAL_RANGE = np.array([0, 9, 0] + [9] * 13, np.uint8)
 USUAL_VALUES = np.array([0, 1e13, 0, *10.0 ** np.arange(12, -1, -1)])
 COUNT = re.compile(r"\s*+ngram\s++(\d{1,9})\s*+=\s*+(\d{1,12})\s*+")
@@ -50,17 +50,19 @@ class Lines:
         self._heading: str | None = None
 
     def section(self) -> Iterator[str]:
-        """The lines up to the next heading, in blocks."""
+        """The lines up to the next heading, in blocks. The caller adds them to `number`."""
         for part in self._parts:
             if part.startswith("\\"):
                 self._heading = part.rstrip()
                 return
-            self.number += part.count("\n")
             yield part
 
     def each(self) -> Iterator[str]:
         """The lines up to the next heading, one by one."""
-        return (line for block in self.section() for line in block.split("\n"))
+        for block in self.section():
+            for line in block.split("\n")[:-1]:
+                self.number += 1
+                yield line
 
     def heading(self) -> str | None:
         """The heading that ended the section, or None at the end of the file."""
@@ -68,8 +70,8 @@ class Lines:
         self.number += heading is not None
         return heading
 
-    def error(self, problem: str, lines_back: int = 0) -> NextwordError:
-        return NextwordError(f"Line {self.number - lines_back}: {problem}.", code="bad_arpa")
+    def error(self, problem: str) -> NextwordError:
+        return NextwordError(f"Line {self.number}: {problem}.", code="bad_arpa")
 
 
 def _cut_at_headings(block: str) -> list[str]:
@@ -78,18 +80,24 @@ def _cut_at_headings(block: str) -> list[str]:
 
 
 class Fields:
-    """A block of lines, split at ASCII white space. Methods take the indexes of fields."""
+    """Whole lines, split at ASCII white space. Methods take the indexes of fields."""
 
     def __init__(self, block: str) -> None:
         self._bytes = b"\n%b%b" % (block.encode(), b" " * WIDTH)
-        data = np.frombuffer(self._bytes, np.uint8)
+        data = np.frombuffer(self._bytes, np.uint8)[: 1 - WIDTH]
+        self._windows = np.ndarray(len(data), f"V{WIDTH}", self._bytes, strides=(1,))
         is_space = (data == ord(" ")) | (data - ord("\t") <= ord("\r") - ord("\t"))
-        edges = np.flatnonzero(is_space[1:] != is_space[:-1]) + 1
-        self._starts, self._lengths = edges[::2].copy(), edges[1::2] - edges[::2]
-        self._windows = sliding_window_view(data, WIDTH).view(f"V{WIDTH}")[:, 0]
+        spaces = np.flatnonzero(is_space)
+        # A field lies between two spaces, unless they are side by side.
+        starts = spaces[:-1] + 1
+        lengths = spaces[1:] - starts
+        is_field = lengths > 0
+        self._starts, self._lengths = starts[is_field], lengths[is_field]
 
-        firsts = self._starts.searchsorted(np.flatnonzero(data == ord("\n")))
+        line_ends = np.flatnonzero(data.take(spaces) == ord("\n"))
+        firsts = line_ends - np.flatnonzero(~is_field).searchsorted(line_ends)
         counts = np.diff(firsts)
+        self.lines = len(counts)
         # For each line that is not blank: its first field, and how many it has.
         self.firsts, self.counts = firsts[:-1][counts > 0], counts[counts > 0]
 
@@ -98,44 +106,46 @@ class Fields:
         return [self._bytes[start : start + length].decode() for start, length in spans]
 
     def packed(self, which: Ints) -> tuple[np.ndarray, Ints]:
-        """Each field's first bytes, padded with zeros, as two numbers; and its whole length."""
-        lengths = self._lengths[which]
-        halves = self._windows[self._starts[which]].view(np.uint64).reshape(-1, 2)
-        return halves & MASKS.take(lengths, axis=0, mode="clip"), lengths
+        """Each field's first bytes and its padding, as two numbers; and its whole length."""
+        lengths = self._lengths.take(which)
+        halves = self._windows[self._starts.take(which)].view(np.uint64).reshape(-1, 2)
+        halves |= PADDING.take(lengths, axis=0, mode="clip")
+        return halves, lengths
 
     def numbers(self, which: Ints) -> Floats:
         halves, lengths = self.packed(which)
-        if lengths.max(initial=0) > WIDTH:
-            return np.array(self.texts(which), np.float64)
-        digits = (halves ^ USUAL_LEAST.take(lengths, axis=0)).view(np.uint8)
+        digits = (halves ^ USUAL_LEAST.take(lengths, axis=0, mode="clip")).view(np.uint8)
         numbers: Floats = digits.astype(np.float64) @ USUAL_VALUES / -1e13
-        is_odd = (digits > USUAL_RANGE).view(np.uint64)
-        others = np.flatnonzero((is_odd[:, 0] | is_odd[:, 1] != 0) | (lengths == 1))
-        numbers[others] = halves[others].view(f"S{WIDTH}")[:, 0].astype(np.float64)
+        is_odd = _either((digits > USUAL_RANGE).view(np.uint64))
+        others = np.flatnonzero(is_odd | (lengths == 1) | (lengths > WIDTH))
+        numbers[others] = np.array(self.texts(which[others]), np.float64)
         return numbers
+
+
+def _either(halves: np.ndarray) -> np.ndarray:
+    """`halves.any(axis=1)`, which NumPy does slowly for such short rows."""
+    return (halves[:, 0] | halves[:, 1]) != 0  # type: ignore[no-any-return]
 
 
 class WordIds:
     """Looks up many words at once, in a hash table of NumPy arrays.
 
-    A word that is longer than WIDTH, or whose slot another word has, is looked up in the dict.
+    A word with no padding, or whose slot another word has, is looked up in the dict.
     """
 
     def __init__(self, ids: dict[str, int]) -> None:
         self._ids = ids
-        self._shift = np.uint64(64 - (8 * len(ids)).bit_length())
+        bits = (SLOTS_PER_WORD * len(ids)).bit_length()
+        self._shift, self._table = np.uint64(64 - bits), np.zeros(2**bits, np.int32)
         self._halves, lengths = Fields(" ".join(ids)).packed(np.arange(len(ids)))
-        self._lengths = np.where(lengths <= WIDTH, lengths, 0)
-        self._table = np.zeros(2 ** (64 - int(self._shift)), np.int32)
-        places, earliest = np.unique(self._places(self._halves), return_index=True)
-        self._table[places] = earliest
+        short = np.flatnonzero(lengths < WIDTH)
+        places, earliest = np.unique(self._places(self._halves[short]), return_index=True)
+        self._table[places] = short[earliest]
 
     def find(self, fields: Fields, which: Ints) -> np.ndarray:
-        halves, lengths = fields.packed(which)
-        ids: np.ndarray = self._table[self._places(halves)]
-        changed = halves ^ self._halves.take(ids, axis=0)
-        is_other = (changed[:, 0] | changed[:, 1]) != 0
-        missed = np.flatnonzero(is_other | (self._lengths[ids] != lengths))
+        halves, _ = fields.packed(which)
+        ids: np.ndarray = self._table.take(self._places(halves))
+        missed = np.flatnonzero(_either(halves ^ self._halves.take(ids, axis=0)))
         ids[missed] = list(map(self._ids.__getitem__, fields.texts(which[missed])))
         return ids
 
@@ -223,12 +233,14 @@ def _read_counts(lines: Lines) -> list[int]:
 
 
 def _read_section(lines: Lines, blocks: Iterable[str], order: int, words: WordIds) -> Listing:
-    parts = [_parse_block("", order, words)]
+    parts = [_parse_block(Fields(""), order, words)]
     for block in blocks:
+        fields = Fields(block)
         try:
-            parts.append(_parse_block(block, order, words))
+            parts.append(_parse_block(fields, order, words))
         except ValueError:
             raise _first_error(lines, block.split("\n")[:-1], order, words) from None
+        lines.number += fields.lines
     return Listing(*(np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)))
 
 
@@ -237,13 +249,14 @@ def _first_error(lines: Lines, block: list[str], order: int, words: WordIds) -> 
 
     def problem_in(some: list[str]) -> str:
         try:
-            _parse_block("\n".join(some) + "\n", order, words)
+            _parse_block(Fields("\n".join(some) + "\n"), order, words)
         except ValueError as error:
             return str(error)
         return ""
 
     at = bisect_left(range(len(block)), True, key=lambda last: problem_in(block[: last + 1]) != "")
-    return lines.error(problem_in([block[at]]), lines_back=len(block) - at - 1)
+    lines.number += at + 1
+    return lines.error(problem_in([block[at]]))
 
 
 def _rename_unknown(vocabulary: Vocabulary, listings: list[Listing]) -> Vocabulary:
@@ -255,8 +268,7 @@ def _rename_unknown(vocabulary: Vocabulary, listings: list[Listing]) -> Vocabula
     return Vocabulary(word for word in vocabulary.tokens if word != "<UNK>")
 
 
-def _parse_block(block: str, order: int, words: WordIds) -> Listing:
-    fields = Fields(block)
+def _parse_block(fields: Fields, order: int, words: WordIds) -> Listing:
     firsts, has_backoff = fields.firsts, fields.counts == order + 2
     if not (has_backoff | (fields.counts == order + 1)).all():
         raise ValueError(f"expected a log-probability, {order} word(s) and perhaps a backoff")

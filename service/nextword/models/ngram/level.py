@@ -34,14 +34,17 @@ class Level(NamedTuple):
         if len(self.keys) == 0:
             return np.full(len(keys), ABSENT)
         if len(keys) < SORTING_PAYS_FROM:
-            places = self.keys.searchsorted(keys)
+            places = self._search(keys)
         else:
             # Searching in order walks memory once instead of jumping about in it.
-            order = _sorting_order(keys)
+            in_order, order = _sort(keys)
             places = np.empty_like(order)
-            places[order] = self.keys.searchsorted(keys[order])
-        places[self.keys.take(places, mode="clip") != keys] = ABSENT
+            places[order] = self._search(in_order)
         return places
+
+    def _search(self, keys: Ints) -> Ints:
+        places = self.keys.searchsorted(keys)
+        return np.where(self.keys.take(places, mode="clip") == keys, places, ABSENT)
 
 
 def pack(prefix: NDArray[np.integer], suffix: NDArray[np.integer]) -> Ints:
@@ -76,8 +79,7 @@ def starts_of(keys: Ints, contexts: int) -> Ints:
 
 def number_keys(keys: Ints) -> tuple[Ints, NDArray[np.int32], Ints]:
     """The distinct keys in order, each given key's place among them, and how often each occurs."""
-    order = _sorting_order(keys)
-    keys = keys[order]
+    keys, order = _sort(keys)
     firsts = np.flatnonzero(
         np.concatenate((np.ones(min(len(keys), 1), bool), keys[1:] != keys[:-1]))
     )
@@ -87,21 +89,29 @@ def number_keys(keys: Ints) -> tuple[Ints, NDArray[np.int32], Ints]:
     return keys[firsts], places, counts
 
 
-def _sorting_order(keys: Ints) -> Ints:
-    """`keys.argsort()`, but several times as fast where a key and its position fit in 63 bits."""
-    spare = len(keys).bit_length()
+def _sort(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys in order, and where each one was.
+
+    `sort` is several times as fast as `argsort`, so each key carries its position in its low bits.
+    """
+    position_bits = len(keys).bit_length()
     all_bits = int(np.bitwise_or.reduce(keys))
-    width = (all_bits & SUFFIX_MASK).bit_length()
-    if (all_bits >> SHIFT).bit_length() + width + spare > 63:
-        return keys.argsort()
-    tagged = prefixes(keys)  # close the gap between prefix and suffix, in place
-    tagged *= 2**width - 2**SHIFT
+    suffix_bits = (all_bits & SUFFIX_MASK).bit_length()
+    if (all_bits >> SHIFT).bit_length() + suffix_bits + position_bits > 63:
+        order = keys.argsort()
+        return keys[order], order
+    gap = 2**SHIFT - 2**suffix_bits  # between prefix and suffix; closing it makes the room
+    tagged = prefixes(keys)
+    tagged *= -gap
     tagged += keys
-    tagged <<= spare
+    tagged <<= position_bits
     tagged |= np.arange(len(keys), dtype=np.min_scalar_type(len(keys)))
     tagged.sort()
-    tagged &= (1 << spare) - 1
-    return tagged
+    in_order = tagged >> (position_bits + suffix_bits)
+    in_order *= gap
+    in_order += tagged >> position_bits
+    tagged &= 2**position_bits - 1
+    return in_order, tagged
 
 
 class Listing(NamedTuple):
