@@ -82,11 +82,13 @@ def _speed(corpus, held_out, python, folder):
         "score": seconds_for(lambda: model.score_ids(ids), 2),
         "sample": seconds_for(sample, 2),
     }
+    ours["score64"] = ours["score"]
     theirs = _in_pytorch(python, corpus, network, ids, folder) if python else {}
     kind = corpus.tokenizer.kind
     for job, label, show in [
         ("pass", f"A pass over {len(corpus.ids):,} {kind}", lambda took: f"{took:.2f} s"),
         ("score", f"Scoring {kind}, one core", lambda took: f"{len(ids) / took:,.0f}/s"),
+        ("score64", "The same, both in float64", lambda took: f"{len(ids) / took:,.0f}/s"),
         ("sample", f"Sampling {kind}, one core", lambda took: f"{SAMPLED / took:,.0f}/s"),
     ]:
         if theirs:

@@ -61,4 +61,6 @@ network.eval()
 torch.set_num_threads(1)  # a worker of our server has one core
 with torch.inference_mode():
     figures |= {"score": best_of_two(score), "sample": best_of_two(sample)}
+    network.double()  # as nextword scores
+    figures["score64"] = best_of_two(score)
 print(json.dumps(figures))

@@ -135,6 +135,13 @@ def test_scoring_gives_what_generating_gave(animals, seed, prompt):
     np.testing.assert_allclose(scored, run.logprobs, atol=1e-12)
 
 
+def test_a_long_text_with_repeated_contexts_scores_as_it_does_token_by_token(animals, monkeypatch):
+    monkeypatch.setattr("nextword.models.neural.network.NUMBERS_AT_ONCE", 1)
+    monkeypatch.setattr("nextword.models.neural.model.SCORING_BLOCK", 700)
+    run = run_loop(animals, seed=0, ignore_eos=True, max_tokens=2000)
+    np.testing.assert_allclose(logprobs_of(animals, run.tokens), run.logprobs, 0, atol=1e-12)
+
+
 def test_markers_are_never_drawn_and_keep_their_share():
     model = load_model(FIXTURE)
     dist = distribution_after(model, "red")

@@ -22,10 +22,10 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def encode(self, *parts: Sequence[str]) -> NDArray[np.int64]:
-        """The ids of these tokens in one array, with `<unk>`'s for words outside the vocabulary."""
-        ids = map(self.ids.get, chain.from_iterable(parts), repeat(UNKNOWN_ID))
-        return np.fromiter(ids, np.int64, sum(map(len, parts)))
+    def encode(self, tokens: Sequence[str]) -> NDArray[np.int64]:
+        """The ids of these tokens, with `<unk>`'s for words outside the vocabulary."""
+        ids = map(self.ids.get, tokens, repeat(UNKNOWN_ID))
+        return np.fromiter(ids, np.int64, len(tokens))
 
     def encode_any_case(self, tokens: Sequence[str]) -> NDArray[np.int64]:
         """As `encode`, but a word that is known only in another letter case gets that one's id."""

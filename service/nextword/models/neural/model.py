@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from nextword.background import check_cancelled
 from nextword.loop.distribution import Floats, Ints, Logits
 from nextword.loop.model import Facts
 from nextword.loop.tokenizer import Encoding
@@ -19,7 +18,7 @@ MAX_ORDER = 33
 MAX_DIM = 1024
 MAX_HIDDEN = 4096
 MAX_QUICK_PARAMETERS = 2_000_000  # a larger network takes a millisecond or more for a token
-SCORING_BLOCK = 4096
+SCORING_BLOCK = 2**17  # tokens that are sorted together
 NEVER_DRAWN = slice(UNKNOWN_ID, START_ID + 1)
 
 
@@ -40,7 +39,6 @@ class NeuralModel(WindowModel):
     def score_ids(self, ids: Ints) -> Floats:
         examples, logprobs = examples_of(ids, self.order - 1), np.empty(len(ids))
         for start in range(0, len(ids), SCORING_BLOCK):
-            check_cancelled()
             block = slice(start, start + SCORING_BLOCK)
             logprobs[block] = self.network.logprobs(examples[block])
         logprobs[ids == START_ID] = 0.0

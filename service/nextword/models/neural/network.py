@@ -7,18 +7,20 @@ are used alike get similar vectors, so what is learned after "cat" holds after "
 In the shapes below, n is the number of contexts and V the size of the vocabulary.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from nextword.background import check_cancelled
 from nextword.models.vocabulary import END_ID, START_ID
 
 Array = NDArray[np.floating]
 Ids = NDArray[np.integer]
 
-NUMBERS_AT_ONCE = 2**19
+NUMBERS_AT_ONCE = 2**20
 
 
 class Network(NamedTuple):
@@ -60,25 +62,31 @@ class Network(NamedTuple):
 
     def logprobs(self, examples: Ids) -> NDArray[np.float64]:
         """The log-probability of each example's last token, after the ones before it."""
-        contexts, targets = examples[:, :-1], examples[:, -1]
-        logprobs = np.empty(len(examples))
+        # A text repeats its contexts. Sorting puts equal ones together, to share a forward pass.
+        order = np.lexsort(examples.T[:-1])
+        contexts, targets = examples[order, :-1], examples[order, -1]
+        is_new = np.count_nonzero(np.diff(contexts, axis=0, prepend=-1), axis=1) > 0
         # All the logits of a book would take gigabytes, so it is scored a block at a time.
         size = max(16, NUMBERS_AT_ONCE // max(len(self.embeddings), *self.hidden_weights.shape))
-        for start in range(0, len(examples), size):
-            block = slice(start, start + size)
-            logprobs[block], _ = exponentiate(self.forward(contexts[block]), targets[block])
+        logprobs = np.empty(len(examples))
+        for start, end in pairwise([*np.flatnonzero(is_new)[::size], len(examples)]):
+            check_cancelled()
+            block = slice(start, end)
+            logits = self.forward(contexts[block][is_new[block]])
+            rows = is_new[block].cumsum() - 1
+            logprobs[order[block]], _ = exponentiate(logits, rows, targets[block])
         return logprobs
 
 
-def exponentiate(logits: Array, targets: Ids) -> tuple[Array, Array]:
+def exponentiate(logits: Array, rows: Ids, targets: Ids) -> tuple[Array, Array]:
     """Softmax in place, short of its last division: each target's log-probability, and the sums.
 
     The logits 2, 1, 1 become e², e, e. Over their sum, those are 0.58, 0.21, 0.21.
     """
     logits -= logits.max(axis=1, keepdims=True)  # this changes no result, and exp cannot overflow
-    chosen = logits[np.arange(len(logits)), targets]
+    chosen = logits[rows, targets]
     totals = np.exp(logits, out=logits).sum(axis=1)
-    return chosen - np.log(totals), totals
+    return chosen - np.log(totals)[rows], totals
 
 
 def examples_of(ids: Ids, context_size: int) -> Ids:

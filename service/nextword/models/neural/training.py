@@ -135,7 +135,7 @@ def gradients(
     network: Network, dropout: float, examples: Ids, rng: np.random.Generator
 ) -> tuple[float, Network]:
     """The examples' total loss, and its gradient for each array. This is backpropagation."""
-    contexts, targets = examples[:, :-1], examples[:, -1]
+    contexts, targets, rows = examples[:, :-1], examples[:, -1], np.arange(len(examples))
 
     inputs = network.embed(contexts)
     # Dropout zeroes a few numbers at random, so that the network cannot lean on any one of them.
@@ -143,12 +143,12 @@ def gradients(
     inputs *= kept
     hidden = network.hidden(inputs)
     probabilities = network.logits(hidden)
-    logprobs, totals = exponentiate(probabilities, targets)
+    logprobs, totals = exponentiate(probabilities, rows, targets)
     probabilities *= 1 / totals[:, None]
 
     # Now the same steps backwards, by the chain rule. d_x is how the loss changes with x.
     d_logits = probabilities  # what the network predicted...
-    d_logits[np.arange(len(targets)), targets] -= 1  # ...less what happened
+    d_logits[rows, targets] -= 1  # ...less what happened
     d_sums = (d_logits @ network.output_weights) * (1 - hidden * hidden)  # the slope of tanh
     d_inputs = (d_sums @ network.hidden_weights.T) * kept
     # A token's vector collects the gradient from every place where it was looked up.
