@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from itertools import repeat
 from pathlib import Path
 
 import click
@@ -85,12 +86,14 @@ def print_json(payload: object) -> None:
 
 def printable(text: str) -> str:
     """A model's words as text: a control character must not reach the terminal as a command."""
-    return CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def print_table(rows: list[tuple[str, ...]], align: str) -> None:
     """Columns, each aligned by its `<` or `>` in `align`."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = (zip(row, align, widths, strict=True) for row in cells)
-    click.echo("\n".join("  ".join(f"{c:{a}{w}}" for c, a, w in line).rstrip() for line in lines))
+    columns = []
+    for at, side in enumerate(align):
+        cells = [printable(row[at]) for row in rows]
+        pad = str.ljust if side == "<" else str.rjust
+        columns.append(map(pad, cells, repeat(max(map(len, cells)))))
+    click.echo("\n".join(["  ".join(line).rstrip() for line in zip(*columns, strict=True)]))

@@ -9,7 +9,7 @@ import re
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, pairwise
 from typing import Annotated, NotRequired, TypedDict
 
@@ -46,33 +46,37 @@ def _group(
     model: Model, text: Encoding, sent: str, logprobs: Floats
 ) -> tuple[list[Word], list[int]]:
     """A text's words, and where their tokens are cut: word n has those from cut n to cut n + 1."""
-    pieces, found = model.tokenizer.pieces(text), list(WORD.finditer(sent))
+    pieces, ends = model.tokenizer.pieces(text), _word_ends(sent)
     starts = accumulate(map(len, pieces), initial=0)
     # A token is in the word that has its last character, white space aside.
     places = [at + (len(piece.rstrip()) or 1) for at, piece in zip(starts, pieces, strict=False)]
-    ends = _word_ends(model.tokenizer, "".join(pieces), found)
-    cuts = [0, *(bisect_right(places, end) for end in ends)]
+    read = "".join(pieces)
+    ends_as_read = ends if read == sent else _ends_as_read(model.tokenizer, read, sent.split())
+    cuts = [0, *map(partial(bisect_right, places), ends_as_read)]
     listed, is_unknown = logprobs.tolist(), (text.ids == model.tokenizer.unk_id).tolist()
     words: list[Word] = [
         {
-            "word": word[0],
-            "start": word.start(),
-            "end": word.end(),
+            "word": word,
+            "start": end - len(word),
+            "end": end,
             "logprob": sum(listed[first:last], 0.0),
-            "unknown": any(is_unknown[first:last]),
+            "unknown": True in is_unknown[first:last],
         }
-        for word, (first, last) in zip(found, pairwise(cuts), strict=True)
+        for word, end, (first, last) in zip(sent.split(), ends, pairwise(cuts), strict=True)
     ]
     return words, cuts
 
 
-def _word_ends(tokenizer: Tokenizer, read: str, words: list[re.Match[str]]) -> list[int]:
+def _word_ends(text: str) -> list[int]:
+    return list(map(re.Match.end, WORD.finditer(text)))
+
+
+def _ends_as_read(tokenizer: Tokenizer, read: str, words: list[str]) -> list[int]:
     """Where each word ends in the text as it was read, with any space added or accent joined."""
-    ends = [word.end() for word in WORD.finditer(read)]
-    if len(ends) == len(words):
+    if len(ends := _word_ends(read)) == len(words):
         return ends
     # The tokenizer has dropped a whole word, or a gap. Count what is left of each word.
-    alone = ("".join(tokenizer.pieces(tokenizer.encode(word[0], sys.maxsize))) for word in words)
+    alone = ("".join(tokenizer.pieces(tokenizer.encode(word, sys.maxsize))) for word in words)
     ends = [0, *(at for at, character in enumerate(read, 1) if not character.isspace())]
     counts = accumulate(len("".join(word.split())) for word in alone)
     return [ends[min(count, len(ends) - 1)] for count in counts]
