@@ -34,7 +34,7 @@ from nextword.models.transformer.threads import ARGUMENTS, Board, compiled
 Array = NDArray[np.float32]
 
 PANEL = 16
-TILE_ROWS = 6  # up to this many rows share each read of a panel; their sums fill AVX2's registers
+TILE_ROWS = 6  # up to this many rows share each read of a panel
 TASK_ROWS, TASK_INPUTS = 96, 2048  # about how much of a product a thread takes at a time
 WORTH_SHARING = 200_000  # multiplications
 PREFETCH_BYTES = 1024  # weights are asked for this far ahead of their use
@@ -43,6 +43,7 @@ DTYPES = [np.dtype(np.float32), np.dtype(ml_dtypes.bfloat16)]
 _processor, _, _features = cpu_target.target_context.codegen().magic_tuple()
 if "x86" not in _processor or "+f16c" in _features:  # an old x86 cannot widen float16
     DTYPES.append(np.dtype(np.float16))
+MAX_SUMS = 24 if "+avx512f" in _features else 6  # the vectors of sums that fit in the registers
 
 
 class Matrix:
@@ -123,7 +124,7 @@ def _emit_tile(code: Any, dtype: np.dtype[Any], rows: int, arguments: list[Any])
 
     evens_and_odds = [at // 2 + at % 2 * PANEL // 2 for at in range(PANEL)]
     order = evens_and_odds if dtype == ml_dtypes.bfloat16 else range(PANEL)
-    width = {1: 4, 2: 2, 3: 2}.get(rows, 1)  # fewer rows leave registers for more panels at once
+    width = max(each for each in (1, 2, 4) if each * rows <= MAX_SUMS)  # panels at once
     x_stride, last = code.mul(inputs, I64(4)), code.sub(count, I64(1))
     with cgutils.for_range_slice(code, I64(0), count, I64(width)) as (first, _):
         panels = [call("llvm.smin.i64", I64, code.add(first, I64(p)), last) for p in range(width)]
