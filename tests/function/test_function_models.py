@@ -10,7 +10,7 @@ import openai
 import pytest
 import requests
 
-from tests.helpers import HELLO, SEED_0, TOY, Server, eventually, nextword
+from tests.helpers import HELLO, SEED_0, TOY, Server, eventually, nextword, parse_events
 
 WRAPS_TOY = f"""
 table = {TOY!r}
@@ -175,6 +175,16 @@ def test_a_function_that_never_returns_stalls_nobody_and_ends_with_its_caller(se
     assert served.ok("/generate", model="faulty")["tokens"] == ["</s>"]
     process = (served.workers or [served.master])[0]
     eventually(lambda: process.cpu_percent(0.2) < 20)
+
+
+def test_a_stream_has_every_token_that_came_before_an_exception(start_server, tmp_path):
+    source = 'vocabulary = ["a", "</s>"]\npredict = lambda context: ([{"a": 1}] * 6)[len(context)]'
+    (tmp_path / "five.py").write_text(source)
+    server = start_server("--model", tmp_path / "five.py")
+    reply = server.post("/generate", {"model": "five", "stream": True})
+    *tokens, last = parse_events(reply.content)
+    assert [each["token"] for each in tokens] == ["a"] * 5
+    assert "raised IndexError" in last["error"]["message"]
 
 
 def test_only_a_file_that_is_named_is_run(served, folder):

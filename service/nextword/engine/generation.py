@@ -83,7 +83,11 @@ class Generation:
     def step(self, count: int) -> Iterator[Delta]:
         """Advance each unfinished choice by up to `count` tokens."""
         if self.request.model.runs_in_thread:
-            yield from in_own_thread(lambda: self._step_batch(count))
+            deltas: list[Delta] = []
+            try:
+                in_own_thread(lambda: self._step_batch(count, deltas))
+            finally:
+                yield from deltas.copy()  # the tokens that came before an error are sent too
             return
         task, choices = current_task.get(), self._unfinished
         for choice in choices:
@@ -149,15 +153,15 @@ class Generation:
         self._batch_size = min(request.choices, limits.running, fitting)
         self.needs = model_needs(request.model, limits, self._batch_size * each_run)
 
-    def _step_batch(self, count: int) -> list[Delta]:
+    def _step_batch(self, count: int, deltas: list[Delta]) -> None:
         """A token may take long, so go one at a time, and stop when the time slice is over."""
-        deltas, deadline = list[Delta](), time.monotonic() + TIME_SLICE_SECONDS
+        deadline = time.monotonic() + TIME_SLICE_SECONDS
         for _ in range(count):
-            deltas += [choice.advance(1) for choice in self._unfinished[: self._batch_size]]
+            for choice in self._unfinished[: self._batch_size]:
+                deltas.append(choice.advance(1))
             self._unfinished = [each for each in self._unfinished if each.finish_reason is None]
             if not self._unfinished or time.monotonic() > deadline:
                 break
-        return deltas
 
     def _echo_prompts(self) -> None:
         request, model = self.request, self.request.model
