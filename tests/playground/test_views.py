@@ -91,6 +91,14 @@ def test_two_models_are_compared_in_bits_per_byte(visitor, server):
     assert "toy finds the text impossible" in visitor.text("#comparing")
 
 
+def test_a_comparison_says_when_the_loser_had_more_to_spell(visitor):
+    visitor.open(view="score", text="I think that is a good idea", model="assistant")
+    visitor.choose("animals", "#versus")
+    assert "Spelling may decide this: animals pays" in visitor.text("#comparing")
+    visitor.enter("Text to score", "the")
+    assert "Spelling" not in visitor.text("#comparing")
+
+
 def test_lengths_sets_samples_beside_exact_figures(visitor):
     visitor.open(view="lengths")
     figures = length_figures(visitor)

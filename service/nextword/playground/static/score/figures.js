@@ -41,7 +41,11 @@ export function figures({ probability, logprob, perplexity, bits_per_token, bits
 
 export function compare(...sides) {
   const [better, worse] = sides
-    .map(({ model, score }) => ({ label: model.label, bits: score.bits_per_byte ?? Infinity }))
+    .map(({ model, score }) => ({
+      label: model.label,
+      bits: score.bits_per_byte ?? Infinity,
+      unknown: score.unknown_count,
+    }))
     .sort((a, b) => a.bits - b.bits);
   const strong = (text) => html("b", {}, text);
   if (better.bits === Infinity) return "Neither model has a figure for this text.";
@@ -54,6 +58,9 @@ export function compare(...sides) {
     worse.bits === Infinity
       ? `, and ${worse.label} finds the text impossible.`
       : [`, where ${worse.label} needs `, strong(decimal(worse.bits, 2)), "."],
+    worse.bits < Infinity &&
+      worse.unknown > better.unknown &&
+      ` Spelling may decide this: ${worse.label} pays a flat 8 bits for each byte of an unknown word.`,
     " Perplexities compare only between models with the same vocabulary.",
   ];
 }
