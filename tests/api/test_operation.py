@@ -68,6 +68,14 @@ def test_the_log_has_ids_but_no_prompts(start_server):
     assert "secret" not in server.log
 
 
+def test_the_playgrounds_polling_stays_out_of_the_log(start_server):
+    server = start_server()
+    poll, listing = (server.get(path) for path in ("/models?poll", "/models"))
+    assert poll.json() == listing.json()
+    eventually(lambda: listing.headers["X-Request-Id"] in server.log)
+    assert poll.headers["X-Request-Id"] not in server.log
+
+
 def test_metrics_add_up_across_workers_and_take_no_label_from_callers(start_server):
     server = start_server("--workers=3")
     with ThreadPoolExecutor(8) as pool:

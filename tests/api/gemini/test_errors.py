@@ -234,8 +234,9 @@ def test_a_key_in_the_query_works_and_is_never_logged_or_kept(start_server):
         server.post(path() + "?key=sesame", {"contents": 1}),
         server.post(path() + "?key=sesame-but-wrong", ASK),
     ]
-    assert [each.status_code for each in replies] == [200, 405, 400, 401]
-    assert replies[-1].json()["error"]["status"] == "UNAUTHENTICATED"
+    assert [each.status_code for each in replies] == [200, 405, 400, 400]
+    assert replies[-1].json()["error"]["status"] == "INVALID_ARGUMENT"
+    assert replies[-1].json()["error"]["details"][0]["reason"] == "API_KEY_INVALID"
     eventually(lambda: all(each.headers["X-Request-Id"] in server.log for each in replies))
     assert server.requests[1].query == {"alt": "sse"}
     metrics = server.get("/metrics", headers={"Authorization": "Bearer sesame"}).text

@@ -8,6 +8,7 @@ from typing import Annotated, TypedDict
 from flask import Response, request
 
 from nextword.api.http.context import RequestContext
+from nextword.api.http.middleware import WrongKeyError
 from nextword.api.http.replies import json_reply
 from nextword.api.http.routing import Provider
 from nextword.api.http.validation import expect
@@ -45,6 +46,8 @@ def unknown_name(name: str, path: str, problem: str = "Cannot find field.") -> N
 
 
 def error_body(error: NextwordError) -> Json:
+    if isinstance(error, WrongKeyError):
+        error.status = 400  # where every other provider gives a 401
     usual = "INVALID_ARGUMENT" if error.status < 500 else "INTERNAL"
     status = error.type or STATUSES.get(error.status, usual)
     body: Json = {"code": error.status, "message": error.message, "status": status}
@@ -56,6 +59,9 @@ def error_body(error: NextwordError) -> Json:
     elif isinstance(error, ModelNotFoundError):
         body["message"] = _not_found(error.name)
         body["details"] = _details("LocalizedMessage", locale="en-US", message=error.message)
+    elif isinstance(error, WrongKeyError):
+        body["message"] = "API key not valid. Please pass a valid API key."
+        body["details"] = _details("ErrorInfo", reason="API_KEY_INVALID", domain="googleapis.com")
     elif error.status == 429 and "Retry-After" in error.headers:
         body["details"] = _details("RetryInfo", retryDelay=f"{error.headers['Retry-After']}s")
     return {"error": body}

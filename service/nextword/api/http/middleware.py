@@ -24,6 +24,8 @@ from nextword.errors import NextwordError
 
 # These hold nothing private, and a browser cannot add a key when it loads a page.
 OPEN_PATHS = re.compile(r"/|(/models/[^/]+)?/health|/openapi\.yaml|/docs(/.*)?|/playground/.*")
+# The playground asks this every second or two. Logging it would bury what a user's function prints.
+POLL = ("/models", "poll", "200")
 STANDARD_ERROR = 2
 SAFE_TO_LOG = re.compile(r"[\w./:-]{1,128}", re.ASCII)
 DELAY_SECONDS = 0.05
@@ -43,6 +45,8 @@ class AccessLog:
 
     def add(self, environ: WSGIEnvironment, status: str, began: float, request_id: str) -> None:
         path = environ["SCRIPT_NAME"] + environ["PATH_INFO"]
+        if (environ["PATH_INFO"], environ.get("QUERY_STRING"), status) == POLL:
+            return
         if not SAFE_TO_LOG.fullmatch(path):
             path = quote_from_bytes(path[:128].encode("latin-1", "replace"))
         took = (time.monotonic() - began) * 1000
@@ -102,6 +106,10 @@ def with_request_ids(
     return wrapped
 
 
+class WrongKeyError(NextwordError):
+    """The request has no API key, or not the server's."""
+
+
 def has_key(api_key: str) -> bool:
     """Whether the request being answered brings this key, in any place where its API has one."""
     provider = current_provider()
@@ -120,7 +128,7 @@ def check_key(api_key: str) -> None:
         return
     header = current_provider().key_header
     sent_as = f"{header}: KEY" if header else "Authorization: Bearer KEY"
-    raise NextwordError(
+    raise WrongKeyError(
         f'This server needs its API key. Send the header "{sent_as}".',
         code="invalid_api_key",
         status=401,

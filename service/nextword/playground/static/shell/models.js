@@ -28,7 +28,7 @@ export function listModels() {
 }
 
 export const hasListChanged = () =>
-  get("/models").then(
+  get("/models?poll").then(
     ({ models }) => isNews(models),
     () => false,
   );
