@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -51,8 +50,8 @@ def fresh_seed() -> int:
 def draws(seed: int, count: int) -> Iterator[float]:
     """What `count` calls of `default_rng(seed).random()` give. Seed 0: 0.637, 0.270, ..."""
     rng = default_rng(seed % 2**64)
-    sizes = (min(count - start, DRAWS_AT_ONCE) for start in range(0, count, DRAWS_AT_ONCE))
-    return chain.from_iterable(rng.random(size).tolist() for size in sizes)
+    for start in range(0, count, DRAWS_AT_ONCE):
+        yield from rng.random(min(count - start, DRAWS_AT_ONCE)).tolist()
 
 
 class Sampler:
