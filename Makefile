@@ -13,10 +13,9 @@ run: $(VENV)/has-server ## Start the server; ARGS="--port 8001" passes options
 chat: $(VENV)/has-transformer ## Start it with a real chat model too, which is downloaded once
 	$(BIN)/nextword serve --model hf:HuggingFaceTB/SmolLM2-135M-Instruct $(ARGS)
 
-# It starts Python hundreds of times, and under PYTHONDONTWRITEBYTECODE each would compile the source.
+# It starts Python hundreds of times, so it keeps bytecode even where that is turned off.
 test: $(VENV)/has-test ## The main suite, through real servers
-	$(BIN)/python -m compileall -q service client
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/has-test $(VENV)/has-lint ## ruff, strict mypy, and the direction of imports
 	$(BIN)/ruff check .
