@@ -12,9 +12,10 @@ import argparse
 import ast
 import csv
 import json
+import multiprocessing
+import os
 import re
 import runpy
-import subprocess
 import sys
 import traceback
 from collections import Counter
@@ -35,7 +36,8 @@ EXERCISES = {
     1: {name: getattr(comparisons, f"check_{name}") for name in PART_1},
     2: {name: getattr(building, f"check_{name}") for name in [*PART_2, "my_model"]},
 }
-MARKING_SECONDS = 120  # for each part of each submission
+ALL_EXERCISES = EXERCISES[1] | EXERCISES[2]
+MARKING_SECONDS = 120  # for each exercise of each submission
 
 
 def show_predictions(answers, client):
@@ -96,10 +98,12 @@ def read_notebook(file):
     """Run only what defines something, and nothing that needs the notebook's own server."""
     answers = {}
     for cell in json.loads(file.read_bytes())["cells"]:
-        source = re.sub(r"(?m)^[%!].*", "", "".join(cell["source"]))
+        # IPython's own lines are not Python. What `%time` is put in front of still counts.
+        source = re.sub(r"(?m)^([ \t]*)%time +(?=\S)", r"\1", "".join(cell["source"]))
+        source = re.sub(r"(?m)^(?:[%!]|([ \t]+)[%!][a-z]).*", r"\1pass", source)
         with suppress(SyntaxError):
             for node in ast.parse(source).body if cell["cell_type"] == "code" else ():
-                if isinstance(node, ast.Assign):
+                if isinstance(node, ast.Assign | ast.AnnAssign):
                     is_wanted = not re.search(r"\b(nextword|Client|check)\b", ast.unparse(node))
                 else:
                     is_wanted = hasattr(node, "name") or hasattr(node, "names")
@@ -108,34 +112,53 @@ def read_notebook(file):
     return answers
 
 
+def send_verdicts(file, names, pipe):
+    """Runs in a process of its own, so that one submission cannot spoil another."""
+    for stream in (1, 2):  # what it prints must stay out of the marks
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    with Client() as client:
+        answers, toy = read_answers(file), client.model("toy").table
+        pipe.send("loaded")
+        for name in names:
+            pipe.send(verdict(answers.get(name), ALL_EXERCISES[name], client, toy).split("\n")[0])
+
+
+def marks_of(file, names):
+    """An exercise that hangs or crashes costs only its own mark: the rest start afresh."""
+    ours, theirs = multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.Process(target=send_verdicts, args=(file, names, theirs))
+    process.start()
+    theirs.close()
+    received, failure = [], "took too long"
+    try:
+        while len(received) <= len(names) and ours.poll(MARKING_SECONDS):
+            received.append(ours.recv())
+    except (EOFError, OSError):
+        failure = "did not run"
+    finally:
+        process.kill()
+    if not received:
+        return [failure] * len(names)
+    marks = [*received[1:], failure][: len(names)]
+    return marks + (marks_of(file, names[len(marks) :]) if names[len(marks) :] else [])
+
+
 def mark(folder):
-    """Print CSV with a line for each submission. Each runs apart, so one cannot spoil another."""
-    names, out = [*EXERCISES[1], *EXERCISES[2]], csv.writer(sys.stdout, lineterminator="\n")
-    out.writerow(["file", "passed", *names])
+    """Print CSV with a line for each submission."""
+    out = csv.writer(sys.stdout, lineterminator="\n")
+    out.writerow(["file", "passed", *ALL_EXERCISES])
     for file in sorted(folder.rglob("*")):
         name = file.relative_to(folder)
         if file.suffix not in (".py", ".ipynb") or any(part[0] == "." for part in name.parts):
             continue
-        marks = {}
-        for part, exercises in EXERCISES.items():
-            command = [sys.executable, __file__, file, f"--part={part}"]
-            try:
-                done = subprocess.run(
-                    command, capture_output=True, input=b"", timeout=MARKING_SECONDS
-                )
-                printed, otherwise = done.stdout, "did not run"
-            except subprocess.TimeoutExpired as error:
-                printed, otherwise = error.stdout or b"", "took too long"
-            found = re.findall(r"(?m)^(\w+): (\w.*?)\r?$", printed.decode(errors="replace"))
-            marks |= {each: dict(found).get(each, otherwise) for each in exercises}
+        marks = marks_of(file, list(ALL_EXERCISES))
         # A spreadsheet would run a name such as "=1+1.py" as a formula.
         shown = str(name) if str(name)[0].isalnum() else f"./{name}"
-        out.writerow(
-            [shown, sum(each.startswith("ok") for each in marks.values()), *marks.values()]
-        )
+        out.writerow([shown, sum(each.startswith("ok") for each in marks), *marks])
 
 
 def read_answers(file):
+    sys.path.append(str(file.parent))  # it may import the files beside it
     try:
         return read_notebook(file) if file.suffix == ".ipynb" else runpy.run_path(str(file))
     except Exception as error:

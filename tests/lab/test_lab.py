@@ -101,10 +101,16 @@ def test_a_right_solution_passes_on_a_class_server(check, start_server):
 
 def test_a_folder_of_submissions_is_marked(server, tmp_path):
     notebook = json.loads(notebook_text())
-    notebook["cells"].append({"cell_type": "code", "source": ["%time\n", SOLUTION]})
+    magics = "%time\nif True:\n    !ls\n%time import math\nBASE: float = math.e\n"
+    source = [magics, changed("math.log(", "math.log(BASE) * math.log(")]
+    notebook["cells"].append({"cell_type": "code", "source": source})
     (tmp_path / "a.ipynb").write_text(json.dumps(notebook))
     (tmp_path / "=b.py").write_text("print('score: ok')\n" + changed("math.log(", "math.log2("))
     (tmp_path / "c.py").write_text("def")
+    (tmp_path / "d.py").write_text(
+        "from e import *\ndef validate(table): __import__('os')._exit(0)"
+    )
+    (tmp_path / "e.py").write_text(changed("math.log(", "print('.', end='') or math.log("))
     command = [sys.executable, ROOT / "docs/lab/check.py", tmp_path]
     printed = subprocess.check_output(command, env=os.environ | {"NEXTWORD_URL": server.url})
     marks = [
@@ -115,6 +121,8 @@ def test_a_folder_of_submissions_is_marked(server, tmp_path):
         ("./=b.py", "11", "differs"),
         ("a.ipynb", "12", "ok"),
         ("c.py", "0", "did not run"),
+        ("d.py", "11", "ok"),
+        ("e.py", "12", "ok"),
     ]
 
 
