@@ -28,7 +28,7 @@ export function showAttention(tokens, weights) {
   fill(
     byId("attention-note"),
     ["Where ", chip(tokens.at(-1)), " looks."],
-    entries[0].isSink && " Idle heads rest on the first token.",
+    entries[0].isSink && " Idle heads rest on the first token, so its arc is not to scale.",
   );
   showText(entries);
   showArcs(placed);

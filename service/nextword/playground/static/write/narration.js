@@ -33,6 +33,8 @@ function looking(run, { step }) {
   }
   if (!seen.length) return "The model looks at none of the context.";
   if (seen.at(-1) === START) return ["Every text starts from the marker ", chip(START)];
+  if (seen[0] === START && seen.length < run.model.order - 1)
+    return `The model looks at up to ${run.model.order - 1} tokens. So far there are ${seen.length}.`;
   return `The model looks at ${theLast(seen)}, and nothing else.`;
 }
 
