@@ -78,6 +78,6 @@ def test_damaged_scenarios(tmp_path):
     for scenario in survivors(path, load_scenario):
         assert scenario.latency.itl_ms >= 0
         for rule in scenario.rules:
-            script = rule.answer(0).script(rule.match.groups("what is the weather in Oslo?") or {})
+            script = rule.answers[0].script(rule.match.groups("what is the weather in Oslo?") or {})
             for part, text in script.parts:
                 assert part.kind == "text" or isinstance(json.loads(text), dict)

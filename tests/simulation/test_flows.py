@@ -56,6 +56,19 @@ def test_a_turn_that_an_earlier_rule_answered_began_no_flow():
     assert [said(simulator, each) for each in asked] == ["Hello", "1", "2"]
 
 
+@pytest.mark.parametrize("limit", [{"times": 1}, {"rate": 0.5}])
+def test_the_reply_shows_whether_a_limited_rule_answered_an_earlier_turn(limit):
+    call = {"tool_call": {"name": "f"}}
+    simulator = simulator_of({"steps": [call, "first"], **limit}, {"steps": ["Hello", "second"]})
+    assert said(simulator, "u:Hi|c|t") == "first"
+    assert said(simulator, "u:Hi|a:Calling tools: f()|u") == "first"
+    assert said(simulator, "u:Hi|a:Hello|u") == "second"
+
+    simulator = simulator_of({"reply": "Busy", **limit}, {"steps": ["one", "two"]})
+    assert {said(simulator, "u:Hi|a:Busy|u") for _ in range(20)} == {"Busy", "one"}
+    assert "two" in {said(simulator, "u:Hi|a:one|u") for _ in range(20)}
+
+
 @pytest.mark.parametrize(
     ("match", "matching", "missing"),
     [

@@ -91,6 +91,18 @@ def test_the_scope_that_was_used_longest_ago_goes_first(many):
     assert kept == ["", "busy", "11"]
 
 
+def test_a_test_that_is_under_way_keeps_its_scope_or_is_told(many):
+    many.use("slow").set_scenario({"unmatched": "error"})
+    for number in range(scopes.MAX_SCOPES + 10):
+        many.use(f"done {number}").set_scenario({"unmatched": "error"})
+        assert many.use(f"done {number}").take_problems() == []
+    assert many.find("slow")
+    for number in range(scopes.MAX_SCOPES):
+        many.use(f"unfinished {number}").set_scenario({"unmatched": "error"})
+    assert many.use("slow").take_problems() == [scopes.FORGOTTEN]
+    assert many.use("slow").take_problems() == []
+
+
 def test_scopes_are_bounded_in_bytes_too(many):
     content = bytes(journal.MAX_BODY_BYTES)
     for number in range(100):

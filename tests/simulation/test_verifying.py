@@ -175,7 +175,7 @@ def test_functions_run_side_by_side_and_each_answer_finds_its_request(scripted):
         (lambda _: 1 / 0, ZeroDivisionError, "division"),
         (lambda _: None, TypeError, "returned None"),
         (lambda _: {"txet": "a"}, ValueError, "Did you mean 'text'"),
-        (lambda _: {"json": object()}, TypeError, "not JSON serializable"),
+        (lambda _: {"json": object()}, TypeError, "A rule cannot hold"),
         (lambda _: {"tool_call": {"name": "f"}}, ScriptNotFollowedError, "does not offer it"),
     ],
 )
@@ -258,3 +258,49 @@ def test_a_slow_regex_is_reported(scripted):
     scripted.set_rules([{"match": {"regex": "(a|aa)+$"}, "reply": "x"}])
     scripted.error("/generate", prompt="a" * 99 + "!")
     assert "takes too long" in problems(scripted)
+
+
+@pytest.mark.parametrize(
+    ("rule", "left"),
+    [
+        ({"steps": ["One.", "Two."]}, "steps[1]"),
+        ({"steps": [["One.", "Again."]]}, "steps[0][1]"),
+        ({"reply": ["One.", "Two."]}, "reply[1]"),
+    ],
+)
+def test_a_program_that_stops_halfway_through_a_rule_is_reported(scripted, rule, left):
+    scripted.set_rules([rule])
+    answer(scripted, user("Hi"))
+    assert problems(scripted).startswith(f"No request reached {left} of rules[0].")
+    scripted.set_rules([rule | {"optional": True}])
+    answer(scripted, user("Hi"))
+    scripted.verify()
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ({"match": {"contains": None}, "reply": "a"}, "contains is null, so the rule would match"),
+        ({"reply": {"text": None}}, "text is null, so nothing is scripted"),
+        ({"reply": {"city": "Oslo"}}, "put it under `json`"),
+    ],
+)
+def test_a_rule_that_would_quietly_mean_something_else_is_refused(scripted, rule, message):
+    with pytest.raises(ValueError, match=message):
+        scripted.set_rules([rule])
+
+
+def test_a_reply_may_be_an_async_function(scripted):
+    async def reply(request):
+        return request.method
+
+    scripted.set_rules([{"reply": reply}])
+    assert scripted.ok("/generate")["text"] == "POST"
+
+
+def test_the_totals_hold_the_scripted_parts_of_a_usage(scripted):
+    usage = {"cached_tokens": 500, "reasoning_tokens": 50}
+    scripted.set_rules([{"reply": {"text": "x", "usage": usage}}])
+    assert scripted.ok(CHAT, messages=HELLO)["usage"]["total_tokens"] == 550
+    claude = scripted.ok("/v1/messages", messages=HELLO, **CLAUDE)["usage"]
+    assert claude["cache_read_input_tokens"] == 500

@@ -123,6 +123,51 @@ def test_good_function(nextword_openai):
 def test_for_the_session(nextword_session):
     nextword_session.set_rules([{"reply": "Unused."}])
 """
+AROUND_THE_BODY = """
+import contextlib, openai, pytest
+from concurrent.futures import ThreadPoolExecutor
+
+def ask():
+    with contextlib.suppress(openai.BadRequestError):
+        openai.OpenAI().responses.create(model="gpt-4o", input="Unforeseen")
+
+@pytest.fixture
+def before():
+    ask()
+
+@pytest.fixture
+def after(nextword_openai):
+    yield
+    ask()
+
+@pytest.fixture
+def last():
+    yield
+    with ThreadPoolExecutor() as pool:
+        pool.submit(ask)
+
+def test_undo(nextword_openai, monkeypatch):
+    monkeypatch.undo()
+    ask()
+
+def test_before(before, nextword_openai): ...
+def test_last(last, nextword_openai): ...
+
+def test_after(after, nextword_openai):
+    nextword_openai.set_rules(unmatched="error")
+"""
+ONLY_THE_SETTING = """
+import contextlib, openai, socket
+
+def test_caught():
+    with contextlib.suppress(openai.BadRequestError):
+        openai.responses.create(model="gpt-4o", input="Unforeseen")
+
+def test_good_innocent(nextword_session): ...
+
+def test_good_without_sockets(monkeypatch):
+    monkeypatch.setattr(socket, "socket", None)
+"""
 
 
 def run_their_tests(folder, source, *arguments, **variables):
@@ -201,3 +246,16 @@ def test_the_cure(tmp_path, real):
     (tmp_path / "conftest.py").write_text(EARLY_CONFTEST)
     printed = run_their_tests(tmp_path, MADE_ON_IMPORT + WITHOUT_A_FIXTURE, **real).stdout
     assert "4 passed in" in printed, printed
+
+
+def test_other_fixtures_are_guarded_and_verified_too(tmp_path, real):
+    printed = run_their_tests(tmp_path, AROUND_THE_BODY, **real).stdout
+    for outcome in ("FAILED test_undo", "ERROR test_before", "ERROR test_last", "ERROR test_after"):
+        assert outcome.replace(" ", " test_theirs.py::") in printed, printed
+
+
+def test_under_the_setting_a_test_needs_no_fixture_to_be_verified(tmp_path):
+    (tmp_path / "s.yaml").write_text("unmatched: error")
+    settings = ["-o", "nextword_env=true", "-o", "nextword_server_args=--scenario s.yaml"]
+    printed = run_their_tests(tmp_path, ONLY_THE_SETTING, *settings).stdout
+    assert "ERROR test_theirs.py::test_caught" in printed and "test_good" not in printed, printed

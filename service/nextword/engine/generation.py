@@ -119,7 +119,12 @@ class Generation:
                 if part.kind == "reasoning":
                     reasoning += len(completion.ids)
         usage = Usage(self.prompt_tokens, written, self._cached_tokens, reasoning)
-        return usage._replace(**self._script.usage) if self._script.usage else usage
+        if scripted := self._script.usage:  # a total grows to hold a scripted part of it
+            usage = usage._replace(
+                prompt_tokens=max(self.prompt_tokens, scripted.get("cached_tokens", 0)),
+                completion_tokens=max(written, scripted.get("reasoning_tokens", 0)),
+            )._replace(**scripted)
+        return usage
 
     def close(self) -> None:
         """Free the memory of any run that did not finish."""

@@ -43,7 +43,12 @@ def count_tokens(request: Request, limits: Limits) -> int:
     """A conversation's input tokens, even if it is too long for the model."""
     count = len(read_messages(request, limits.prompt_tokens)[1])
     count += tool_tokens(request, limits.prompt_tokens)
-    limits.check_prompt(count, request.prompt_field)
+    if count > limits.prompt_tokens:  # a provider would count it, so do not use its words
+        message = f"nextword counts up to {limits.prompt_tokens} tokens, and this has more."
+        advice = "Start the server with a larger --max-prompt-tokens."
+        raise NextwordError(
+            f"{message} {advice}", code="limit_exceeded", param=request.prompt_field
+        )
     return count
 
 

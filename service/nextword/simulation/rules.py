@@ -1,6 +1,6 @@
 """Rules, and finding those that match a request."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,9 +9,10 @@ import regex
 from nextword.background import current_task
 from nextword.engine.request import AUTO, TOOL_CALL, Message, Tool, ToolChoice
 from nextword.errors import quote
-from nextword.simulation.answers import Answer, Groups, ScriptError
+from nextword.simulation.answers import PLACEHOLDER, Answer, Groups, ScriptError
 
 REGEX_SECONDS = 0.1
+WORD = regex.compile(r"\w+")
 ASSISTANT_ROLES = ("assistant", TOOL_CALL)
 SYSTEM_ROLES = ("system", "developer")
 NO_MESSAGE = Message("user", "")
@@ -40,17 +41,20 @@ class Turn(NamedTuple):
     last: Message
     questions: Sequence[Message] = ()  # the user's messages since its last turn, latest first
     result: Message | None = None  # the latest tool result among them, with its tool's name
+    reply: Sequence[Message] = ()  # what the assistant then said
 
 
 def split_turns(messages: Sequence[Message]) -> list[Turn]:
     """The last of them is the turn that the request asks for."""
     tools = {each.call_id: each.name for each in messages if each.role == TOOL_CALL}
-    turns, number, end = [], 0, 0
+    turns, number, end = list[Turn](), 0, 0
     for is_assistant, group in groupby(messages, lambda each: each.role in ASSISTANT_ROLES):
         new = list(group)[::-1]
         end += len(new)
         if is_assistant:
             number += 1
+            if turns:
+                turns[-1] = turns[-1]._replace(reply=new)
             continue
         result = next((each for each in new if each.role == "tool"), None)
         result = result and result._replace(name=tools.get(result.call_id, ""))
@@ -109,15 +113,34 @@ class Rule(NamedTuple):
     def answers(self) -> list[Answer]:
         return [answer for reply in self.replies for answer in reply]
 
-    def answer(self, count: int, step: int = 0) -> Answer:
+    def place(self, count: int, step: int) -> int:
         """A list gives its answers in order, then stays on the last or starts again."""
-        reply = self.replies[step]
-        return reply[count % len(reply) if self.cycle else min(count, len(reply) - 1)]
+        length = len(self.replies[step])
+        return count % length if self.cycle else min(count, length - 1)
 
     def is_midway(self, count: int) -> bool:
         """Whether its first list is partly given, after this many requests."""
         length = len(self.replies[0])
         return count % length > 0 and (self.cycle or count < length)
+
+    def answered(self, turn: Turn) -> bool:
+        """For a turn that it matched. With `times` or `rate`, only the reply can show that."""
+        if self.times is None and self.rate is None:
+            return True
+        said = _words(f"{each.name} {each.text}" for each in turn.reply)
+        for answer in self.replies[0]:
+            if answer.fault and answer.fault.kind == "status":
+                continue
+            parts = answer.script({}).parts
+            scripted = _words(
+                f"{part.name} {PLACEHOLDER.sub(' ', text)}"
+                for part, text in parts
+                if part.kind != "reasoning"
+            )
+            # A framework may add to a reply before it sends it back, and a limit may cut it.
+            if (scripted or self.steps) and (scripted <= said or said <= scripted):
+                return True
+        return False
 
     def calls(self, tool: str) -> bool:
         return any(call.name == tool for answer in self.reply for call in answer.tool_calls)
@@ -129,6 +152,10 @@ class Rule(NamedTuple):
         calls = any(answer.tool_calls for answer in self.reply)
         says_when = match.role or match.tool or match.turn is not None
         return bool(match.contains or match.regex or calls) and not says_when
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(WORD.findall(" ".join(texts).lower()))
 
 
 class Matcher:
@@ -201,18 +228,14 @@ def find_flow(rules: Sequence[Rule], request: RuleInput, turns: Sequence[Turn]) 
     The conversation is replayed from its start, so the server has nothing to remember.
     """
     last_flow = max((number for number, rule in enumerate(rules) if rule.steps), default=-1)
-    # Whether a `reply` with `times` or `rate` applied to an earlier turn cannot be known.
-    matchers = [
-        (number, Matcher(rule, request))
-        for number, rule in enumerate(rules[: last_flow + 1])
-        if rule.steps or (rule.times is None and rule.rate is None)
-    ]
+    matchers = [Matcher(rule, request) for rule in rules[: last_flow + 1]]
     at, now = 0, len(turns) - 1
     while matchers and at < now:
         current_task.get().yield_control()
         length = 1
-        for number, matcher in matchers:
-            if (groups := matcher.groups(turns[at])) is not None:
+        for number, matcher in enumerate(matchers):
+            groups = matcher.groups(turns[at])
+            if groups is not None and matcher.rule.answered(turns[at]):
                 length = len(matcher.rule.replies)
                 if at + length > now:
                     return Flow(number, now - at, groups)

@@ -38,18 +38,26 @@ class Scenario(NamedTuple):
 
 
 class Section(Schema):
+    """A key whose value is null counts as left out."""
+
+    if_all_null = ""  # the error, where an empty section would quietly mean something else
+    advice = ""  # for an unknown key that is like no known one
+
     @pre_load
     def check_keys(self, data: Any, **_: object) -> Any:
         if not isinstance(data, dict):
             return data
         unknown = {
-            str(key): f"is not a key here.{did_you_mean(str(key), self.fields)}"
+            str(key): f"is not a key here.{did_you_mean(str(key), self.fields) or self.advice}"
             for key in data
             if key not in self.fields
         }
         if unknown:
             raise ValidationError(unknown)
-        return {key: value for key, value in data.items() if value is not None}
+        given = {key: value for key, value in data.items() if value is not None}
+        if data and not given and self.if_all_null:
+            raise ValidationError(dict.fromkeys(data, f"is null, so {self.if_all_null}"))
+        return given
 
 
 class PaceSchema(Section):
@@ -98,6 +106,8 @@ def compile_regex(pattern: object) -> "regex.Pattern[str]":
 
 
 class MatchSchema(Section):
+    if_all_null = "the rule would match every request"
+
     route = text("The path of a route that generates or embeds.")
     model = text("The name asked for, or the model that it leads to.")
     role = choice("Whose message is last.", ("user", "tool"))
@@ -169,6 +179,9 @@ EXCLUSIVE = [
 
 
 class AnswerSchema(Section):
+    if_all_null = "nothing is scripted. For the model's own reply, write {}"
+    advice = " To reply with JSON, put it under `json`."
+
     reasoning = text("Thoughts that come before the answer.")
     refusal = text("Declining to answer, in the provider's own way.")
     text = text("Said in the model's place. {1} and {name} stand for the regex's groups.")

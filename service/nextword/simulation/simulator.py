@@ -53,6 +53,7 @@ class Simulator:
     def __init__(self, scenario: Scenario, counts: SharedFile, name: str) -> None:
         self.scenario, self.name = scenario, name
         self.matched: set[int] = set()  # the rules that a request has reached in this worker
+        self.given: set[tuple[int, int, int]] = set()  # each answer's rule, step and place
         self._counts = counts  # how often each rule has applied, and the rate limits
 
     def needs(self) -> list[Need]:
@@ -146,7 +147,9 @@ class Simulator:
         rule = self.scenario.rules[number]
         self.matched.add(number)
         count = self._count(f"step {number} {step}") if len(rule.replies[step]) > 1 else 0
-        return Chosen(rule.answer(count, step), groups, number)
+        place = rule.place(count, step)
+        self.given.add((number, step, place))
+        return Chosen(rule.replies[step][place], groups, number)
 
     def _explain_unmatched(self, request: RuleInput) -> str:
         misses = [

@@ -49,6 +49,10 @@ def named_by(environ: Mapping[str, str]) -> set[str]:
     return {address_of(environ[name]) for name in names if environ.get(name)} - {""}
 
 
+def named_so_far() -> set[str]:
+    return named_by(os.environ).union(os.environ.get(NAMED_BEFORE, "").split())
+
+
 def _of_request(self: object, request: Any, *_: object, **__: object) -> str:
     return address_of(request.url)
 
@@ -124,7 +128,7 @@ def redirect(
     stopped: list[str],
 ) -> None:
     """Set the providers' variables and install the guard, until `patch` is undone."""
-    named_before = named_by(os.environ).union(os.environ.get(NAMED_BEFORE, "").split())
+    named_before = named_so_far()
     variables: dict[str, str | None] = {NAMED_BEFORE: " ".join(named_before)}
     for provider in providers:
         variables |= provider.variables(server.base_url, server.api_key)

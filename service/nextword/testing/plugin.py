@@ -1,6 +1,7 @@
 """The pytest plugin. Installing nextword registers it; it does nothing until it is asked to."""
 
 from collections.abc import Generator, Iterator
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import pytest
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 EARLY_SERVER = pytest.StashKey["NextwordServer"]()  # the one that `nextword_env` started
 USED_SERVER = pytest.StashKey["NextwordServer | None"]()  # the one that the last test had
 STOPPED_CALLS = pytest.StashKey[list[str]]()
+HAS_PASSED = pytest.StashKey[bool]()  # on a test whose own body has
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -55,17 +57,40 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         if problems := _verify(item):
             failure.add_note(f"nextword: {problems}")
         raise
+    _check(item)
+    item.stash[HAS_PASSED] = True
+
+
+@pytest.fixture(autouse=True)
+def _nextword_around_fixtures(request: pytest.FixtureRequest) -> Iterator[None]:
+    """Set up before a test's other fixtures and torn down after them, so it covers those too."""
+    stash, item = request.config.stash, request.node
+    with pytest.MonkeyPatch.context() as patch:  # its own, which the test cannot undo
+        if {"nextword_openai", "nextword_providers"}.intersection(request.fixturenames):
+            from nextword.testing.guard import Guard, named_so_far
+
+            url = request.getfixturevalue("_nextword_process").url
+            Guard(url, named_so_far(), stash[STOPPED_CALLS]).install(patch)
+        yield
+    if item.stash.get(HAS_PASSED, False):
+        # Under `nextword_env`, a test that asks for no fixture may have had its sockets blocked.
+        with suppress(OSError, RuntimeError) if EARLY_SERVER in stash else nullcontext():
+            _check(item, stash.get(EARLY_SERVER, None))
+
+
+def _check(item: pytest.Item, otherwise: "NextwordServer | None" = None) -> None:
+    __tracebackhide__ = True
     if stopped := item.config.stash[STOPPED_CALLS]:
         pytest.fail(stopped[0], pytrace=False)
-    if problems := _verify(item):
+    if problems := _verify(item, otherwise):
         pytest.fail(problems, pytrace=False)
 
 
-def _verify(item: pytest.Item) -> str | None:
+def _verify(item: pytest.Item, otherwise: "NextwordServer | None" = None) -> str | None:
     """How the test's script was not followed. An exception from a reply's function is raised."""
     __tracebackhide__ = True
     server = item.config.stash.get(USED_SERVER, None)
-    server = server or getattr(item, "funcargs", {}).get("nextword_session")
+    server = server or getattr(item, "funcargs", {}).get("nextword_session", otherwise)
     if server is None or server.process.poll() is not None:
         return None
     from nextword.testing.server import ScriptNotFollowedError

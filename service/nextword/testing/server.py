@@ -1,6 +1,7 @@
 """A nextword server in a process of its own, on a free port."""
 
 import argparse
+import asyncio
 import json
 import os
 import re
@@ -140,6 +141,8 @@ class NextwordServer:
         exceptions = self._exceptions  # a function that outlasts its test must not fail the next
         try:
             answer = function(ReceivedRequest(**call["request"]))
+            if asyncio.iscoroutine(answer):
+                answer = asyncio.run(answer)
             if answer is None:
                 raise TypeError(
                     f"{function} returned None. For the model's own reply, return {{}}."
@@ -155,7 +158,7 @@ class NextwordServer:
         """Not by `requests`, which a test may have mocked, and which is several times slower."""
         __tracebackhide__ = True
         headers = {"Authorization": f"Bearer {self.api_key}".encode()} if self.api_key else {}
-        content = None if body is None else json.dumps(body).encode()
+        content = None if body is None else json.dumps(body, default=_refuse).encode()
         address = self.url.removeprefix("http://")
         with closing(HTTPConnection(address, timeout=TIMEOUT_SECONDS)) as connection:
             connection.request(method, path, content, headers)
@@ -164,6 +167,13 @@ class NextwordServer:
         if response.status != 200:
             raise ValueError(reply["error"]["message"])
         return reply
+
+
+def _refuse(value: object) -> None:
+    raise TypeError(
+        f"A rule cannot hold {value!r:.80}. Use dicts, lists, strings and numbers. "
+        "A function may stand only for a whole answer."
+    )
 
 
 def _number_functions(rule: Mapping[str, Any], functions: list[ReplyFunction]) -> dict[str, Any]:

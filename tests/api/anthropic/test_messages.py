@@ -302,3 +302,14 @@ def test_models_are_listed_in_pages(claude, scripted):
     with pytest.raises(anthropic.NotFoundError) as caught:
         models.retrieve("nothing")
     assert caught.value.body["type"] == "error"
+
+
+def test_filling_the_cache_with_no_tokens_calls_no_tool(server):
+    tools = [{"name": "f", "input_schema": {"type": "object"}}]
+    asked = {"model": "assistant", "messages": ASK["messages"], "max_tokens": 0, "tools": tools}
+    assert server.ok("/v1/messages", **asked)["content"] == []
+
+
+def test_a_count_past_our_own_limit_names_the_option(server):
+    asked = {"model": "assistant", "messages": [{"role": "user", "content": "a " * 150_000}]}
+    assert "--max-prompt-tokens" in server.error("/v1/messages/count_tokens", **asked)["message"]

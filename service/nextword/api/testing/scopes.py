@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -18,6 +19,8 @@ from nextword.simulation.scenario import read_scenario
 
 MAX_SCOPES = 256
 MAX_BYTES = 256 * 2**20  # of all their requests and rules together
+MAX_FORGOTTEN = 4096  # names
+FORGOTTEN = "This scope was forgotten to make room for others, with its rules and requests."
 SCOPE_PATH = re.compile(r"/scopes/[^/]{1,256}(?=/|\Z)")
 SCOPE_NAME = "nextword.scope"  # in a request's environ; "" is the server's own
 
@@ -50,11 +53,11 @@ class InMemory(SharedFile):
 
 
 class Scope:
-    def __init__(self, server: Service) -> None:
+    def __init__(self, server: Service, problems: list[str]) -> None:
         self._server = server
         self.service = replace(server, simulator=None, prompt_cache=InMemory())
         self.journal = Journal()
-        self._problems: list[str] = []
+        self._problems = problems
         self._rules_size = 0
         self.set_scenario({})
 
@@ -81,6 +84,7 @@ class Scope:
             self.script.close()
         self.service, self._rules_size = service, size * BYTES_PER_VALUE
         self._following = None if document else base
+        self.awaits_verify = bool(document or self._problems)
 
     def follow_file(self) -> None:
         """A scope with no scenario of its own takes up a reloaded --scenario at once."""
@@ -89,16 +93,17 @@ class Scope:
 
     def take_problems(self) -> list[str]:
         """Also those of scenarios that it had earlier."""
-        earlier, self._problems = self._problems, []
+        earlier, self._problems, self.awaits_verify = self._problems, [], False
         return earlier + self.script.take_problems()
 
 
 class Scopes:
-    """A scope is made on first use. Past the limits, the one that was used longest ago goes."""
+    """A scope is made on first use. Past the limits the oldest goes, a finished one if any is."""
 
     def __init__(self, server: Service) -> None:
         self._server = server
         self._scopes: dict[str, Scope] = {}  # in the order of their last use
+        self._forgotten: deque[str] = deque(maxlen=MAX_FORGOTTEN)  # before they were verified
         self._lock = threading.RLock()
         self.use("")
 
@@ -107,15 +112,25 @@ class Scopes:
 
     def use(self, name: str) -> Scope:
         with self._lock:
-            scope = self._scopes.pop(name, None) or Scope(self._server)
+            scope = self._scopes.pop(name, None) or self._new_scope(name)
             self._scopes[name] = scope
             scope.follow_file()
             others = [each for each in self._scopes if each not in ("", name)]
             size = sum(each.size for each in self._scopes.values())
             while others and (len(self._scopes) > 1 + MAX_SCOPES or size > MAX_BYTES):
-                size -= self._scopes[others[0]].size
-                self.delete(others.pop(0))
+                oldest = min(others, key=lambda each: self._scopes[each].awaits_verify)
+                others.remove(oldest)
+                size -= self._scopes[oldest].size
+                if self._scopes[oldest].awaits_verify:
+                    self._forgotten.append(oldest)
+                self.delete(oldest)
         return scope
+
+    def _new_scope(self, name: str) -> Scope:
+        if name not in self._forgotten:
+            return Scope(self._server, [])
+        self._forgotten.remove(name)
+        return Scope(self._server, [FORGOTTEN])  # or its test would pass, with nothing checked
 
     def delete(self, name: str) -> None:
         with self._lock:

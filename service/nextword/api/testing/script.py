@@ -49,6 +49,7 @@ class Script(Simulator):
         self._journal, self._own_rules = journal, own_rules
         self._began = next_order()
         self._errors: list[str] = []
+        self._reported: set[int] = set()  # rules
         self._is_over = False
         self._numbers = count()
         self._calls: queue.Queue[FunctionCall | None] = queue.Queue()
@@ -85,12 +86,28 @@ class Script(Simulator):
         unused = [
             (number, rule)
             for number, rule in enumerate(self.scenario.rules[: self._own_rules])
-            if number not in self.matched and not rule.optional
+            if not rule.optional
+            and number not in self._reported
+            and (number not in self.matched or self._first_left(number, rule))
         ]
-        self.matched.update(number for number, _ in unused)
+        self._reported.update(number for number, _ in unused)
         return errors + [self._explain_unused(*each) for each in unused[:MAX_PROBLEMS]]
 
+    def _first_left(self, number: int, rule: Rule) -> str | None:
+        """The first answer that no request has got. Under `rate`, that is left to chance."""
+        for step, reply in enumerate(rule.replies if rule.rate is None else ()):
+            for place in range(len(reply)):
+                if (number, step, place) not in self.given:
+                    key = f"steps[{step}]" if rule.steps else "reply"
+                    return f"{key}[{place}]" if len(reply) > 1 else key
+        return None
+
     def _explain_unused(self, number: int, rule: Rule) -> str:
+        if number in self.matched:
+            return (
+                f"No request reached {self._first_left(number, rule)} of "
+                f"{describe_rule(number, rule)}. If it may stop early, add `optional: true`."
+            )
         entries = [each for each in self._journal.entries if each.order > self._began]
         misses: list[tuple[str, Miss]] = []
         for entry in entries[-MAX_COMPARED_REQUESTS:]:
