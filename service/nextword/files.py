@@ -19,7 +19,7 @@ from nextword.errors import NextwordError, quote
 STANDARD_INPUT = Path("-")
 READ_SIZE = 2**22
 BLOCK_SIZE = 2**18  # characters, few enough that the work on them stays in the processor's cache
-NAME_THE_ENCODING = ", or name its encoding with --encoding on the command line (latin-1, say)"
+NAME_THE_ENCODING = ", or name its encoding with --encoding (cp1252 for the ANSI of Windows)"
 
 
 def _max_file_bytes() -> int:
@@ -78,7 +78,9 @@ def decode_text(content: bytes, encoding: str = "utf-8", advice: str = "") -> st
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
-    return decode_text(read_bytes(path), encoding, NAME_THE_ENCODING)
+    """Line ends become "\\n", so that a file scores the same wherever it was saved."""
+    text = decode_text(read_bytes(path), encoding, NAME_THE_ENCODING)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[str]:

@@ -1,8 +1,10 @@
 """nextword from Python: load or train a model, and serve it with no terminal."""
 
 import html
+import os
 import threading
 from collections.abc import Iterable, Mapping
+from io import TextIOBase
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self
@@ -32,6 +34,7 @@ __all__ = ["FunctionModel", "create_app", "load", "network_model", "serve", "tra
 
 USUAL_PORT = 8000
 
+Text = str | Path | TextIOBase
 ModelOrSpec = Model | str | PathLike[str]
 
 
@@ -48,20 +51,34 @@ class TrainOptions(RequestSchema):
     dim, hidden = integer("", 1, MAX_DIM), integer("", 1, MAX_HIDDEN)
 
 
-def train(text: str | Path | Iterable[str], **options: Any) -> Model:
-    """Train on a text, several texts or a `Path`, with the options of `nextword train`."""
+def train(text: Text | Iterable[Text], encoding: str = "utf-8", **options: Any) -> Model:
+    """Train on a text, a `Path` or an open file, or on several, as `nextword train` does."""
     given = load_body(TrainOptions, options)
     training.check_options(given["kind"], given)
-    if isinstance(text, Path):
-        with naming_file(text):
-            text = read_text(text)
+    if isinstance(text, str) and not any(map(str.isspace, text)) and os.path.isfile(text):  # noqa: PTH113
+        raise NextwordError(
+            f"{quote(text)} names a file. To train on it, pass Path({quote(text)})."
+        )
+    texts = [text] if isinstance(text, Text) else text
     reading = {
         name: given[name] for name in ("tokenizer", "lowercase", "min_count") if name in given
     }
-    corpus = read_corpus([text] if isinstance(text, str) else text, **reading)
+    corpus = read_corpus((_read(each, encoding) for each in texts), **reading)
     if given["kind"] == "neural":
         return training.fit_network(corpus, training.network_options(given))
     return training.fit_counts(corpus, given)
+
+
+def _read(text: object, encoding: str) -> str:
+    if isinstance(text, Path):
+        with naming_file(text):
+            return read_text(text, encoding)
+    if isinstance(text, TextIOBase):  # whole, as its lines may be wrapped in mid-sentence
+        text = text.read()
+    if not isinstance(text, str):
+        advice = 'Join a list of words first, with " ".join(words).'
+        raise NextwordError(f"A text is a string or a Path, not {type(text).__name__}. {advice}")
+    return text.removeprefix("\ufeff")
 
 
 def create_app(models: Mapping[str, ModelOrSpec] = {}) -> Flask:

@@ -113,3 +113,24 @@ def test_compare_says_when_spelling_decides_the_order(tmp_path):
         *command, text=text
     )
     assert "decides" not in run(*command, text=common * 30 + rare)
+
+
+def test_a_spreadsheets_quotes_are_not_scored(tmp_path):
+    (path := tmp_path / "a.csv").write_bytes(b'the cat\r\n"Yes, a ""dog"""\r\n')
+    rows = map(json.loads, run("score", "--lines", path, "--json").splitlines())
+    assert [(row["line"], row["text"]) for row in rows] == [(1, "the cat"), (2, 'Yes, a "dog"')]
+    path.write_text("id,text\n1,the cat\n")
+    assert "Line 1 has 2 cells" in run("score", "--lines", path)
+
+
+def test_line_ends_change_no_figure_of_any_kind_of_model(tmp_path):
+    printed, compared = set(), ("toy", "assistant", make_tiny_llama(tmp_path / "m"))
+    for end in ("\n", "\r\n", "\r"):
+        (tmp_path / "a.txt").write_bytes(f"the cat{end}a dog{end}".encode())
+        printed.add(run("compare", *compared, "--file", tmp_path / "a.txt", "--json"))
+    assert len(printed) == 1 and len(json.loads(printed.pop())["results"]) == 3
+
+
+def test_no_eos_is_advised_only_for_the_last_token():
+    printed = run("score", "the </s> a dog", "--no-eos")
+    assert "never stops after 'the'. The text has a break there." in printed

@@ -128,3 +128,18 @@ def test_train_and_save_write_what_the_command_does(tmp_path, options):
 def test_a_bad_training_option_is_named(options, message):
     with pytest.raises(NextwordError, match=message):
         nextword.train(TEXT, **options)
+
+
+def test_train_reads_a_file_alike_however_it_is_given(tmp_path):
+    wrapped = "Tea is\r\nhot. The café is\r\ngood."
+    (path := tmp_path / "a.txt").write_bytes(wrapped.encode("utf-8-sig"))
+    (ansi := tmp_path / "b.txt").write_bytes(wrapped.encode("cp1252"))
+    with path.open(encoding="utf-8") as file:
+        models = [nextword.train(each) for each in (path, [path], file, path.read_text("utf-8"))]
+    expected = nextword.train("Tea is hot. The café is good.")(["<s>", "Tea", "is"])
+    for model in [*models, nextword.train(ansi, encoding="cp1252")]:
+        assert model(["<s>", "Tea", "is"]) == expected
+    with pytest.raises(NextwordError, match="names a file"):
+        nextword.train(str(path))
+    with pytest.raises(NextwordError, match="Join a list of words"):
+        nextword.train([["Tea", "is"], ["hot"]])

@@ -259,3 +259,31 @@ def test_a_file_may_look_up_a_host_as_it_loads(tmp_path, start_server):
     )
     server = start_server("--model", tmp_path / "mine.py")
     assert server.ok("/generate", model="mine")["tokens"] == ["</s>"]
+
+
+def test_each_model_gets_its_own_helper_and_a_reload_gets_the_new_one(start_server, tmp_path):
+    source = "from helper import word\n" + SAYS.replace('"{0}"', "word").format()
+    for name in ("tea", "milk"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "helper.py").write_text(f"word = {name!r}")
+        (tmp_path / name / f"{name}.py").write_text(source)
+    server = start_server("--model", tmp_path / "tea/tea.py", "--model", tmp_path / "milk/milk.py")
+    for name in ("tea", "milk"):
+        assert server.ok("/generate", model=name)["text"] == name
+    (tmp_path / "tea/helper.py").write_text("word = 'coffee'")
+    (tmp_path / "tea/tea.py").write_text(source + "\n")
+    eventually(lambda: server.ok("/generate", model="tea")["text"] == "coffee")
+
+
+def test_what_a_function_prints_stays_out_of_a_commands_result(tmp_path):
+    source = WRAPS_TOY.replace("    return", "    print('asked')\n    return")
+    (tmp_path / "mine.py").write_text("print('loading')" + source)
+    done = nextword("generate", "--model", tmp_path / "mine.py", "--seed", 0, "--json")
+    assert json.loads(done.stdout)["text"] == SEED_0
+    assert done.stderr.startswith("loading\nasked\n")
+
+
+def test_a_word_that_the_tokenizer_cuts_points_to_the_cure(tmp_path):
+    (tmp_path / "mine.py").write_text(SAYS.format("hot."))
+    printed = nextword("score", "hot.", "--model", tmp_path / "mine.py").stdout
+    assert "It knows 'hot.'" in printed and 'tokenizer = "whitespace"' in printed

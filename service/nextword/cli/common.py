@@ -13,6 +13,7 @@ from nextword.loop.model import Model
 from nextword.loop.sampling import SamplingParams
 from nextword.models.catalog import DEFAULT_MODEL
 from nextword.models.specs import load, locate
+from nextword.models.user_code import prints_to_stderr
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -24,7 +25,7 @@ def _check_encoding(ctx: click.Context, param: click.Parameter, name: str) -> st
         b"a\0\0\0".decode(name, "replace")
     except (LookupError, ValueError):
         raise click.BadParameter(
-            f"{name!r} is not a text encoding. Try utf-8 or latin-1."
+            f"{name!r} is not a text encoding. Try utf-8, or cp1252 for ANSI."
         ) from None
     return name
 
@@ -65,6 +66,7 @@ encoding_option = click.option(
 
 def open_model(spec: str, encoding: str = "utf-8") -> tuple[str, Model]:
     """A model and its name. A bundled name is loaded alone, without the others beside it."""
+    prints_to_stderr.set(True)  # standard output is for the result, which may be CSV or JSON
     name, path, _ = locate(spec)
     return name, load(path, encoding)
 

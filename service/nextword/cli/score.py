@@ -2,7 +2,6 @@
 
 import csv
 import math
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -30,9 +29,10 @@ from nextword.loop.scoring import Score, Summary, read_prompt, score
 from nextword.loop.tokenizer import NO_PROMPT, Encoding
 from nextword.loop.words import Word
 from nextword.models.formats.csv_cells import write_word
+from nextword.models.formats.csv_reader import read_lines
 
 EOS_ADVICE = "Add --no-eos to score a fragment."
-LINE_END = re.compile(r"\r\n?|\n")
+DELIMITERS = {".csv": ",", ".tsv": "\t"}
 BATCH_TOKENS = 2000  # enough to keep a transformer busy, and few enough to move the progress bar
 
 Line = tuple[int, str]  # its number in the file, and its text
@@ -111,10 +111,21 @@ def command(
 def _read_lines(path: Path, encoding: str) -> list[Line]:
     """Blank lines are left out. So is white space round a line, which would change its score."""
     with naming_file(path):
-        stripped = map(str.strip, LINE_END.split(read_text(path, encoding)))
-        if lines := [line for line in enumerate(stripped, 1) if line[1]]:
-            return lines
-        raise NextwordError("There is no text to score.")
+        text = read_text(path, encoding)
+        if delimiter := DELIMITERS.get(path.suffix.lower()):
+            lines = [(at, _only_cell(at, cells)) for at, cells in read_lines(text, delimiter)]
+        else:
+            lines = [line for line in enumerate(map(str.strip, text.split("\n")), 1) if line[1]]
+        if not lines:
+            raise NextwordError("There is no text to score.")
+        return lines
+
+
+def _only_cell(number: int, cells: list[str]) -> str:
+    if len(cells) > 1:
+        advice = "Keep only the column of texts. If it is plain text, name it .txt."
+        raise NextwordError(f"Line {number} has {len(cells)} cells. {advice}")
+    return cells[0]
 
 
 def _score_lines(

@@ -158,6 +158,7 @@ def _perplexity(logprob: float, count: int) -> float | None:
 def _explain(model: Model, prompt: Encoding, text: Encoding, step: int, advice: str) -> Impossible:
     context, message = model.explain_zero(prompt, text, step)
     if text.ids[step] in model.stop_ids:
-        message = f"{message} {advice}".rstrip()
+        is_last = step == len(text.ids) - 1
+        message = f"{message} {advice if is_last else 'The text has a break there.'}".rstrip()
     shown = [token[:MAX_SHOWN_LENGTH] for token in context]
     return {"step": step, "context": shown, "token": text.tokens[step], "message": message}

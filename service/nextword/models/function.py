@@ -10,6 +10,7 @@ import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -93,6 +94,21 @@ class FunctionModel(SentenceModel):
 
     def logprobs(self, prompt: Encoding, texts: Sequence[Encoding]) -> list[Floats]:
         return [np.array([each for *_, each in self._read(prompt, text)]) for text in texts]
+
+    def explain_zero(self, prompt: Encoding, text: Encoding, step: int) -> tuple[list[str], str]:
+        context, message = super().explain_zero(prompt, text, step)
+        token = text.tokens[step]
+        if token not in self.vocab.ids and (word := self._word_with_piece.get(token)):
+            message += (
+                f" It knows {quote(word)}, which the tokenizer does not keep as it is. For words "
+                'from text.split(), set tokenizer = "whitespace".'
+            )
+        return context, message
+
+    @cached_property
+    def _word_with_piece(self) -> dict[str, str]:
+        split = self.tokenizer.splitter.split
+        return {piece: word for word in self._words for piece in split(word)}
 
     def _read(
         self, prompt: Encoding, text: Encoding

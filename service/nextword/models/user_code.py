@@ -8,7 +8,9 @@ import sys
 import sysconfig
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -23,6 +25,9 @@ MAX_MESSAGE_LENGTH = 300
 LIBRARIES = (Path(__file__).parent.parent, sysconfig.get_path("stdlib"), *site.getsitepackages())
 NOT_THE_USERS = ("<frozen", *(f"{folder}{os.sep}" for folder in LIBRARIES))
 
+prints_to_stderr = ContextVar("prints_to_stderr", default=False)  # on the command line
+# Each model's folder, and the modules that had been imported before it.
+_folders: dict[Path, set[str]] = {}
 _thread_id = native("_thread", "get_ident")
 _interrupting = native_lock()
 
@@ -52,15 +57,36 @@ def run_file(path: Path) -> dict[str, Any]:
     module = ModuleType(f"nextword_model_{path.stem}")
     module.__file__ = str(path.absolute())
     sys.modules[module.__name__] = module  # dataclasses look for it there
-    if (folder := str(path.absolute().parent)) not in sys.path:
-        sys.path.append(folder)
 
     def run() -> None:
         # Not `import`, whose cached bytecode can miss a change made within the same second.
         exec(compile(path.read_bytes(), str(module.__file__), "exec"), vars(module))
 
-    _watched(run, lambda: "Loading it", math.inf)
+    with _importing_from(path.absolute().parent):
+        _watched(run, lambda: "Loading it", math.inf)
     return vars(module)
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Python keeps one module for each name, so forget those that lie beside any model's file.
+
+    Otherwise a second model would get the first one's helper, and a reload the old one.
+    """
+    for name, module in list(sys.modules.items()):
+        top = name.partition(".")[0]
+        if places := {each / top for each, before in _folders.items() if top not in before}:
+            file = Path(getattr(module, "__file__", None) or "none")
+            if file.suffix == ".py" and places.intersection([file.with_suffix(""), *file.parents]):
+                del sys.modules[name]
+    _folders.setdefault(folder, set(sys.modules))
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # it stays, for an import inside a function
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
 
 
 def _watched(job: Callable[[], Any], describe: Callable[[], str], seconds: float) -> Any:
@@ -85,7 +111,8 @@ def _watched(job: Callable[[], Any], describe: Callable[[], str], seconds: float
     task.check_cancelled()
     outer, task.watchdog = task.watchdog, watchdog  # one function may call another's model
     try:
-        return job()
+        with redirect_stdout(sys.stderr) if prints_to_stderr.get() else nullcontext():
+            return job()
     except HangUpError:
         raise
     except (Exception, SystemExit) as error:
