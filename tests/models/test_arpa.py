@@ -134,20 +134,12 @@ def test_a_file_is_read_by_its_mark_or_a_named_encoding(tmp_path, encoding):
 
 def test_long_words_and_numbers_and_words_that_share_their_start():
     words = [f"{stem}{n}" for stem in ("", "é" * 7, "x" * 16, "a\x01") for n in range(60)]
+    words += [stem + tail for stem in ("a", "x" * 15, "x" * 16) for tail in ("", "\0", "\0\0", "y")]
     bigrams = [f"-0.{n + 1:03}{'0' * 20 * (n % 2)} {word} {word}" for n, word in enumerate(words)]
     sections = "\n".join(["\\1-grams:", *(f"-3 {word}" for word in words), "\\2-grams:", *bigrams])
-    model = parse_arpa(f"\\data\\\nngram 1=240\nngram 2=240\n{sections}\n\\end\\\n")
+    model = parse_arpa(f"\\data\\\nngram 1=252\nngram 2=252\n{sections}\n\\end\\\n")
     found = [log10(model, [word, word])[1] for word in words]
-    assert found == pytest.approx([-(n + 1) / 1000 for n in range(240)], abs=1e-6)
-
-
-def test_words_that_differ_only_at_the_edge_of_their_padding():
-    words = [stem + tail for stem in ("a", "x" * 15, "x" * 16) for tail in ("", "\0", "\0\0", "y")]
-    bigrams = [f"-0.{n + 1:03} {word} {word}" for n, word in enumerate(words)]
-    sections = "\n".join(["\\1-grams:", *(f"-3 {word}" for word in words), "\\2-grams:", *bigrams])
-    model = parse_arpa(f"\\data\\\nngram 1=12\nngram 2=12\n{sections}\n\\end\\\n")
-    found = [log10(model, [word, word])[1] for word in words]
-    assert found == pytest.approx([-(n + 1) / 1000 for n in range(12)], abs=1e-6)
+    assert found == pytest.approx([-(n + 1) / 1000 for n in range(252)], abs=1e-6)
 
 
 def test_a_number_is_read_as_python_reads_it():
