@@ -37,6 +37,7 @@ EXERCISES = {
     2: {name: getattr(building, f"check_{name}") for name in [*PART_2, "my_model"]},
 }
 ALL_EXERCISES = EXERCISES[1] | EXERCISES[2]
+IPYTHON_LINE = re.compile(r"(\s*)(?:%time +(.+)|(?:\w+ *= *)?[%!?].*|[\w.]+\?+\s*)")
 MARKING_SECONDS = 120  # for each exercise of each submission
 
 
@@ -94,21 +95,31 @@ def check(answers, client, part=1):
     return predicted and all(each.startswith("ok") for each in verdicts.values())
 
 
+def statements(cell):
+    """A cell's Python. IPython's own lines are left out, but what `%time` runs is kept."""
+    lines = "".join(cell["source"]).split("\n")
+    while cell["cell_type"] == "code":
+        try:
+            return ast.parse("\n".join(lines)).body
+        except SyntaxError as error:
+            at = min(error.lineno or 1, len(lines)) - 1
+            if not (magic := IPYTHON_LINE.fullmatch(lines[at])):
+                break
+            lines[at] = magic[1] + (magic[2] or "pass")
+    return []
+
+
 def read_notebook(file):
     """Run only what defines something, and nothing that needs the notebook's own server."""
     answers = {}
     for cell in json.loads(file.read_bytes())["cells"]:
-        # IPython's own lines are not Python. What `%time` is put in front of still counts.
-        source = re.sub(r"(?m)^([ \t]*)%time +(?=\S)", r"\1", "".join(cell["source"]))
-        source = re.sub(r"(?m)^(?:[%!]|([ \t]+)[%!][a-z]).*", r"\1pass", source)
-        with suppress(SyntaxError):
-            for node in ast.parse(source).body if cell["cell_type"] == "code" else ():
-                if isinstance(node, ast.Assign | ast.AnnAssign):
-                    is_wanted = not re.search(r"\b(nextword|Client|check)\b", ast.unparse(node))
-                else:
-                    is_wanted = hasattr(node, "name") or hasattr(node, "names")
-                with suppress(Exception):
-                    exec(compile(ast.Module([node] * is_wanted, []), file.name, "exec"), answers)
+        for node in statements(cell):
+            if isinstance(node, ast.Assign | ast.AnnAssign):
+                is_wanted = not re.search(r"\b(nextword|Client|check)\b", ast.unparse(node))
+            else:
+                is_wanted = hasattr(node, "name") or hasattr(node, "names")
+            with suppress(Exception):
+                exec(compile(ast.Module([node] * is_wanted, []), file.name, "exec"), answers)
     return answers
 
 

@@ -119,8 +119,9 @@ def test_a_spreadsheets_quotes_are_not_scored(tmp_path):
     (path := tmp_path / "a.csv").write_bytes(b'the cat\r\n"Yes, a ""dog"""\r\n')
     rows = map(json.loads, run("score", "--lines", path, "--json").splitlines())
     assert [(row["line"], row["text"]) for row in rows] == [(1, "the cat"), (2, 'Yes, a "dog"')]
-    path.write_text("id,text\n1,the cat\n")
-    assert "Line 1 has 2 cells" in run("score", "--lines", path)
+    for delimiter in ",;":
+        path.write_text("id,text\n1,the cat\n".replace(",", delimiter))
+        assert "Line 1 has 2 cells" in run("score", "--lines", path)
 
 
 def test_line_ends_change_no_figure_of_any_kind_of_model(tmp_path):

@@ -143,3 +143,18 @@ def test_train_reads_a_file_alike_however_it_is_given(tmp_path):
         nextword.train(str(path))
     with pytest.raises(NextwordError, match="Join a list of words"):
         nextword.train([["Tea", "is"], ["hot"]])
+
+
+def test_loading_again_renews_only_the_models_own_helpers(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "callers_own.py").write_text("")
+    (tmp_path / "wave.py").write_text(
+        "import wave\nfrom lib import words\nassert wave.Error\n"
+        "vocabulary = [words.word, '</s>']\npredict = lambda context: {'</s>': 1}\n"
+    )
+    imported = []
+    for word in ("tea", "coffee"):
+        (tmp_path / "lib/words.py").write_text(f"word = {word!r}")
+        assert nextword.load(tmp_path / "wave.py").vocabulary == [word, "</s>"]
+        imported.append(__import__("callers_own"))
+    assert imported[0] is imported[1]

@@ -102,6 +102,7 @@ def test_a_right_solution_passes_on_a_class_server(check, start_server):
 def test_a_folder_of_submissions_is_marked(server, tmp_path):
     notebook = json.loads(notebook_text())
     magics = "%time\nif True:\n    !ls\n%time import math\nBASE: float = math.e\n"
+    magics += "files = !ls\nsoftmax?\nODD = (3\n    %BASE)\n"
     source = [magics, changed("math.log(", "math.log(BASE) * math.log(")]
     notebook["cells"].append({"cell_type": "code", "source": source})
     (tmp_path / "a.ipynb").write_text(json.dumps(notebook))

@@ -64,6 +64,11 @@ def test_the_reply_shows_whether_a_limited_rule_answered_an_earlier_turn(limit):
     assert said(simulator, "u:Hi|a:Calling tools: f()|u") == "first"
     assert said(simulator, "u:Hi|a:Hello|u") == "second"
 
+    find = {"tool_call": {"name": "f", "arguments": {"id": "ord_{1}", "city": "München"}}}
+    for first, reply in [(find, "c:{}|t"), ("ord_{1}", "a:ord_42|u")]:
+        flow = {"match": {"regex": r"(\d+)"}, "steps": [first, "Done."], **limit}
+        assert said(simulator_of(flow), f"u:order 42|{reply}") == "Done."
+
     simulator = simulator_of({"reply": "Busy", **limit}, {"steps": ["one", "two"]})
     assert {said(simulator, "u:Hi|a:Busy|u") for _ in range(20)} == {"Busy", "one"}
     assert "two" in {said(simulator, "u:Hi|a:one|u") for _ in range(20)}

@@ -157,16 +157,36 @@ def test_after(after, nextword_openai):
     nextword_openai.set_rules(unmatched="error")
 """
 ONLY_THE_SETTING = """
-import contextlib, openai, socket
+import contextlib, openai, pytest
+from unittest import mock
 
 def test_caught():
     with contextlib.suppress(openai.BadRequestError):
         openai.responses.create(model="gpt-4o", input="Unforeseen")
 
-def test_good_innocent(nextword_session): ...
+@pytest.mark.xfail
+def test_good_xfail():
+    openai.responses.create(model="gpt-4o", input="Unforeseen")
 
-def test_good_without_sockets(monkeypatch):
-    monkeypatch.setattr(socket, "socket", None)
+def test_good_innocent(): ...
+
+@pytest.fixture
+def flushes(nextword_openai):
+    def reply(request):
+        raise FileNotFoundError
+    nextword_openai.set_rules([{"reply": reply, "optional": True}])
+    yield
+    test_caught()
+
+def test_flush(flushes): ...
+
+@pytest.fixture(scope="module")
+def offline():
+    with mock.patch("socket.socket.connect", side_effect=AssertionError):
+        yield
+
+def test_good_before_it(): ...
+def test_good_offline(offline): ...
 """
 
 
@@ -259,3 +279,4 @@ def test_under_the_setting_a_test_needs_no_fixture_to_be_verified(tmp_path):
     settings = ["-o", "nextword_env=true", "-o", "nextword_server_args=--scenario s.yaml"]
     printed = run_their_tests(tmp_path, ONLY_THE_SETTING, *settings).stdout
     assert "ERROR test_theirs.py::test_caught" in printed and "test_good" not in printed, printed
+    assert "ERROR test_theirs.py::test_flush - FileNotFoundError" in printed, printed

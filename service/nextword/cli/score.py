@@ -112,20 +112,25 @@ def _read_lines(path: Path, encoding: str) -> list[Line]:
     """Blank lines are left out. So is white space round a line, which would change its score."""
     with naming_file(path):
         text = read_text(path, encoding)
+        lines = [line for line in enumerate(map(str.strip, text.split("\n")), 1) if line[1]]
         if delimiter := DELIMITERS.get(path.suffix.lower()):
-            lines = [(at, _only_cell(at, cells)) for at, cells in read_lines(text, delimiter)]
-        else:
-            lines = [line for line in enumerate(map(str.strip, text.split("\n")), 1) if line[1]]
+            has_semicolons = delimiter == "," and all(";" in line for _, line in lines)
+            lines = _read_column(text, ";" if has_semicolons else delimiter)
         if not lines:
             raise NextwordError("There is no text to score.")
         return lines
 
 
-def _only_cell(number: int, cells: list[str]) -> str:
-    if len(cells) > 1:
-        advice = "Keep only the column of texts. If it is plain text, name it .txt."
-        raise NextwordError(f"Line {number} has {len(cells)} cells. {advice}")
-    return cells[0]
+def _read_column(text: str, delimiter: str) -> list[Line]:
+    try:
+        rows = list(read_lines(text, delimiter))
+        for number, cells in rows:
+            if len(cells) > 1:
+                raise NextwordError(f"Line {number} has {len(cells)} cells. Keep only the texts.")
+    except NextwordError as error:
+        error.message += " If the file is plain text, name it .txt."
+        raise
+    return [(number, cell) for number, (cell,) in rows]
 
 
 def _score_lines(

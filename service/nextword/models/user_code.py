@@ -26,8 +26,8 @@ LIBRARIES = (Path(__file__).parent.parent, sysconfig.get_path("stdlib"), *site.g
 NOT_THE_USERS = ("<frozen", *(f"{folder}{os.sep}" for folder in LIBRARIES))
 
 prints_to_stderr = ContextVar("prints_to_stderr", default=False)  # on the command line
-# Each model's folder, and the modules that had been imported before it.
-_folders: dict[Path, set[str]] = {}
+_folders: list[str] = []  # of models, as added to the end of sys.path
+_helpers: set[str] = set()  # the modules that the last model imported from its folder
 _thread_id = native("_thread", "get_ident")
 _interrupting = native_lock()
 
@@ -69,24 +69,28 @@ def run_file(path: Path) -> dict[str, Any]:
 
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
-    """Python keeps one module for each name, so forget those that lie beside any model's file.
+    """Python keeps one module for each name, so forget the last model's helpers first.
 
-    Otherwise a second model would get the first one's helper, and a reload the old one.
+    Otherwise a second model would get the first one's, and a reload the old ones.
     """
-    for name, module in list(sys.modules.items()):
-        top = name.partition(".")[0]
-        if places := {each / top for each, before in _folders.items() if top not in before}:
-            file = Path(getattr(module, "__file__", None) or "none")
-            if file.suffix == ".py" and places.intersection([file.with_suffix(""), *file.parents]):
-                del sys.modules[name]
-    _folders.setdefault(folder, set(sys.modules))
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))  # it stays, for an import inside a function
-    sys.path.insert(0, str(folder))
+    while _helpers:
+        sys.modules.pop(_helpers.pop(), None)
+    others = [each for each in sys.path if each not in _folders]
+    _folders[:] = [each for each in dict.fromkeys([str(folder), *_folders]) if each not in others]
+    sys.path[:] = others + _folders
+    before = set(sys.modules)
     try:
         yield
     finally:
-        sys.path.remove(str(folder))
+        for name in set(sys.modules) - before:
+            package = folder / name.partition(".")[0]
+            file = getattr(sys.modules.get(name), "__file__", None)
+            # A folder with no __init__.py is a module with no file.
+            is_own = (
+                Path(file.removesuffix(".py")).is_relative_to(package) if file else package.is_dir()
+            )
+            if is_own and package.name not in before:
+                _helpers.add(name)
 
 
 def _watched(job: Callable[[], Any], describe: Callable[[], str], seconds: float) -> Any:

@@ -9,7 +9,7 @@ import regex
 from nextword.background import current_task
 from nextword.engine.request import AUTO, TOOL_CALL, Message, Tool, ToolChoice
 from nextword.errors import quote
-from nextword.simulation.answers import PLACEHOLDER, Answer, Groups, ScriptError
+from nextword.simulation.answers import Answer, Groups, ScriptError
 
 REGEX_SECONDS = 0.1
 WORD = regex.compile(r"\w+")
@@ -123,7 +123,7 @@ class Rule(NamedTuple):
         length = len(self.replies[0])
         return count % length > 0 and (self.cycle or count < length)
 
-    def answered(self, turn: Turn) -> bool:
+    def answered(self, turn: Turn, groups: Groups) -> bool:
         """For a turn that it matched. With `times` or `rate`, only the reply can show that."""
         if self.times is None and self.rate is None:
             return True
@@ -131,12 +131,9 @@ class Rule(NamedTuple):
         for answer in self.replies[0]:
             if answer.fault and answer.fault.kind == "status":
                 continue
-            parts = answer.script({}).parts
-            scripted = _words(
-                f"{part.name} {PLACEHOLDER.sub(' ', text)}"
-                for part, text in parts
-                if part.kind != "reasoning"
-            )
+            # Of a call, only its name counts: clients write the arguments in their own way.
+            parts = answer.script(groups).parts
+            scripted = _words(part.name or text for part, text in parts if part.kind != "reasoning")
             # A framework may add to a reply before it sends it back, and a limit may cut it.
             if (scripted or self.steps) and (scripted <= said or said <= scripted):
                 return True
@@ -235,7 +232,7 @@ def find_flow(rules: Sequence[Rule], request: RuleInput, turns: Sequence[Turn]) 
         length = 1
         for number, matcher in enumerate(matchers):
             groups = matcher.groups(turns[at])
-            if groups is not None and matcher.rule.answered(turns[at]):
+            if groups is not None and matcher.rule.answered(turns[at], groups):
                 length = len(matcher.rule.replies)
                 if at + length > now:
                     return Flow(number, now - at, groups)

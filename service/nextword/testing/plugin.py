@@ -1,7 +1,7 @@
 """The pytest plugin. Installing nextword registers it; it does nothing until it is asked to."""
 
 from collections.abc import Generator, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import pytest
@@ -54,10 +54,10 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         yield
     except (Exception, pytest.fail.Exception) as failure:
         # The test's own failure is often only the result, so show the cause with it.
-        if problems := _verify(item):
+        if problems := _verify(_server_of(item)):
             failure.add_note(f"nextword: {problems}")
         raise
-    _check(item)
+    _check(item, _verify(_server_of(item)))
     item.stash[HAS_PASSED] = True
 
 
@@ -72,25 +72,35 @@ def _nextword_around_fixtures(request: pytest.FixtureRequest) -> Iterator[None]:
             url = request.getfixturevalue("_nextword_process").url
             Guard(url, named_so_far(), stash[STOPPED_CALLS]).install(patch)
         yield
-    if item.stash.get(HAS_PASSED, False):
-        # Under `nextword_env`, a test that asks for no fixture may have had its sockets blocked.
-        with suppress(OSError, RuntimeError) if EARLY_SERVER in stash else nullcontext():
-            _check(item, stash.get(EARLY_SERVER, None))
+    has_passed, problems = item.stash.get(HAS_PASSED, False), None
+    if server := _server_of(item):
+        problems = _verify(server) if has_passed else None
+    else:
+        # Under `nextword_env` any test may have called it, unless its network is blocked. This
+        # is done after a failure too, or the next test would get the blame.
+        with suppress(Exception, pytest.fail.Exception):
+            problems = _verify(stash.get(EARLY_SERVER, None))
+    if has_passed:
+        _check(item, problems)
 
 
-def _check(item: pytest.Item, otherwise: "NextwordServer | None" = None) -> None:
+def _check(item: pytest.Item, problems: str | None) -> None:
     __tracebackhide__ = True
     if stopped := item.config.stash[STOPPED_CALLS]:
         pytest.fail(stopped[0], pytrace=False)
-    if problems := _verify(item, otherwise):
+    if problems:
         pytest.fail(problems, pytrace=False)
 
 
-def _verify(item: pytest.Item, otherwise: "NextwordServer | None" = None) -> str | None:
+def _server_of(item: pytest.Item) -> "NextwordServer | None":
+    """The server, if the test has one of our fixtures."""
+    used = item.config.stash.get(USED_SERVER, None)
+    return used or (getattr(item, "funcargs", None) or {}).get("nextword_session")
+
+
+def _verify(server: "NextwordServer | None") -> str | None:
     """How the test's script was not followed. An exception from a reply's function is raised."""
     __tracebackhide__ = True
-    server = item.config.stash.get(USED_SERVER, None)
-    server = server or getattr(item, "funcargs", {}).get("nextword_session", otherwise)
     if server is None or server.process.poll() is not None:
         return None
     from nextword.testing.server import ScriptNotFollowedError
