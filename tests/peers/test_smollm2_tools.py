@@ -148,7 +148,11 @@ def test_it_calls_a_tool_and_answers_from_the_result(ask, question, arguments, r
     [call] = message.tool_calls
     assert call.function.arguments == arguments
     returned = {"role": "tool", "tool_call_id": call.id, "content": result}
-    assert result in ask(question, message, returned, tools=tools, max_tokens=24).content
+    answer = ask(question, message, returned, tools=tools, max_tokens=24)
+    assert result in answer.content
+    again = {"role": "user", "content": "Get the weather in Rome"}
+    [call] = ask(question, message, returned, answer, again, tools=tools).tool_calls
+    assert call.function.arguments == '{"city": "Rome"}'
 
 
 def test_the_schema_tells_it_what_to_say(ask):

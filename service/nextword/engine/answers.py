@@ -81,6 +81,9 @@ class AnswerBuilder:
             return None
         tools = {tool.name: tool.parameters for tool in self._tools}
         must_call, field = request.tool_choice.mode == "required", request.field("schema")
+        if request.continue_final_message and (must_call or request.schema is not None):
+            message = "A schema or a forced call cannot go on from an assistant's last message."
+            raise NextwordError(f"{message} Leave that message out.", param=request.prompt_field)
         is_any = request.schema is ANY_OBJECT
         schema = {"type": "object", "minProperties": 1} if is_any else request.schema
         return _compilers.run(lambda: grammars.compile(tools, must_call, schema, field))

@@ -77,6 +77,8 @@ class Simplified:
                 schema[keyword] = self._rewrite_value(keyword, value, node)
             elif keyword not in ANNOTATIONS:
                 self.is_exact = False
+        if node.get("minProperties", 0) > 1:
+            self.is_exact = False  # llguidance counts a key each time that it is repeated
         if "oneOf" in node and "oneOf" not in schema:
             either = {"anyOf": [self._rewrite(each) for each in node["oneOf"]]}
             schema.setdefault("allOf", []).append(either)

@@ -279,3 +279,25 @@ def test_a_grammar_that_gives_up_part_way_is_an_error(served):
     wanted = fitting({"type": "string", "pattern": "^" + "a?" * 999 + "$"})
     error = served.error(CHAT, model="random", messages=HELLO, response_format=wanted, seed=0)
     assert error["code"] == "unsupported_schema"
+
+
+def test_a_repeated_key_does_not_count_towards_min_properties(say):
+    schema = {"type": "object", "additionalProperties": {"type": "integer"}, "minProperties": 2}
+    wanted = {"type": "json_schema", "json_schema": {"name": "x", "schema": schema}}
+    choice = say('{"a": 1, "a": 2}', response_format=wanted)
+    jsonschema.validate(json.loads(choice.message.content), schema)
+
+
+def test_what_would_be_silently_misread_is_refused(served):
+    begun = [*HELLO, {"role": "assistant", "content": '{"kind":'}]
+    asked = {"model": "plain", "messages": begun, "continue_final_message": True}
+    assert "cannot go on" in served.error(CHAT, **asked, guided_json=PET)["message"]
+    error = served.error(CHAT, model="plain", messages=HELLO, add_generation_prompt=False)
+    assert error["param"] == "add_generation_prompt"
+
+
+def test_ollamas_context_keeps_the_system_prompt(served):
+    asked = {"model": "plain", "stream": False}
+    first = served.ok("/api/generate", **asked, system="SAYbananaEND", prompt="Hi")
+    second = served.ok("/api/generate", **asked, context=first["context"], prompt="Again")
+    assert first["response"] == second["response"] == "banana"

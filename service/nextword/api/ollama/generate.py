@@ -79,7 +79,10 @@ class GenerateFormatter(LinesFormatter):
         body, model = self.context.body, self.generation.request.model
         if body["raw"]:
             return {}
-        question = self.context.compute(lambda: model.tokenizer.encode(body["prompt"], NO_CAP))
+        asked = body["prompt"]
+        if body["system"] and model.chat_template and not body.get("context"):
+            asked = f"{body['system']}\n\n{asked}"  # the next request need not send it again
+        question = self.context.compute(lambda: model.tokenizer.encode(asked, NO_CAP))
         answer = [completion.ids for part, completion in output.parts if part.kind != "reasoning"]
         turns = _as_turn(question.ids.tolist(), model) + _as_turn(chain(*answer), model)
         return {"context": body.get("context", []) + turns}

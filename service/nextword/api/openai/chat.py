@@ -97,6 +97,11 @@ def create_chat_completion(context: RequestContext) -> Response:
         messages=body["messages"],
         logprobs=body["top_logprobs"] if body["logprobs"] else None,
     )
+    opens_no_turn = context.as_sent.get("add_generation_prompt") is False
+    if opens_no_turn and request.model.chat_template and not request.continue_final_message:
+        raise unsupported(
+            "add_generation_prompt", "It may be false only beside `continue_final_message`."
+        )
     if "web_search_options" in body:
         raise unsupported("web_search_options", "Nothing here searches the web.")
     request = with_tools_and_format(context, request, body.get("tools", ()), wanted)

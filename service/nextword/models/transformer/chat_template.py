@@ -196,22 +196,23 @@ def read_chat_template(
 
 def _tools_as_text(messages: list[Json], tools: list[Json]) -> list[Json]:
     """For a template that has no place for tools: they, their calls and results become text."""
-    plain = []
+    plain, follows_result = [], messages[-1]["role"] == "tool"
     for message in messages:
         role, lines = message["role"], [message.get("content") or ""]
         if role == "tool":
             role, lines = "user", [RESULT_PROMPT.format(lines[0])]
-        # Shown an earlier call as JSON, a small model copies it where it should answer.
+        # A small model copies an earlier call. As JSON that is wanted, except after a result.
         for call in (each["function"] for each in message.get("tool_calls", ())):
             arguments = ", ".join(f"{k}={_to_json(v)}" for k, v in call["arguments"].items())
-            lines.append(f"Let me call {call['name']}({arguments}).")
+            in_words = f"Let me call {call['name']}({arguments})."
+            lines.append(_to_json(call) if tools and not follows_result else in_words)
         plain.append({"role": role, "content": "\n".join(filter(None, lines))})
     if tools:
         offer = TOOLS_PROMPT.format("\n".join(_to_json(tool["function"]) for tool in tools))
         if plain[0]["role"] == "system":
             offer = f"{plain.pop(0)['content']}\n\n{offer}"
         # After a result, the examples would make a small model repeat its call.
-        examples = () if messages[-1]["role"] == "tool" else _examples(tools)
+        examples = () if follows_result else _examples(tools)
         plain[:0] = [{"role": "system", "content": offer}, *examples]
     return plain
 
