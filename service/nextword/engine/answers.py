@@ -41,10 +41,12 @@ class AnswerBuilder:
             if request.may_reason or part.kind != "reasoning"
         ]
         self._model_answers = all(part.kind == "reasoning" for part, _ in self._given)
-        wants_json = request.params.max_tokens > 0 and (
-            bool(self._tools) or request.schema is not None
+        self._wants_json = (
+            (bool(self._tools) or request.schema is not None)
+            and request.params.max_tokens > 0
+            and self._model_answers
+            and script.tokens is None
         )
-        self._wants_json = wants_json and self._model_answers and script.tokens is None
         self._grammar = self._compile_grammar() if self._wants_json else None
         self._give_up_at = time.monotonic() + JSON_SECONDS
         self._encoded: dict[str, tuple[Encoding, list[str]]] = {}

@@ -46,12 +46,12 @@ def _group(
     model: Model, text: Encoding, sent: str, logprobs: Floats
 ) -> tuple[list[Word], list[int]]:
     """A text's words, and where their tokens are cut: word n has those from cut n to cut n + 1."""
-    pieces, ends = model.tokenizer.pieces(text), _word_ends(sent)
+    pieces, sent_words, ends = model.tokenizer.pieces(text), sent.split(), _word_ends(sent)
     starts = accumulate(map(len, pieces), initial=0)
     # A token is in the word that has its last character, white space aside.
     places = [at + (len(piece.rstrip()) or 1) for at, piece in zip(starts, pieces, strict=False)]
     read = "".join(pieces)
-    ends_as_read = ends if read == sent else _ends_as_read(model.tokenizer, read, sent.split())
+    ends_as_read = ends if read == sent else _ends_as_read(model.tokenizer, read, sent_words)
     cuts = [0, *map(partial(bisect_right, places), ends_as_read)]
     listed, is_unknown = logprobs.tolist(), (text.ids == model.tokenizer.unk_id).tolist()
     words: list[Word] = [
@@ -62,7 +62,7 @@ def _group(
             "logprob": sum(listed[first:last], 0.0),
             "unknown": True in is_unknown[first:last],
         }
-        for word, end, (first, last) in zip(sent.split(), ends, pairwise(cuts), strict=True)
+        for word, end, (first, last) in zip(sent_words, ends, pairwise(cuts), strict=True)
     ]
     return words, cuts
 

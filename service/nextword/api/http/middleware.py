@@ -44,9 +44,9 @@ class AccessLog:
         atexit.register(self._flush)
 
     def add(self, environ: WSGIEnvironment, status: str, began: float, request_id: str) -> None:
-        path = environ["SCRIPT_NAME"] + environ["PATH_INFO"]
         if (environ["PATH_INFO"], environ.get("QUERY_STRING"), status) == POLL:
             return
+        path = environ["SCRIPT_NAME"] + environ["PATH_INFO"]
         if not SAFE_TO_LOG.fullmatch(path):
             path = quote_from_bytes(path[:128].encode("latin-1", "replace"))
         took = (time.monotonic() - began) * 1000

@@ -34,12 +34,11 @@ class Level(NamedTuple):
         if len(self.keys) == 0:
             return np.full(len(keys), ABSENT)
         if len(keys) < SORTING_PAYS_FROM:
-            places = self._search(keys)
-        else:
-            # Searching in order walks memory once instead of jumping about in it.
-            in_order, order = _sort(keys)
-            places = np.empty_like(order)
-            places[order] = self._search(in_order)
+            return self._search(keys)
+        # Searching in order walks memory once instead of jumping about in it.
+        in_order, order = _sort(keys)
+        places = np.empty_like(order)
+        places[order] = self._search(in_order)
         return places
 
     def _search(self, keys: Ints) -> Ints:

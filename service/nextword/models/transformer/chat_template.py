@@ -203,9 +203,11 @@ def _tools_as_text(messages: list[Json], tools: list[Json]) -> list[Json]:
             role, lines = "user", [RESULT_PROMPT.format(lines[0])]
         # A small model copies an earlier call. As JSON that is wanted, except after a result.
         for call in (each["function"] for each in message.get("tool_calls", ())):
-            arguments = ", ".join(f"{k}={_to_json(v)}" for k, v in call["arguments"].items())
-            in_words = f"Let me call {call['name']}({arguments})."
-            lines.append(_to_json(call) if tools and not follows_result else in_words)
+            if tools and not follows_result:
+                lines.append(_to_json(call))
+            else:
+                arguments = ", ".join(f"{k}={_to_json(v)}" for k, v in call["arguments"].items())
+                lines.append(f"Let me call {call['name']}({arguments}).")
         plain.append({"role": role, "content": "\n".join(filter(None, lines))})
     if tools:
         offer = TOOLS_PROMPT.format("\n".join(_to_json(tool["function"]) for tool in tools))
