@@ -24,6 +24,7 @@ def cost_of_a_scripted_test(options, folder):
         server.set_rules([rule])
         request()
         server.verify()
+        server.verify()  # again, after the test's fixtures are torn down
         server.reset()
 
     def each_of(job):
